@@ -1,0 +1,54 @@
+"""The `howdah` command: it parses, calls the library, and prints."""
+
+import os
+import signal
+import sys
+from typing import NoReturn
+
+from howdah.errors import HowdahError
+from howdah.output import printable
+
+
+class Interrupted(BaseException):
+    """Unwinds the stack, so that unfinished files are removed. Typer would swallow a KeyboardInterrupt."""
+
+
+class WithoutPandas:
+    """Arrow imports pandas wherever it is installed, which takes longer than most training."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("The howdah command does without pandas.", name=name)
+
+
+def main() -> None:
+    _start_quickly()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _interrupt)
+    try:
+        from howdah.cli.app import app
+
+        app(prog_name="howdah")
+    except HowdahError as error:
+        _fail(str(error))
+    except Interrupted as interruption:
+        _fail("Interrupted. No output file was changed.", 128 + interruption.args[0])
+    except MemoryError:
+        _fail("Out of memory. Try a lower --ngrams.")
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+
+
+def _start_quickly() -> None:
+    # Howdah runs its own threads, and OpenBLAS would spin up one more for each core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.meta_path.insert(0, WithoutPandas())
+
+
+def _interrupt(number: int, _: object) -> NoReturn:
+    raise Interrupted(number)
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    print(f"howdah: {printable(message)}", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,43 @@
+from typing import Annotated
+
+from typer import Option
+
+import howdah
+from howdah.cli.options import AsJson, ModelFile
+from howdah.cli.printing import console, print_lines
+from howdah.output import json_line, printable
+
+DUMP_COLUMNS = ("kind", "label", "term", "value")
+
+
+def inspect(
+    model_file: ModelFile,
+    dump: Annotated[bool, Option("--dump", help="Print every weight and total, a line each.")] = False,
+    words: Annotated[int, Option(metavar="N", min=1, help="Words to show for each label.")] = 10,
+    as_json: AsJson = False,
+) -> None:
+    """Show a model's settings, its labels and their strongest words."""
+    from howdah.evaluation.terminal import plain, table
+    from howdah.model import inspection
+
+    model = howdah.load(model_file)
+    if dump and as_json:
+        print_lines(json_line(dict(zip(DUMP_COLUMNS, row, strict=True))) for row in inspection.dump(model))
+        return
+    if dump:
+        print_lines(["\t".join(DUMP_COLUMNS)])
+        print_lines(
+            "\t".join("" if cell is None else printable(cell) for cell in row) for row in inspection.dump(model)
+        )
+        return
+    summary, strongest = model.summary(), inspection.strongest_terms(model, words)
+    if as_json:
+        print_lines([json_line({**summary, "strongest_words": strongest})])
+        return
+    labels = table("label", "documents", "strongest words", numeric=range(1, 2))
+    for (label, terms), documents in zip(strongest.items(), model.counts.label_documents, strict=True):
+        labels.add_row(plain(label), f"{documents:,}", plain(", ".join(terms)))
+    screen = console()
+    screen.print(f"{len(model.labels):,} labels, {model.features:,} features, {model.documents:,} documents")
+    screen.print(", ".join(f"{name.replace('_', '-')} {value}" for name, value in summary["settings"].items()))
+    screen.print("", labels)

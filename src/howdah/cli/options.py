@@ -1,0 +1,74 @@
+"""The arguments and options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import howdah
+from howdah.corpus.options import FormatName
+from howdah.settings import AlgorithmName, TokenizerName, WeightingName
+
+if TYPE_CHECKING:
+    from howdah.corpus.reading import Files
+
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
+Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files or folders; - is standard input.")]
+ModelOutput = Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")]
+Threads = Annotated[int | None, Option(metavar="N", help="Threads to use.", show_default="all cores")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+
+_reading = functools.partial(Option, rich_help_panel="Reading")
+_learning = functools.partial(Option, rich_help_panel="Learning")
+
+
+@dataclass
+class Reading:
+    format: Annotated[FormatName | None, _reading(help="The format, where it cannot be told.")] = None
+    encoding: Annotated[str, _reading(metavar="NAME", help="The encoding of text files.")] = "utf-8"
+    text_column: Annotated[
+        list[str] | None, _reading(metavar="COLUMN", help="A name, or a number from 1. Repeat it to join columns.")
+    ] = None
+    label_column: Annotated[str | None, _reading(metavar="COLUMN", help="A name, or a number from 1.")] = None
+    id_column: Annotated[str | None, _reading(metavar="COLUMN", help="A name, or a number from 1.")] = None
+
+    def open(self, inputs: list[str]) -> "Files":
+        return howdah.read(*inputs, **vars(self))
+
+
+@dataclass
+class Learning:
+    algorithm: Annotated[AlgorithmName, _learning(help="Bayes, or Complement Bayes.")] = "cbayes"
+    weighting: Annotated[WeightingName, _learning(help="How words are weighed.")] = "log-tfidf"
+    alpha: Annotated[float, _learning(metavar="A", help="Smoothing.")] = 1.0
+    ngrams: Annotated[int, _learning(metavar="N", help="Count runs of up to N words.")] = 2
+    tokenizer: Annotated[TokenizerName, _learning(help="How text is cut into words.")] = "unicode"
+    min_df: Annotated[int, _learning(metavar="N", help="Drop features found in fewer documents.")] = 1
+    min_count: Annotated[int, _learning(metavar="N", help="Drop features that occur fewer times.")] = 1
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer each field of a dataclass parameter as an option of its own."""
+    signature = inspect.signature(command)
+    groups: dict[str, Any] = {
+        name: item.annotation for name, item in signature.parameters.items() if is_dataclass(item.annotation)
+    }
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @functools.wraps(command)
+    def call(**values: Any) -> None:
+        filled = {name: groups[name](**{key: values.pop(key) for key in members[name]}) for name in groups}
+        command(**values, **filled)
+
+    flat = [
+        member.replace(kind=member.KEYWORD_ONLY)
+        for name, parameter in signature.parameters.items()
+        for member in (members[name].values() if name in groups else [parameter])
+    ]
+    call.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return call

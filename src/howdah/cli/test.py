@@ -1,0 +1,23 @@
+import howdah
+from howdah.cli.options import AsJson, Inputs, ModelFile, Reading, Threads
+from howdah.cli.printing import console, print_lines
+from howdah.cli.progress import progress, report_skipped
+from howdah.output import json_line
+
+
+def test(
+    model_file: ModelFile, inputs: Inputs, reading: Reading, threads: Threads = None, as_json: AsJson = False
+) -> None:
+    """Measure a model on labelled documents."""
+    model, corpus = howdah.load(model_file), reading.open(inputs)
+    with progress("Testing", corpus):
+        evaluation = model.evaluate(corpus, threads=threads)
+    report_skipped(evaluation.skipped)
+    if as_json:
+        print_lines([json_line(evaluation.summary())])
+        return
+    from howdah.evaluation.terminal import report
+
+    screen = console()
+    for part in report(evaluation, screen.width):
+        screen.print(part)

@@ -1,0 +1,116 @@
+"""Finds the text, the label and the id among the columns of a table."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howdah.arrays import cut_runs, starts_of
+from howdah.corpus.batch import BATCH_BYTES, Batch
+from howdah.corpus.options import ColumnName
+from howdah.corpus.source import Source
+from howdah.errors import listed, quoted
+
+# The second set of names counts only where a table has none of the first.
+TEXT_NAMES = (
+    {"text", "body", "message", "content", "document", "sentence", "tweet", "utterance", "review"},
+    {"comment", "description", "title", "subject", "headline", "question", "query", "abstract", "article"}
+    | {"texts", "sms", "post", "summary", "ticket", "review text", "comment text", "message body"},
+)
+LABEL_NAMES = (
+    {"label", "labels", "category", "class", "target", "intent", "sentiment"},
+    {"topic", "topics", "tag", "tags", "type", "queue", "categories", "classes", "classification"},
+)
+ID_NAMES = ({"id"},)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The positions of the columns that Howdah reads."""
+
+    texts: tuple[int, ...]
+    label: int | None
+    id: int | None
+
+    @property
+    def used(self) -> list[int]:
+        return sorted({index for index in (*self.texts, self.label, self.id) if index is not None})
+
+    def batches(self, columns: dict[int, pa.Array], source: Source) -> Iterator[Batch]:
+        parts = [_as_text(columns[index], "text", source) for index in self.texts]
+        space = pa.scalar(" ", pa.large_string())
+        texts = parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, space, null_handling="replace")
+        labels = None if self.label is None else _as_text(columns[self.label], "label", source)
+        batch = Batch(texts, labels, None if self.id is None else _as_id(columns[self.id], source))
+        sizes = pc.binary_length(batch.texts).to_numpy() + 1
+        return (batch[rows] for rows in cut_runs(starts_of(sizes), 2 * BATCH_BYTES))
+
+
+def simplified(name: str) -> str:
+    return re.sub(r"[\s_-]+", " ", name).strip().casefold()
+
+
+def choose_layout(names: Sequence[str], source: Source) -> Layout:
+    options = source.options
+    texts = [_given(column, names, "--text-column", source) for column in options.text_columns]
+    labels = [] if options.label_column is None else [_given(options.label_column, names, "--label-column", source)]
+    ids = [] if options.id_column is None else [_given(options.id_column, names, "--id-column", source)]
+    if source.labelled and set(texts) & set(labels):
+        raise source.error("--text-column and --label-column name the same column.")
+    free = [index for index in range(len(names)) if index not in (*texts, *labels, *ids)]
+    texts = texts or _usual(TEXT_NAMES, names, free)
+    labels = labels or _usual(LABEL_NAMES, names, free)
+    ids = ids or _usual(ID_NAMES, names, free)[:1]
+    rest = [index for index in free if index not in (*texts, *labels, *ids)]
+    if len(rest) == 1 and not texts and (labels or not source.labelled):
+        texts = rest
+    elif len(rest) == 1 and texts and not labels:
+        labels = rest
+
+    unclear = {}
+    if not options.text_columns and len(texts) != 1:
+        unclear["text"] = "--text-column NAME (repeat it to join several)"
+    if source.labelled and len(labels) != 1:
+        unclear["label"] = "--label-column NAME"
+    if unclear:
+        raise source.error(
+            f"cannot tell which column holds the {' and which the '.join(unclear)}. "
+            f"The columns are {listed(names)}. Choose with {' and '.join(unclear.values())}."
+        )
+    return Layout(tuple(texts), labels[0] if source.labelled else None, ids[0] if ids else None)
+
+
+def _given(column: ColumnName, names: Sequence[str], flag: str, source: Source) -> int:
+    matches = [index for index, name in enumerate(names) if name == column] or [
+        index for index, name in enumerate(names) if simplified(name) == simplified(str(column))
+    ]
+    if len(matches) == 1 and isinstance(column, str):
+        return matches[0]
+    if str(column).isdecimal() and 1 <= int(column) <= len(names):
+        return int(column) - 1
+    problem = "fits several columns" if len(matches) > 1 else "is not a column"
+    raise source.error(
+        f"{flag} {quoted(column)} {problem}. Give a number from 1 to {len(names)}, or one of {listed(names)}."
+    )
+
+
+def _usual(tiers: Sequence[set[str]], names: Sequence[str], free: list[int]) -> list[int]:
+    found = ([index for index in free if simplified(names[index]) in tier] for tier in tiers)
+    return next(filter(None, found), [])
+
+
+def _as_text(column: pa.Array, role: str, source: Source) -> pa.Array:
+    if pa.types.is_nested(column.type):
+        raise source.error(f"the {role} column holds {column.type}. Choose another with --{role}-column.")
+    if pa.types.is_floating(column.type):
+        column = pc.if_else(pc.is_nan(column), None, column)
+    try:
+        return column.cast(pa.large_string())
+    except pa.ArrowException as error:
+        raise source.error(f"the {role} column is not text: {error}.") from None
+
+
+def _as_id(column: pa.Array, source: Source) -> pa.Array:
+    return column if pa.types.is_integer(column.type) else _as_text(column, "id", source)

@@ -1,0 +1,144 @@
+"""Columns that are already in Python: lists, iterators, NumPy, Arrow, pandas and Polars."""
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howdah.arrays import cut_runs, starts_of
+from howdah.corpus.batch import BATCH_BYTES, BATCH_ROWS, Batch, Corpus
+from howdah.errors import HowdahError, listed, quoted
+
+Column = Iterable[Any]
+
+
+def as_corpus(texts: Corpus | Column, labels: Column | None = None) -> Corpus:
+    if not isinstance(texts, Corpus):
+        return Columns(texts, labels)
+    if labels is not None:
+        raise HowdahError("A corpus from howdah.read() brings its own labels. Leave out `labels`.")
+    return texts
+
+
+class Columns(Corpus):
+    def __init__(self, texts: Column, labels: Column | None) -> None:
+        super().__init__()
+        self.texts = _as_column(texts, "texts")
+        self.labels = None if labels is None else _as_column(labels, "labels")
+        self.rereadable = not isinstance(texts, Iterator) and not isinstance(labels, Iterator)
+
+    def _read(self, labelled: bool, threads: int) -> Iterator[Batch]:
+        if not labelled:
+            yield from map(Batch, _text_arrays(self.texts))
+            return
+        if self.labels is None:
+            raise HowdahError("The labels are missing. Pass texts and labels, or howdah.read(path).")
+        labels = self.labels if isinstance(self.labels, pa.ChunkedArray) else iter(self.labels)
+        done = 0
+        for texts in _text_arrays(self.texts):
+            some = _take_labels(labels, done, len(texts))
+            if len(some) < len(texts):
+                raise HowdahError(f"There are more texts than the {done + len(some):,} labels.")
+            done += len(texts)
+            yield Batch(texts, some)
+        if len(_take_labels(labels, done, 1)):
+            raise HowdahError(f"There are more labels than the {done:,} texts.")
+
+
+def _as_column(values: Any, name: str) -> Any:
+    """A chunked Arrow array where the values have one or give one cheaply, and else the values themselves."""
+    if isinstance(values, str | bytes):
+        raise HowdahError(
+            f"`{name}` is one string, {quoted(values)}. Put it in a list, or use howdah.read(path) for a file."
+        )
+    if isinstance(values, Mapping | Set) or len(getattr(values, "shape", [0])) != 1:
+        raise HowdahError(f"`{name}` must be one ordered column, and this {type(values).__name__} is not.")
+    if not isinstance(values, Iterable):
+        raise HowdahError(f"`{name}` must be a list or another column, not {quoted(values)}.")
+    if isinstance(values, pa.Array):
+        return pa.chunked_array([values])
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
+        return pa.chunked_array([pa.array(values, from_pandas=True)])
+    # A column of Python objects can hold anything, so it is checked like a list.
+    if hasattr(values, "__arrow_c_stream__") and str(getattr(values, "dtype", "")) != "object":
+        return pa.chunked_array(values)
+    return values
+
+
+def _text_arrays(texts: Any) -> Iterator[pa.Array]:
+    if isinstance(texts, pa.ChunkedArray):
+        for chunk in texts.chunks:
+            for start in range(0, len(chunk), BATCH_ROWS):
+                yield from cut_by_bytes(_arrow_texts(chunk.slice(start, BATCH_ROWS)))
+        return
+    some, size = [], 0
+    for text in texts:
+        some.append(text)
+        size += len(text) if isinstance(text, str) else 0
+        if size >= BATCH_BYTES or len(some) == BATCH_ROWS:
+            yield text_array(some)
+            some, size = [], 0
+    if some:
+        yield text_array(some)
+
+
+def cut_by_bytes(texts: pa.Array) -> Iterator[pa.Array]:
+    sizes = pc.binary_length(texts).fill_null(0).to_numpy() + 1
+    return (texts[rows] for rows in cut_runs(starts_of(sizes), BATCH_BYTES))
+
+
+def _arrow_texts(array: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(array.type):
+        array = array.dictionary.cast(pa.large_string()).take(array.indices)
+    if array.type in (pa.string(), pa.large_string()):
+        return array
+    if array.null_count == len(array):
+        return pa.nulls(len(array), pa.large_string())
+    if array.type != pa.string_view():
+        raise HowdahError(f"Texts must be strings, and these are {array.type}.")
+    return array.cast(pa.large_string())
+
+
+def text_array(texts: list[Any]) -> pa.Array:
+    try:
+        return pa.array(texts, pa.large_string(), from_pandas=True)
+    except UnicodeEncodeError:  # half of a surrogate pair, as in a tweet that was cut short
+        return text_array([text.encode(errors="replace") if isinstance(text, str) else text for text in texts])
+    except pa.ArrowException as error:
+        raise HowdahError(f"Texts must be strings or None: {error}.") from None
+
+
+def _take_labels(labels: Any, start: int, count: int) -> pa.Array:
+    if not isinstance(labels, pa.ChunkedArray):
+        return _label_array(list(islice(labels, count)))
+    some = labels.slice(start, count).combine_chunks()
+    if pa.types.is_dictionary(some.type) or some.type == pa.string_view() or pa.types.is_floating(some.type):
+        return _label_array(some.to_pylist())
+    return some
+
+
+def _label_array(labels: list[Any]) -> pa.Array:
+    if len(set(map(type, labels))) > 1:
+        examples = {_kind(label): label for label in labels if _is_label(label)}
+        if len(examples) > 1:
+            raise mixed_labels(examples.values())
+    try:
+        return pa.array(labels, from_pandas=True)
+    except (pa.ArrowException, OverflowError, UnicodeError) as error:
+        raise HowdahError(f"Labels must be strings, numbers or booleans: {error}.") from None
+
+
+def _is_label(value: object) -> bool:
+    """False for None, NaN and pandas' NA."""
+    return isinstance(value, str | int | float | np.generic) and value == value
+
+
+def _kind(label: object) -> type:
+    return type(label.item() if isinstance(label, np.generic) else label)
+
+
+def mixed_labels(examples: Iterable[object]) -> HowdahError:
+    return HowdahError(f"The labels are of mixed types, such as {listed(examples)}. Convert them to one type.")

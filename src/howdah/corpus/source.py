@@ -1,0 +1,130 @@
+"""An open input file, as the format readers see it."""
+
+import codecs
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howdah.corpus.batch import BATCH_BYTES, Tally
+from howdah.corpus.compression import compression_of
+from howdah.corpus.files import File
+from howdah.corpus.options import ReadOptions
+from howdah.errors import HowdahError
+from howdah.limits import MAX_DOCUMENT_BYTES
+
+HEAD_BYTES = 1 << 16
+
+
+@dataclass(frozen=True)
+class Block:
+    """Whole lines, in UTF-8."""
+
+    data: bytes
+    first_line: int
+
+    def lines(self) -> pa.Array:
+        ends = np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n")) + 1
+        offsets = pa.py_buffer(np.concatenate([[0], ends]))
+        lines = pa.Array.from_buffers(pa.large_string(), len(ends), [None, offsets, pa.py_buffer(self.data)])
+        return pc.ascii_rtrim(lines, "\r\n")
+
+
+@dataclass
+class Source:
+    file: File
+    stream: IO[bytes]
+    options: ReadOptions
+    tally: Tally
+    labelled: bool
+    threads: int
+
+    def error(self, message: str, line: int | None = None) -> HowdahError:
+        return HowdahError(f"{self.file}{f', line {line:,}' if line else ''}: {message}")
+
+    @cached_property
+    def first_bytes(self) -> bytes:
+        return self.stream.read(HEAD_BYTES)
+
+    def chunks(self) -> Iterator[bytes]:
+        return chain([self.first_bytes], iter(lambda: self.stream.read(BATCH_BYTES), b""))
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """The content for a format that is read from its end. A pipe or a compressed file is copied first."""
+        if self.file.size is not None:
+            with self.file.open_raw() as raw:
+                if not compression_of(raw.read(10)):
+                    raw.seek(0)
+                    yield raw
+                    return
+        with tempfile.TemporaryFile() as copy:
+            copy.writelines(self.chunks())
+            copy.seek(0)
+            yield copy
+
+    @cached_property
+    def _blocks(self) -> tuple[list[Block], Iterator[Block]]:
+        """The first block, which is kept because a pipe cannot be read twice, and the rest."""
+        rest = self._cut_into_blocks()
+        first = list(islice(rest, 1))
+        if first and not first[0].data.strip():
+            first = [Block(b"".join(block.data for block in [*first, *islice(rest, 1)]), 1)]
+        return first, rest
+
+    @property
+    def first_block(self) -> Block | None:
+        return next(iter(self._blocks[0]), None)
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines that are not blank, from which the format is told."""
+        lines = self.first_block.lines().to_pylist() if self.first_block else []
+        return [line for line in lines if line.strip()]
+
+    def blocks(self) -> Iterator[Block]:
+        return chain(*self._blocks)
+
+    def _cut_into_blocks(self) -> Iterator[Block]:
+        decoder = codecs.getincrementaldecoder(self.options.encoding)()
+        line, size, old_mac = 1, 0, None
+        pending: list[bytes] = []
+        for chunk in chain(self.chunks(), [b""]):
+            try:
+                text = decoder.decode(chunk, final=not chunk)
+                data = chunk if self.options.encoding == "utf-8" else text.encode()
+            except UnicodeError as error:
+                raise wrong_encoding(str(self.file), self.options.encoding, error, line) from None
+            if old_mac is None:
+                data = data.removeprefix(codecs.BOM_UTF8)
+                old_mac = b"\r" in data[:-1] and b"\n" not in data
+            if old_mac:
+                data = data.replace(b"\r", b"\n")
+            end = data.rfind(b"\n") + 1
+            if size + (data.find(b"\n") if end else len(data)) > MAX_DOCUMENT_BYTES:
+                raise self.error(f"the line is longer than the limit of {MAX_DOCUMENT_BYTES:,} bytes.", line)
+            if end:
+                block = b"".join([*pending, memoryview(data)[:end]])
+                yield Block(block, line)
+                line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+                pending, size = [], 0
+            pending.append(data[end:])
+            size += len(data) - end
+        if size:
+            yield Block(b"".join([*pending, b"\n"]), line)
+
+
+def wrong_encoding(place: str, encoding: str, error: UnicodeError, line: int = 1) -> HowdahError:
+    if isinstance(error, UnicodeDecodeError):
+        line += error.object.count(b"\n", 0, error.start)
+    return HowdahError(
+        f"{place}, line {line:,}: these bytes are not {encoding} text. Name the file's encoding with "
+        "--encoding, such as latin-1, cp1252, utf-16 or gbk."
+    )

@@ -1,0 +1,134 @@
+"""Counts of (true, predicted) pairs, and the figures that follow from them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from howdah.arrays import Array
+from howdah.corpus.batch import Label
+from howdah.corpus.labels import as_text
+
+
+@dataclass(frozen=True)
+class Figures:
+    precision: float
+    recall: float
+    f1: float
+    documents: int
+
+    @classmethod
+    def of(cls, right: int, predicted: int, true: int) -> "Figures":
+        return cls(right / max(predicted, 1), right / max(true, 1), 2 * right / max(predicted + true, 1), true)
+
+
+class Evaluation:
+    """The result of `Model.evaluate`. An unknown answer, and a label that the model lacks, count as wrong."""
+
+    def __init__(self, model_labels: Sequence[Label]) -> None:
+        self.model_labels = list(model_labels)
+        self.pairs: Counter[tuple[Label, Label | None]] = Counter()
+        self.skipped: Counter[str] = Counter()
+        # Labels from files are text, and a model's may be numbers.
+        self._by_text = {as_text(label): label for label in model_labels}
+
+    def add(self, true_labels: pa.Array, winners: Array) -> None:
+        encoded = true_labels.dictionary_encode()
+        truths = [self._by_text.get(as_text(label), label) for label in encoded.dictionary.to_pylist()]
+        width = len(self.model_labels) + 1
+        pairs, counts = np.unique(encoded.indices.to_numpy().astype(np.int64) * width + winners + 1, return_counts=True)
+        for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True):
+            truth, answer = divmod(pair, width)
+            self.pairs[truths[truth], self.model_labels[answer - 1] if answer else None] += count
+
+    @property
+    def documents(self) -> int:
+        return self.pairs.total()
+
+    @property
+    def correct(self) -> int:
+        return sum(count for (truth, answer), count in self.pairs.items() if truth == answer)
+
+    @property
+    def unknown(self) -> int:
+        return self._margins()[1][None]
+
+    @property
+    def accuracy(self) -> float:
+        return self.correct / self.documents
+
+    @property
+    def kappa(self) -> float:
+        """Cohen's: how far the accuracy has come from chance toward 1."""
+        true, predicted = self._margins()
+        chance = sum(count * predicted[label] for label, count in true.items()) / self.documents**2
+        return (self.accuracy - chance) / (1 - chance) if chance < 1 else 0.0
+
+    @property
+    def labels(self) -> list[Label]:
+        """The model's labels, and then those that only the test documents have."""
+        return self.model_labels + sorted(self._margins()[0].keys() - set(self.model_labels), key=str)
+
+    @property
+    def confusion(self) -> list[list[int]]:
+        """A row for each true label, and a column for each label and then for unknown."""
+        labels = self.labels
+        return [[self.pairs[truth, answer] for answer in [*labels, None]] for truth in labels]
+
+    @property
+    def per_label(self) -> dict[Label, Figures]:
+        """For each label that was true or predicted at least once."""
+        true, predicted = self._margins()
+        return {
+            label: Figures.of(self.pairs[label, label], predicted[label], true[label])
+            for label in self.labels
+            if true[label] or predicted[label]
+        }
+
+    @property
+    def macro(self) -> Figures:
+        each = self.per_label.values()
+        precision, recall, f1 = (
+            fmean(getattr(figures, name) for figures in each) for name in ("precision", "recall", "f1")
+        )
+        return Figures(precision, recall, f1, self.documents)
+
+    @property
+    def micro(self) -> Figures:
+        return Figures.of(self.correct, self.documents - self.unknown, self.documents)
+
+    @property
+    def macro_f1(self) -> float:
+        return self.macro.f1
+
+    @property
+    def micro_f1(self) -> float:
+        return self.micro.f1
+
+    def worst_confusions(self, count: int) -> list[tuple[Label, Label | None, int]]:
+        mistakes = [(truth, answer, size) for (truth, answer), size in self.pairs.items() if truth != answer]
+        return sorted(mistakes, key=lambda mistake: (-mistake[2], str(mistake[0]), str(mistake[1])))[:count]
+
+    def summary(self) -> dict[str, Any]:
+        """The object that `howdah test --json` prints."""
+        names = ["documents", "correct", "unknown", "accuracy", "macro_f1", "micro_f1", "kappa", "labels", "confusion"]
+        return {
+            **{name: getattr(self, name) for name in names},
+            "per_label": {label: asdict(figures) for label, figures in self.per_label.items()},
+            "skipped": dict(sorted(self.skipped.items())),
+        }
+
+    def __repr__(self) -> str:
+        return f"<Evaluation: accuracy {self.accuracy:.1%}, macro F1 {self.macro_f1:.1%}, {self.documents:,} documents>"
+
+    def _margins(self) -> tuple[Counter[Label], Counter[Label | None]]:
+        true: Counter[Label] = Counter()
+        predicted: Counter[Label | None] = Counter()
+        for (truth, answer), count in self.pairs.items():
+            true[truth] += count
+            predicted[answer] += count
+        return true, predicted

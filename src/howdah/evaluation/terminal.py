@@ -1,0 +1,82 @@
+"""An evaluation as tables for a terminal."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from howdah.evaluation.evaluation import Evaluation, Figures
+from howdah.output import UNKNOWN_LABEL, printable
+
+MOST_MATRIX_LABELS = 30
+CONFUSIONS_SHOWN = 20
+
+
+def report(evaluation: Evaluation, width: int) -> Iterator[RenderableType]:
+    yield _label_table(evaluation)
+    yield ""
+    yield _matrix(evaluation, width) or _worst_confusions(evaluation)
+    yield ""
+    yield Text.assemble(
+        (f"Accuracy {evaluation.accuracy:.2%}", "bold"),
+        f" ({evaluation.correct:,} of {evaluation.documents:,} right, {evaluation.unknown:,} unknown)",
+        f"   kappa {evaluation.kappa:.3f}",
+    )
+
+
+def plain(value: object, style: str = "") -> Text:
+    """Users' text, in which neither markup nor escape codes act."""
+    return Text(UNKNOWN_LABEL if value is None else printable(value), style)
+
+
+def table(*headings: str, numeric: range = range(0)) -> Table:
+    result = Table(box=None, pad_edge=False, header_style="bold")
+    for index, heading in enumerate(headings):
+        result.add_column(heading, justify="right" if index in numeric else "left", overflow="fold")
+    return result
+
+
+def _label_table(evaluation: Evaluation) -> Table:
+    def cells(figures: Figures) -> list[str]:
+        return [f"{figures.precision:.1%}", f"{figures.recall:.1%}", f"{figures.f1:.1%}", f"{figures.documents:,}"]
+
+    result = table("label", "precision", "recall", "F1", "documents", numeric=range(1, 5))
+    known = set(evaluation.model_labels)
+    for label, figures in evaluation.per_label.items():
+        result.add_row(plain(label) + ("" if label in known else " (not in the model)"), *cells(figures))
+    result.add_row("mean of labels (macro)", *cells(evaluation.macro), style="bold")
+    result.add_row("all documents (micro)", *cells(evaluation.micro), style="bold")
+    return result
+
+
+def _matrix(evaluation: Evaluation, width: int) -> Text | None:
+    """None where the matrix does not fit. Labels are numbered, and each column is only as wide as it must be."""
+    labels = evaluation.labels
+    if len(labels) > MOST_MATRIX_LABELS:
+        return None
+    headings = [*map(str, range(1, len(labels) + 1)), "?"]
+    rows = evaluation.confusion
+    widths = [max(len(str(cell)) for cell in column) for column in zip(headings, *rows, strict=True)]
+    room = width - sum(widths) - len(widths) - 4
+    if room < 0:
+        return None
+    matrix = Text("Confusion matrix: a row for each true label, a column for each answer, ? for unknown\n")
+    matrix.append("  " + "".join(f" {heading:>{size}}" for heading, size in zip(headings, widths, strict=True)), "bold")
+    for index, (label, row) in enumerate(zip(labels, rows, strict=True)):
+        matrix.append(f"\n{index + 1:>2}", "bold")
+        for column, (count, size) in enumerate(zip(row, widths, strict=True)):
+            style = "dim" if not count else "green" if column == index else "red" if count * 20 >= sum(row) else ""
+            matrix.append(f" {count or '.':>{size}}", style)
+        name = plain(label)
+        name.truncate(max(room, 1), overflow="ellipsis")
+        matrix.append("  ").append(name)
+    return matrix
+
+
+def _worst_confusions(evaluation: Evaluation) -> RenderableType:
+    confusions = evaluation.worst_confusions(CONFUSIONS_SHOWN)
+    result = table("Worst confusions: true label", "answer", "documents", numeric=range(2, 3))
+    for truth, answer, count in confusions:
+        result.add_row(plain(truth), plain(answer), f"{count:,}")
+    return result if confusions else "No confusions."

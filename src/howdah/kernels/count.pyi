@@ -1,0 +1,10 @@
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from howdah.arrays import Array
+from howdah.kernels.tokenize import Bag, Texts
+
+class Table:
+    def __init__(self, unit: float, threads: int) -> None: ...
+    def add(self, bag: Bag, texts: Texts, labels: Array) -> tuple[Array, Array]: ...
+    def drain(self, new_labels: Array, map_in_threads: Callable[..., Iterable[Any]]) -> dict[str, Array]: ...

@@ -1,0 +1,35 @@
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport realloc
+
+cdef extern from "machine.h" nogil:
+    void prefetch(const void* address)
+    void prefetch_to_write(const void* address)
+    int bit_length(uint64_t word)
+    bint add_overflows(int64_t a, int64_t b, int64_t* total)
+    uint64_t load64(const uint8_t* text)
+    uint64_t mix(uint64_t a, uint64_t b)
+    int fold_ascii(const uint8_t* text, uint8_t* folded)
+    uint64_t space_bits(const uint8_t* text)
+    int list_bits(uint64_t bits, uint32_t base, uint32_t* positions)
+    void add_multiple(double* totals, const float* row, double factor, int64_t size)
+    void* allocate_pages(size_t size)
+    void free_pages(void* start, size_t size)
+
+
+cdef struct Buffer:
+    uint8_t* data
+    size_t capacity
+
+
+cdef inline uint8_t* reserve(Buffer* buffer, size_t size) except NULL nogil:
+    """Grows a buffer to hold `size` bytes, keeping its content."""
+    cdef void* larger
+    if size >= buffer.capacity:
+        size += size // 2 + 64
+        larger = realloc(buffer.data, size)
+        if larger == NULL:
+            with gil:
+                raise MemoryError()
+        buffer.data = <uint8_t*>larger
+        buffer.capacity = size
+    return buffer.data

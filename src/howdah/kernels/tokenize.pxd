@@ -1,0 +1,45 @@
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+
+from howdah.kernels.machine cimport Buffer
+
+cdef enum:
+    ORDER_BITS = 7  # the low bits of a feature's hash hold its number of tokens, less one
+
+
+cdef class Texts:
+    cdef const uint8_t[::1] data
+    cdef const int64_t[::1] offsets
+    cdef readonly int64_t size
+
+
+cdef class Vocabulary:
+    cdef const uint64_t[::1] hashes
+    cdef const uint32_t[::1] directory
+    cdef const float[::1] weights
+    cdef int shift
+
+    cdef void find(self, const uint64_t* hashes, int64_t size, int64_t* features) noexcept nogil
+
+
+cdef class Bag:
+    cdef bint unicode, damped
+    cdef int ngrams, length
+    cdef Vocabulary vocabulary
+    cdef Buffer folded, edge_buffer, token_buffer, entry_buffer
+
+    # The document that was read last: its folded text, and where each token starts and ends in it.
+    cdef int64_t text_size, tokens
+    cdef uint32_t* edges
+    cdef uint64_t fingerprint
+    # Its distinct features, in order of appearance.
+    cdef int64_t size
+    cdef uint64_t* hashes
+    cdef uint32_t* counts
+    cdef uint32_t* first_tokens
+    cdef int64_t* features  # places in the vocabulary; -1 for unknown
+    cdef double* values
+
+    cdef int read(self, Texts texts, int64_t document) except -1 nogil
+    cdef uint64_t* cut(self, Texts texts, int64_t document) except NULL nogil
+    cdef int collect(self, uint64_t* tokens) except -1 nogil
+    cdef void scale(self) noexcept nogil

@@ -1,0 +1,292 @@
+"""Turns a document into a bag of hashed n-grams with their values. Training and scoring share it."""
+
+import numpy as np
+
+from libc.math cimport log1p, sqrt
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport free
+from libc.string cimport memcpy, memset
+
+from howdah.kernels.fold cimport fold_unicode, fold_whitespace
+from howdah.kernels.machine cimport Buffer, bit_length, list_bits, load64, mix, prefetch, reserve, space_bits
+
+from howdah.errors import HowdahError
+from howdah.limits import MAX_DOCUMENT_BYTES, MAX_NGRAMS
+
+# The fractional bits of the square roots of 2, 3, 5 and 7. They are part of the model format.
+cdef uint64_t SEED_A = 0x6A09E667F3BCC909, SEED_B = 0xBB67AE8584CAA73B
+cdef uint64_t SEED_C = 0x3C6EF372FE94F82B, SEED_D = 0xA54FF53A5F1D36F1
+
+cdef enum:
+    NO_LENGTH, VALUE_LENGTH, COUNT_LENGTH, ROOT_MEAN_SQUARE
+
+LENGTHS = {"none": NO_LENGTH, "values": VALUE_LENGTH, "counts": COUNT_LENGTH, "rms": ROOT_MEAN_SQUARE}
+
+cdef double[256] DAMPED = [log1p(count) for count in range(256)]
+cdef uint8_t[32] KEEP_BYTES = [255] * 16 + [0] * 16
+
+
+cdef class Texts:
+    """UTF-8 documents that lie end to end, as in an Arrow array. The bytes are not copied."""
+
+    def __init__(self, data, offsets):
+        self.data = data
+        self.offsets = offsets
+        self.size = self.offsets.shape[0] - 1
+        cdef int64_t i, shortest = 0, longest = 0
+        for i in range(self.size):
+            shortest = min(shortest, self.offsets[i + 1] - self.offsets[i])
+            longest = max(longest, self.offsets[i + 1] - self.offsets[i])
+        if self.size < 0 or shortest < 0 or self.offsets[0] < 0 or self.offsets[self.size] > self.data.shape[0]:
+            raise ValueError("The offsets do not fit the data.")
+        if longest > MAX_DOCUMENT_BYTES:
+            raise HowdahError(
+                f"A document has {longest:,} bytes, and the limit is {MAX_DOCUMENT_BYTES:,}. Cut it into parts."
+            )
+
+    @staticmethod
+    def from_arrow(array):
+        """Takes a string or large string array without nulls."""
+        if len(array) == 0:
+            return Texts.from_strings([])
+        _, offsets, data = array.buffers()
+        width = np.int64 if str(array.type) == "large_string" else np.int32
+        offsets = np.frombuffer(offsets, width, array.offset + len(array) + 1)[array.offset:]
+        return Texts(np.frombuffer(data or b"", np.uint8), offsets.astype(np.int64, copy=False))
+
+    @staticmethod
+    def from_strings(strings):
+        encoded = [string.encode("utf-8", "replace") for string in strings]
+        offsets = [0]
+        for text in encoded:
+            offsets.append(offsets[len(offsets) - 1] + len(text))
+        return Texts(b"".join(encoded), np.array(offsets, np.int64))
+
+
+def directory_of(const uint64_t[::1] hashes):
+    """Where the sorted hashes with each value of their top bits begin, so that a look-up reads one or two."""
+    cdef int bits = bit_length(hashes.shape[0])
+    directory = np.zeros((1LL << bits) + 1, np.uint32)
+    cdef uint32_t[::1] starts = directory
+    cdef int64_t i
+    with nogil:
+        for i in range(hashes.shape[0]):
+            starts[(hashes[i] >> 64 - bits) + 1] += 1
+        for i in range(1, starts.shape[0]):
+            starts[i] += starts[i - 1]
+    return directory
+
+
+cdef class Vocabulary:
+    """Finds features by hash. `weights` multiply their values, and may be empty.
+
+    The arrays may come from a file, so no index in them is trusted.
+    """
+
+    def __init__(self, hashes, directory, weights):
+        self.hashes, self.directory, self.weights = hashes, directory, weights
+        cdef int bits = bit_length(len(hashes))
+        self.shift = 64 - bits
+        if len(hashes) == 0 or len(directory) != (1LL << bits) + 1 or len(weights) not in (0, len(hashes)):
+            raise ValueError("The vocabulary's arrays do not fit together.")
+
+    cdef void find(self, const uint64_t* hashes, int64_t size, int64_t* features) noexcept nogil:
+        # Each loop fetches what the next will read, so that the cache misses overlap.
+        cdef const uint64_t* known = &self.hashes[0]
+        cdef const uint32_t* directory = &self.directory[0]
+        cdef int64_t i, place, last = self.hashes.shape[0] - 1
+        cdef int shift = self.shift
+        for i in range(size):
+            prefetch(directory + (hashes[i] >> shift))
+        for i in range(size):
+            features[i] = min(<int64_t>directory[hashes[i] >> shift], last)
+            prefetch(known + features[i])
+        for i in range(size):
+            place = features[i]
+            place += (known[place] < hashes[i]) & (place < last)
+            place += (known[place] < hashes[i]) & (place < last)
+            while (known[place] < hashes[i]) & (place < last):
+                place += 1
+            features[i] = place | -<int64_t>(known[place] != hashes[i])
+
+
+cdef inline uint64_t hash_token(const uint8_t* token, int64_t size) noexcept nogil:
+    """Reads up to 15 bytes past the token, and masks them out."""
+    cdef uint64_t state = 0
+    cdef int64_t left = size
+    while left > 16:
+        state = mix(state ^ mix(load64(token) ^ SEED_A, load64(token + 8) ^ SEED_B), SEED_C)
+        token += 16
+        left -= 16
+    cdef const uint8_t* keep = &KEEP_BYTES[16 - left]
+    state ^= mix(load64(token) & load64(keep) ^ SEED_A, load64(token + 8) & load64(keep + 8) ^ SEED_B)
+    return mix(state ^ SEED_C, SEED_D ^ <uint64_t>size << 1)
+
+
+cdef inline uint64_t extend_hash(uint64_t ngram, uint64_t token) noexcept nogil:
+    return mix(ngram ^ SEED_A, token ^ SEED_B)
+
+
+cdef class Bag:
+    """Reads one document at a time into buffers that it reuses. Each thread needs its own.
+
+    A feature's value is its count, or ln(1 + count) if `damped`, times its weight in the vocabulary,
+    divided by the document's `length`.
+    """
+
+    def __init__(self, tokenizer, ngrams, damped=False, length="none", Vocabulary vocabulary=None):
+        if not 1 <= ngrams <= MAX_NGRAMS:
+            raise ValueError("The n-gram order does not fit into a hash.")
+        self.unicode, self.ngrams = tokenizer == "unicode", ngrams
+        self.damped, self.length, self.vocabulary = damped, LENGTHS[length], vocabulary
+
+    def __dealloc__(self):
+        free(self.folded.data)
+        free(self.edge_buffer.data)
+        free(self.token_buffer.data)
+        free(self.entry_buffer.data)
+
+    cdef int read(self, Texts texts, int64_t document) except -1 nogil:
+        self.collect(self.cut(texts, document))
+        if self.vocabulary is not None:
+            self.vocabulary.find(self.hashes, self.size, self.features)
+        self.scale()
+        return 0
+
+    cdef uint64_t* cut(self, Texts texts, int64_t document) except NULL nogil:
+        """Finds the tokens, and returns their hashes."""
+        cdef const uint8_t* source = &texts.data[0] + texts.offsets[document]
+        cdef int64_t size = texts.offsets[document + 1] - texts.offsets[document]
+        size = fold_unicode(source, size, &self.folded) if self.unicode else fold_whitespace(source, size, &self.folded)
+        cdef uint8_t* text = reserve(&self.folded, size + 64)
+        memset(text + size, 32, 64)
+
+        cdef uint32_t* edges = <uint32_t*>reserve(&self.edge_buffer, (size + 16) * sizeof(uint32_t))
+        cdef uint64_t spaces, after_space = 1
+        cdef int64_t start, found = 0, i
+        for start in range(0, size + 1, 64):
+            spaces = space_bits(text + start)
+            found += list_bits(spaces ^ (spaces << 1 | after_space), start, edges + found)
+            after_space = spaces >> 63
+
+        # The second half is room for the n-grams.
+        cdef uint64_t* tokens = <uint64_t*>reserve(&self.token_buffer, found * sizeof(uint64_t))
+        cdef uint64_t fingerprint = 0
+        for i in range(found // 2):
+            tokens[i] = hash_token(text + edges[2 * i], edges[2 * i + 1] - edges[2 * i])
+            fingerprint = (fingerprint << 23 | fingerprint >> 41) * SEED_D + tokens[i]
+        self.text_size, self.tokens, self.edges = size, found // 2, edges
+        self.fingerprint = mix(fingerprint ^ SEED_A, SEED_B)
+        return tokens
+
+    cdef int collect(self, uint64_t* tokens) except -1 nogil:
+        """Counts the n-grams in a small table that stays in cache."""
+        cdef int64_t count = self.tokens, most = count * self.ngrams + 2, i
+        # Few collisions make the branch below predictable, but a large table would leave the cache.
+        cdef uint64_t slot_count = 1ULL << bit_length(most * (6 if most < 4096 else 2))
+        cdef uint64_t* hashes = <uint64_t*>reserve(&self.entry_buffer, most * 32 + slot_count * 4)
+        self.features = <int64_t*>(hashes + most)
+        self.values = <double*>(hashes + 2 * most)
+        cdef uint32_t* first_tokens = <uint32_t*>(hashes + 3 * most)
+        cdef uint32_t* counts = first_tokens + most
+        cdef uint32_t* slots = counts + most
+        memset(counts, 0, (most + slot_count) * 4)
+
+        cdef uint64_t* ngrams = tokens + count
+        cdef uint64_t feature, slot, order
+        cdef uint32_t entry, is_new, size = 0
+        memcpy(ngrams, tokens, count * sizeof(uint64_t))
+        for order in range(<uint64_t>self.ngrams):
+            for i in range(count - <int64_t>order):
+                if order:
+                    ngrams[i] = extend_hash(ngrams[i], tokens[i + order])
+                feature = ngrams[i] & ~<uint64_t>ORDER_BITS | order
+                # An empty slot points to entry 0, which thus matches: new and seen features take one path.
+                hashes[0] = feature
+                slot = feature >> 3 & slot_count - 1
+                while hashes[slots[slot]] != feature:
+                    slot = slot + 1 & slot_count - 1
+                is_new = slots[slot] == 0
+                size += is_new
+                entry = slots[slot] | size & -is_new
+                slots[slot], hashes[entry], first_tokens[entry] = entry, feature, i
+                counts[entry] += 1
+        self.size, self.hashes, self.counts, self.first_tokens = size, hashes + 1, counts + 1, first_tokens + 1
+        return 0
+
+    cdef void scale(self) noexcept nogil:
+        cdef double* values = self.values
+        cdef const uint32_t* counts = self.counts
+        cdef int64_t size = self.size, i
+        cdef double squares = 0, factor
+        if self.damped:
+            for i in range(size):
+                values[i] = DAMPED[counts[i]] if counts[i] < 256 else log1p(counts[i])
+        else:
+            for i in range(size):
+                values[i] = counts[i]
+        if self.vocabulary is not None and self.vocabulary.weights.shape[0]:
+            for i in range(size):
+                values[i] *= self.vocabulary.weights[max(self.features[i], 0)] * (self.features[i] >= 0)
+        if self.length == VALUE_LENGTH:
+            for i in range(size):
+                squares += values[i] * values[i]
+        elif self.length != NO_LENGTH:
+            for i in range(size):
+                squares += <double>counts[i] * counts[i]
+        if squares > 0:
+            factor = 1 / sqrt(squares / size if self.length == ROOT_MEAN_SQUARE else squares)
+            for i in range(size):
+                values[i] *= factor
+
+    def words(self, Texts texts):
+        """The tokens of each document."""
+        documents = []
+        cdef int64_t document, i
+        for document in range(texts.size):
+            self.cut(texts, document)
+            documents.append([
+                self.folded.data[self.edges[2 * i]:self.edges[2 * i + 1]].decode("utf-8", "replace")
+                for i in range(self.tokens)
+            ])
+        return documents
+
+    def fingerprints(self, Texts texts):
+        """A hash of each document's tokens: copies have the same one."""
+        result = np.empty(texts.size, np.uint64)
+        cdef uint64_t[::1] fingerprints = result
+        cdef int64_t document
+        with nogil:
+            for document in range(texts.size):
+                self.cut(texts, document)
+                fingerprints[document] = self.fingerprint
+        return result
+
+    def vectors(self, Texts texts):
+        """The known features of the documents as a sparse matrix: row starts, features and values."""
+        if self.vocabulary is None:
+            raise ValueError("Vectors need a vocabulary.")
+        row_starts = np.zeros(texts.size + 1, np.int64)
+        cdef int64_t[::1] starts = row_starts
+        cdef Buffer feature_buffer = Buffer(NULL, 0), value_buffer = Buffer(NULL, 0)
+        cdef int64_t document, i, size = 0
+        cdef int64_t* features = NULL
+        cdef double* values = NULL
+        try:
+            with nogil:
+                for document in range(texts.size):
+                    self.read(texts, document)
+                    features = <int64_t*>reserve(&feature_buffer, (size + self.size) * 8)
+                    values = <double*>reserve(&value_buffer, (size + self.size) * 8)
+                    for i in range(self.size):
+                        features[size], values[size] = self.features[i], self.values[i]
+                        size += self.features[i] >= 0
+                    starts[document + 1] = size
+            return (
+                row_starts,
+                np.frombuffer((<char*>features)[:size * 8] if size else b"", np.int64),
+                np.frombuffer((<char*>values)[:size * 8] if size else b"", np.float64),
+            )
+        finally:
+            free(feature_buffer.data)
+            free(value_buffer.data)

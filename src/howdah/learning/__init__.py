@@ -1,0 +1,1 @@
+"""From documents to sums, and from sums to a scorer."""

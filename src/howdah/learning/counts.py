@@ -1,0 +1,62 @@
+"""The table of sums: all that Howdah keeps of a corpus."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from howdah.arrays import Array, starts_of, take_runs
+from howdah.corpus.batch import Label
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """A sparse table with a row for each feature, sorted by hash, and a cell for each label that has it.
+
+    Every number is an integer, so the table is the same in whatever order it was added up.
+    """
+
+    labels: tuple[Label, ...]  # sorted
+    label_documents: Array
+    hashes: Array
+    term_starts: Array
+    term_bytes: Array
+    row_starts: Array
+    cell_labels: Array
+    cell_sums: Array  # in the weighting's unit
+    cell_documents: Array
+    cell_occurrences: Array  # for `min_count`; empty in a finished model
+
+    @property
+    def documents(self) -> int:
+        return int(self.label_documents.sum())
+
+    @property
+    def terms(self) -> pa.Array:
+        buffers = [None, pa.py_buffer(self.term_starts), pa.py_buffer(self.term_bytes)]
+        return pa.Array.from_buffers(pa.large_binary(), len(self.hashes), buffers)
+
+    def term(self, feature: int) -> str:
+        start, end = self.term_starts[feature : feature + 2]
+        return self.term_bytes[start:end].tobytes().decode(errors="replace")
+
+    def pruned(self, min_df: int, min_count: int) -> "Counts":
+        """Without the features that are in too few documents, or that occur too seldom."""
+        counts = replace(self, cell_occurrences=np.empty(0, np.uint32))
+        if min_df <= 1 and min_count <= 1:
+            return counts
+        documents = np.diff(starts_of(self.cell_documents)[self.row_starts])
+        occurrences = np.diff(starts_of(self.cell_occurrences)[self.row_starts])
+        features = np.flatnonzero((documents >= min_df) & (occurrences >= min_count))
+        row_starts, cells = take_runs(self.row_starts, features)
+        term_starts, positions = take_runs(self.term_starts, features)
+        return replace(
+            counts,
+            hashes=self.hashes[features],
+            term_starts=term_starts,
+            term_bytes=self.term_bytes[positions],
+            row_starts=row_starts,
+            cell_labels=self.cell_labels[cells],
+            cell_sums=self.cell_sums[cells],
+            cell_documents=self.cell_documents[cells],
+        )

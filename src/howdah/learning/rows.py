@@ -1,0 +1,61 @@
+"""Some rows of the table of sums, in the form that the formulas read."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from howdah.arrays import Array
+from howdah.kernels.sparse import group_sums, row_of_cells
+from howdah.learning.counts import Counts
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    starts: Array
+    labels: Array  # k of each cell
+    sums: Array  # T[k,j]
+    documents: Array  # DF[k,j]
+    label_documents: Array  # N[k]
+    total_documents: int  # D
+
+    @classmethod
+    def of(cls, counts: Counts, features: slice, unit: float) -> "Rows":
+        starts = counts.row_starts[features.start : features.stop + 1]
+        cells = slice(starts[0], starts[-1])
+        return cls(
+            starts - starts[0],
+            counts.cell_labels[cells],
+            counts.cell_sums[cells] * (1 / unit),
+            counts.cell_documents[cells].astype(np.float64),
+            counts.label_documents,
+            counts.documents,
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @cached_property
+    def row_of_cell(self) -> Array:
+        return row_of_cells(self.starts)
+
+    @cached_property
+    def feature_documents(self) -> Array:
+        """df[j]"""
+        return self.by_feature(self.documents)
+
+    @property
+    def plain_idf(self) -> Array:
+        """ln(D / df[j])"""
+        idf: Array = np.log(self.total_documents / np.maximum(self.feature_documents, 1))
+        return idf
+
+    def by_feature(self, cells: Array) -> Array:
+        return group_sums(self.row_of_cell, cells, len(self))
+
+    def by_label(self, cells: Array) -> Array:
+        return group_sums(self.labels, cells, len(self.label_documents))
+
+    def spread(self, features: Array) -> Array:
+        """Each feature's value, once for each of its cells."""
+        return features.take(self.row_of_cell)

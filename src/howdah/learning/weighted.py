@@ -1,0 +1,70 @@
+"""The sums under a weighting: W[k,j] and its totals. docs/mathematics.md has the notation."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from howdah.arrays import Array, cut_runs
+from howdah.learning.counts import Counts
+from howdah.learning.rows import Rows
+from howdah.parallel import map_in_threads
+
+if TYPE_CHECKING:
+    from howdah.learning.weightings.base import Weighting
+
+Result = TypeVar("Result")
+
+# Blocks stay in cache. Their edges depend on the table alone, so floats add up alike on any number of threads.
+BLOCK_CELLS = 1 << 15
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Some rows with their weights."""
+
+    rows: Rows
+    weights: Array  # W[k,j]
+
+    @cached_property
+    def feature_totals(self) -> Array:
+        """Sj[j]"""
+        return self.rows.by_feature(self.weights)
+
+    @cached_property
+    def complements(self) -> Array:
+        """Sj[j] - W[k,j]: the feature's weight under all other labels."""
+        complements: Array = np.maximum(self.rows.spread(self.feature_totals) - self.weights, 0)
+        return complements
+
+
+@dataclass(frozen=True, eq=False)
+class WeightedTable:
+    counts: Counts
+    weighting: "Weighting"
+    threads: int = 1
+
+    def map_blocks(self, work: Callable[[slice, Block], Result]) -> Iterator[Result]:
+        """Calls `work` with each slice of the features and its block."""
+
+        def weigh(features: slice) -> Result:
+            rows = Rows.of(self.counts, features, self.weighting.unit)
+            return work(features, Block(rows, self.weighting.weights(rows)))
+
+        size = max(BLOCK_CELLS, len(self.counts.labels))
+        return map_in_threads(weigh, cut_runs(self.counts.row_starts, size), self.threads)
+
+    def add_up(self, per_label: Callable[[Block], Array]) -> Array:
+        return sum(self.map_blocks(lambda _, block: per_label(block)), np.zeros(len(self.counts.labels)))
+
+    @property
+    def features(self) -> int:
+        """V"""
+        return len(self.counts.hashes)
+
+    @cached_property
+    def label_totals(self) -> Array:
+        """Sk[k]"""
+        return self.add_up(lambda block: block.rows.by_label(block.weights))

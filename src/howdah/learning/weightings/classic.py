@@ -1,0 +1,16 @@
+"""The formula that Mahout's documentation gives."""
+
+from howdah.arrays import Array
+from howdah.learning.rows import Rows
+from howdah.learning.weightings.base import Scaling, Weighting
+
+
+class Classic(Weighting):
+    document = Scaling(length="rms")
+
+    def weights(self, rows: Rows) -> Array:
+        weights: Array = rows.sums * rows.spread(rows.plain_idf)
+        return weights
+
+    def smoothing_mass(self, alpha: float, features: Array | int) -> Array | float:
+        return features

@@ -1,0 +1,20 @@
+"""The default: damped counts at unit length, with a smoothed idf on both the sums and the query."""
+
+import numpy as np
+
+from howdah.arrays import Array
+from howdah.learning.rows import Rows
+from howdah.learning.weightings.base import Scaling, Weighting
+
+
+class LogTfidf(Weighting):
+    document = Scaling(damped=True, length="values")
+    query = Scaling(damped=True, length="values")
+
+    def query_idf(self, rows: Rows) -> Array:
+        idf: Array = np.log((1 + rows.total_documents) / (1 + rows.feature_documents)) + 1
+        return idf
+
+    def weights(self, rows: Rows) -> Array:
+        weights: Array = rows.sums * rows.spread(self.query_idf(rows))
+        return weights

@@ -1,0 +1,7 @@
+"""Input past these sizes is refused. docs/limits.md states them."""
+
+MAX_DOCUMENT_BYTES = 64 << 20
+MAX_LABELS = 1_000_000
+MAX_LABEL_CHARACTERS = 1_000
+MAX_NGRAMS = 8
+MAX_THREADS = 1_024

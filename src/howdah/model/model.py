@@ -1,0 +1,154 @@
+"""A trained classifier."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from howdah.arrays import Array
+from howdah.corpus.batch import Batch, Corpus, Label
+from howdah.corpus.memory import Column, as_corpus
+from howdah.errors import HowdahError
+from howdah.evaluation.evaluation import Evaluation
+from howdah.kernels.score import Weights
+from howdah.kernels.tokenize import Bag, Texts, Vocabulary
+from howdah.learning.counts import Counts
+from howdah.learning.scorer import Scorer
+from howdah.learning.weightings import WEIGHTINGS
+from howdah.model import container
+from howdah.model.predictions import Predictions
+from howdah.output import PathLike, replacing
+from howdah.parallel import map_in_threads, thread_count
+from howdah.settings import Settings
+
+SCORES_AT_ONCE = 1 << 20
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """Made by `howdah.train` or `howdah.load`. It never changes, so threads can share it."""
+
+    settings: Settings
+    counts: Counts
+    scorer: Scorer
+
+    @property
+    def labels(self) -> list[Label]:
+        """In the order of the columns of `predict_proba` and `scores`."""
+        return list(self.counts.labels)
+
+    @property
+    def documents(self) -> int:
+        return self.counts.documents
+
+    @property
+    def features(self) -> int:
+        return len(self.scorer.hashes)
+
+    def predict(self, texts: Corpus | Column, *, threads: int | None = None) -> list[Label | None]:
+        """The label of each text, or None where the model knows none of its words."""
+        return [label for _, answers in self.stream(texts, threads=threads) for label in answers.labels]
+
+    def predict_proba(self, texts: Corpus | Column, *, threads: int | None = None) -> Array:
+        """A row for each text and a column for each label. An unknown text has the same value in each."""
+        return self._stack([answers.probabilities for _, answers in self.stream(texts, threads=threads)])
+
+    def scores(self, texts: Corpus | Column, *, threads: int | None = None) -> Array:
+        """The linear scores, of which the largest wins."""
+        return self._stack([answers.scores for _, answers in self.stream(texts, threads=threads)])
+
+    def evaluate(
+        self, texts: Corpus | Column, labels: Column | None = None, *, threads: int | None = None
+    ) -> Evaluation:
+        """Compares the model's answers with the true labels."""
+        corpus = as_corpus(texts, labels)
+        evaluation = Evaluation(self.labels)
+        for batch, answers in self.stream(corpus, labelled=True, threads=threads):
+            evaluation.add(batch.labels, answers.winners)
+        if not evaluation.documents:
+            raise HowdahError(f"There are no labelled documents in {corpus.name}.")
+        evaluation.skipped.update(corpus.tally.skipped)
+        return evaluation
+
+    def stream(
+        self, texts: Corpus | Column, *, labelled: bool = False, threads: int | None = None
+    ) -> Iterator[tuple[Batch, Predictions]]:
+        """Each batch with its answers, in order, in bounded memory."""
+        threads = thread_count(threads)
+        rows = max(SCORES_AT_ONCE // len(self.counts.labels), 1)
+        pieces = (piece for batch in as_corpus(texts).batches(labelled, threads) for piece in batch.pieces(rows))
+        return map_in_threads(lambda batch: (batch, self._answer(Texts.from_arrow(batch.texts))), pieces, threads)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "documents": self.documents,
+            "labels": self.labels,
+            "features": self.features,
+            "settings": asdict(self.settings),
+        }
+
+    def save(self, path: PathLike) -> None:
+        """Writes the model whole, or leaves `path` as it was."""
+        with replacing(path) as file:
+            file.writelines(self._encode())
+
+    def __repr__(self) -> str:
+        return f"<howdah.Model: {len(self.labels):,} labels, {self.features:,} features, {self.documents:,} documents>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _decode, (b"".join(self._encode()), "The pickled model", True)
+
+    def _answer(self, texts: Texts) -> Predictions:
+        vocabulary, weights = self._kernel
+        query = WEIGHTINGS[self.settings.weighting].query
+        bag = Bag(self.settings.tokenizer, self.settings.ngrams, *query, vocabulary)
+        scores, evidence = weights.score(bag, texts)
+        return Predictions(self._names, scores, evidence[:, 0] > 0)
+
+    def _stack(self, parts: list[Array]) -> Array:
+        return np.concatenate([np.empty((0, len(self.counts.labels))), *parts])
+
+    @cached_property
+    def _names(self) -> Array:
+        return np.array([*self.counts.labels, None], object)
+
+    @cached_property
+    def _kernel(self) -> tuple[Vocabulary, Weights]:
+        scorer, vocabulary = self.scorer, self.scorer.vocabulary()
+        return vocabulary, Weights(
+            vocabulary,
+            scorer.row_starts,
+            scorer.cell_labels,
+            scorer.cell_terms,
+            scorer.feature_terms,
+            scorer.label_terms,
+            scorer.label_scales,
+            scorer.biases,
+            WEIGHTINGS[self.settings.weighting].scores_unknown_words,
+        )
+
+    def _encode(self) -> Iterator[bytes | memoryview]:
+        arrays = {**vars(self.counts), **vars(self.scorer)}
+        return container.encode({"settings": asdict(self.settings), "labels": arrays.pop("labels")}, arrays)
+
+
+def load(path: PathLike, *, verify: bool = True) -> Model:
+    """Maps a model file into memory. `verify=False` skips the checksum, which reads the whole file once."""
+    return _decode(container.map_file(path), str(path), verify)
+
+
+def _decode(content: container.Content, name: str, verify: bool) -> Model:
+    try:
+        description, arrays = container.decode(content, name, verify)
+        parts: dict[str, Any] = {**arrays, "labels": tuple(description["labels"])}
+        counts = Counts(**{field.name: parts[field.name] for field in fields(Counts)})
+        scorer = Scorer(**{field.name: parts[field.name] for field in fields(Scorer)})
+        model = Model(Settings(**description["settings"]), counts, scorer)
+        model._answer(Texts.from_strings([""]))
+    except HowdahError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        raise HowdahError(f"The model {name} is damaged: {error}. Restore it from a copy, or train again.") from error
+    return model

@@ -1,0 +1,66 @@
+"""`howdah.train`: count, weigh, and wrap the result as a model."""
+
+from contextlib import nullcontext
+
+import numpy as np
+
+from howdah.corpus.batch import Corpus
+from howdah.corpus.memory import Column, as_corpus
+from howdah.corpus.spool import rereadable
+from howdah.errors import HowdahError, quoted
+from howdah.kernels.tokenize import Vocabulary, directory_of
+from howdah.learning.counting import count
+from howdah.learning.counts import Counts
+from howdah.learning.scorer import build_scorer
+from howdah.learning.weighted import WeightedTable
+from howdah.learning.weightings import WEIGHTINGS
+from howdah.model.model import Model
+from howdah.parallel import thread_count
+from howdah.settings import AlgorithmName, Settings, TokenizerName, WeightingName
+
+
+def train(
+    texts: Corpus | Column,
+    labels: Column | None = None,
+    *,
+    algorithm: AlgorithmName = "cbayes",
+    weighting: WeightingName = "log-tfidf",
+    alpha: float = 1.0,
+    ngrams: int = 2,
+    tokenizer: TokenizerName = "unicode",
+    min_df: int = 1,
+    min_count: int = 1,
+    threads: int | None = None,
+) -> Model:
+    """Learns from texts and their labels, or from `howdah.read(path)`.
+
+    >>> model = train(["refund my card", "my parcel is late"], ["billing", "shipping"])
+    >>> model.predict(["Where is the parcel?", "zzz"])
+    ['shipping', None]
+    """
+    settings = Settings(algorithm, weighting, alpha, ngrams, tokenizer, min_df, min_count)
+    corpus, threads = as_corpus(texts, labels), thread_count(threads)
+    formula = WEIGHTINGS[weighting]
+    with rereadable(corpus) if formula.passes > 1 else nullcontext(corpus) as corpus:
+        counts = count(corpus.batches(True, threads), settings, threads).pruned(min_df, min_count)
+        _check_trainable(counts, settings, corpus)
+        if formula.passes > 1:
+            idf = WeightedTable(counts, formula, threads).map_blocks(lambda _, block: formula.document_idf(block.rows))
+            vocabulary = Vocabulary(counts.hashes, directory_of(counts.hashes), np.concatenate(list(idf), dtype="f4"))
+            counts = count(corpus.batches(True, threads), settings, threads, vocabulary).pruned(1, 1)
+    table = WeightedTable(counts, formula, threads)
+    return Model(settings, counts, build_scorer(table, algorithm, settings.alpha, settings.ngrams))
+
+
+def _check_trainable(counts: Counts, settings: Settings, corpus: Corpus) -> None:
+    if not counts.labels:
+        skipped = "".join(f" Skipped: {count:,} ({reason})." for reason, count in corpus.tally.skipped.items())
+        raise HowdahError(f"There are no documents with a label in {corpus.name}.{skipped}")
+    if len(counts.labels) == 1:
+        raise HowdahError(
+            f"There is only one label, {quoted(counts.labels[0])}, in {corpus.name}. "
+            "A classifier needs documents of at least two labels."
+        )
+    if not len(counts.hashes):
+        cure = "Lower --min-df or --min-count." if settings.prunes else "Check --text-column."
+        raise HowdahError(f"There are no words to learn from in {corpus.name}. {cure}")

@@ -1,0 +1,60 @@
+"""Writes files whole or not at all, and keeps users' text from acting on a terminal."""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from howdah.errors import HowdahError
+
+PathLike = str | os.PathLike[str]
+UNKNOWN_LABEL = "(unknown)"  # in brackets, because a real label may be called unknown
+
+# Control codes, line separators, marks that reorder a line, and the stand-ins for undecodable file names.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(value: object) -> str:
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(value))
+
+
+def json_line(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def check_writable(path: PathLike) -> None:
+    """Fails now rather than after the work."""
+    target = Path(os.path.realpath(path))
+    if target.is_dir():
+        raise HowdahError(f"Cannot write {path}: it is a folder. Give the name of a file.")
+    if not target.parent.is_dir():
+        raise HowdahError(f"Cannot write {path}: there is no folder {Path(path).parent}. Create it first.")
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is complete. Readers of the old file keep the old file."""
+    check_writable(path)
+    if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe cannot be replaced
+        with open(path, "wb") as file:
+            yield file
+        return
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".howdah-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(draft, "xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, target)
+    except OSError as error:
+        raise HowdahError(f"Cannot write {path}: {error.strerror or error}. Nothing was changed.") from error
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,42 @@
+"""Runs work on threads. The kernels, NumPy and Arrow release the GIL."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import TypeVar
+
+from howdah.errors import HowdahError
+from howdah.limits import MAX_THREADS
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def thread_count(wanted: int | None) -> int:
+    if wanted is None:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if not 1 <= wanted <= MAX_THREADS:
+        raise HowdahError(f"--threads must be from 1 to {MAX_THREADS}, not {wanted}.")
+    return wanted
+
+
+def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+    """Like `map`, in order, and only a few items ahead of the consumer, so that memory stays bounded."""
+    items = iter(items)
+    first = list(islice(items, 2))
+    if threads == 1 or len(first) < 2:
+        yield from map(work, chain(first, items))
+        return
+    pool = ThreadPoolExecutor(threads)
+    try:
+        pending: deque[Future[Result]] = deque()
+        for item in chain(first, items):
+            pending.append(pool.submit(work, item))
+            while pending and (len(pending) > 2 * threads or pending[0].done()):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,60 @@
+"""What a user can choose about a model. All of it is saved with the model."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, Literal, get_args
+
+from howdah.errors import HowdahError, quoted
+from howdah.limits import MAX_NGRAMS
+
+AlgorithmName = Literal["bayes", "cbayes"]
+WeightingName = Literal["log-tfidf", "classic", "mahout", "twcnb", "counts"]
+TokenizerName = Literal["unicode", "whitespace"]
+
+# Outside this range, single-precision weights lose either the sums or the smoothing.
+SMALLEST_ALPHA, LARGEST_ALPHA = 1e-10, 1e6
+
+
+@dataclass(frozen=True)
+class Settings:
+    algorithm: AlgorithmName = "cbayes"
+    weighting: WeightingName = "log-tfidf"
+    alpha: float = 1.0
+    ngrams: int = 2
+    tokenizer: TokenizerName = "unicode"
+    min_df: int = 1
+    min_count: int = 1
+
+    def __post_init__(self) -> None:
+        check_choice("algorithm", self.algorithm, AlgorithmName)
+        check_choice("weighting", self.weighting, WeightingName)
+        check_choice("tokenizer", self.tokenizer, TokenizerName)
+        self._check_number("alpha", Real, SMALLEST_ALPHA, LARGEST_ALPHA)
+        self._check_number("ngrams", Integral, 1, MAX_NGRAMS)
+        self._check_number("min_df", Integral, 1, 10**9)
+        self._check_number("min_count", Integral, 1, 10**9)
+        if self.weighting == "twcnb" and self.algorithm == "bayes":
+            raise HowdahError(
+                "The twcnb weighting is a complement method. Use --algorithm cbayes, or another weighting."
+            )
+
+    def _check_number(self, name: str, kind: Any, lowest: float, highest: float) -> None:
+        value: Any = getattr(self, name)
+        if isinstance(value, bool) or not isinstance(value, kind) or not lowest <= value <= highest:
+            noun = "a whole number" if kind is Integral else "a positive number"
+            raise HowdahError(f"{flag(name)} must be {noun} from {lowest:g} to {highest:g}, not {quoted(value)}.")
+        # 1, 1.0 and NumPy's 1 must give the same model file.
+        object.__setattr__(self, name, type(lowest)(value))
+
+    @property
+    def prunes(self) -> bool:
+        return self.min_df > 1 or self.min_count > 1
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def check_choice(name: str, value: object, choices: object) -> None:
+    if value not in get_args(choices):
+        raise HowdahError(f"{flag(name)} must be one of {', '.join(get_args(choices))}, not {quoted(value)}.")
