@@ -1,0 +1,40 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+KERNELS := $(wildcard $(addprefix src/howdah/kernels/,*.pyx *.pxd *.h))
+
+.PHONY: install demo test lint benchmark
+
+install: $(VENV)/.howdah
+
+demo: install
+	$(BIN)/howdah train examples/tickets/train.jsonl -o tickets.howdah
+	$(BIN)/howdah test tickets.howdah examples/tickets/test.jsonl
+	$(BIN)/howdah predict tickets.howdah --text "I was charged twice" --text "Where is my parcel?"
+
+test: $(VENV)/.extra-test
+	$(BIN)/python -m pytest $(PYTEST_FLAGS)
+
+lint: $(VENV)/.extra-test $(VENV)/.extra-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: $(VENV)/.extra-benchmark
+	$(BIN)/python -m benchmarks.speed
+
+$(BIN)/python:
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Howdah needs Python 3.11 or later.")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.howdah: pyproject.toml setup.py constraints.txt $(KERNELS) | $(BIN)/python
+	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q src
+	touch $@
+
+# An extra's packages are installed by name, which spares compiling the kernels again.
+$(VENV)/.extra-%: $(VENV)/.howdah
+	$(BIN)/python tools/extra.py $* > $@.txt
+	$(INSTALL) --requirement $@.txt
+	touch $@

@@ -1,0 +1,44 @@
+"""Times whole processes, and prints tables."""
+
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+HOWDAH = [sys.executable, "-m", "howdah"]
+ROOT = Path(__file__).parent.parent
+
+# A child's peak memory starts from its parent's, so a process that holds nothing does the measuring.
+STOPWATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:])
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status)
+"""
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def run(command, repeats=1):
+    """The run with the median time."""
+    runs = []
+    for _ in range(repeats):
+        timed = [sys.executable, "-c", STOPWATCH, *map(str, command)]
+        done = subprocess.run(timed, stdout=subprocess.PIPE, text=True, check=True, cwd=ROOT)
+        *output, figures = done.stdout.splitlines()
+        seconds, peak = map(float, figures.split())
+        runs.append(Run(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6, "\n".join(output)))
+    return sorted(runs)[len(runs) // 2]
+
+
+def peer(name, *arguments):
+    return [sys.executable, "-m", "benchmarks.peers", name, *arguments]
+
+
+def markdown(headings, rows):
+    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [headings, ["---"] * len(headings), *rows])

@@ -1,0 +1,56 @@
+import io
+
+import pytest
+from pytest import approx
+from rich.console import Console
+from sklearn import metrics
+
+import howdah
+from howdah.evaluation.terminal import report
+from tests.samples import random_corpus
+
+
+def shown(evaluation, width=80):
+    console = Console(file=io.StringIO(), width=width)
+    for part in report(evaluation, width):
+        console.print(part)
+    return console.file.getvalue()
+
+
+def test_figures_match_scikit_learn():
+    model = howdah.train(*random_corpus(300, labels=4))
+    texts, truths = random_corpus(200, labels=5, seed=1)
+    texts[:9] = ["zzz"] * 9
+    answers = [answer or "?" for answer in model.predict(texts)]
+    result = model.evaluate(texts, truths)
+    labels = sorted(set(truths))
+    assert result.labels == labels
+    assert result.accuracy == approx(metrics.accuracy_score(truths, answers))
+    assert result.kappa == approx(metrics.cohen_kappa_score(truths, answers))
+    assert result.confusion == metrics.confusion_matrix(truths, answers, labels=[*labels, "?"])[:-1].tolist()
+    for average in ("macro", "micro"):
+        expected = metrics.precision_recall_fscore_support(
+            truths, answers, labels=labels, average=average, zero_division=0
+        )
+        figures = getattr(result, average)
+        assert (figures.precision, figures.recall, figures.f1) == approx(expected[:3])
+
+
+def test_text_labels_match_a_models_integers():
+    assert howdah.train(["a", "b"], [0, 2]).evaluate(["a", "b", "b"], ["0", "2", "02"]).correct == 2
+
+
+@pytest.mark.parametrize(("labels", "heading"), [(20, "Confusion matrix"), (77, "Worst confusions")])
+def test_the_report_fits_a_terminal(labels, heading):
+    model = howdah.train(*random_corpus(3000, labels=labels))
+    text = shown(model.evaluate(*random_corpus(3000, labels=labels, seed=1)))
+    assert heading in text
+    assert len(text.splitlines()) < labels + 35
+
+
+def test_labels_cannot_act_on_the_terminal():
+    labels = ["[red]x[/red]", "\x1b[2J"]
+    text = shown(howdah.train(["a", "b"], labels).evaluate(["a", "b"], labels))
+    assert "[red]x[/red]" in text
+    assert "\\x1b[2J" in text
+    assert "\x1b" not in text

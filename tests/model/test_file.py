@@ -1,0 +1,75 @@
+import errno
+import os
+
+import numpy as np
+import pytest
+import safetensors.numpy
+
+import howdah
+from howdah import HowdahError
+from tests.samples import LABELS, TEXTS, file_bytes
+
+
+@pytest.fixture
+def path(tmp_path, base_model):
+    base_model.save(tmp_path / "m.howdah")
+    return tmp_path / "m.howdah"
+
+
+def test_a_loaded_model_has_its_settings_and_scores(path):
+    model = howdah.train(TEXTS, LABELS, weighting="mahout", tokenizer="whitespace", alpha=0.5, ngrams=3)
+    model.save(path)
+    loaded = howdah.load(path)
+    assert loaded.settings == model.settings
+    assert np.array_equal(loaded.scores(TEXTS), model.scores(TEXTS))
+    assert file_bytes(loaded) == path.read_bytes()
+
+
+def test_the_safetensors_package_reads_it(path, base_model):
+    assert np.array_equal(safetensors.numpy.load_file(path)["cell_sums"], base_model.counts.cell_sums)
+
+
+def test_any_flipped_byte_and_any_cut_is_an_error_at_load(path):
+    whole = path.read_bytes()
+    for place in range(len(whole)):
+        for damaged in (whole[:place], whole[:place] + bytes([whole[place] ^ 1 << place % 8]) + whole[place + 1 :]):
+            path.write_bytes(damaged)
+            with pytest.raises(HowdahError, match=r"m\.howdah"):
+                howdah.load(path)
+
+
+def test_the_checksum_can_be_skipped(path):
+    path.write_bytes(path.read_bytes()[:-8] + bytes(8))
+    assert howdah.load(path, verify=False).predict(["refund"]) == ["billing"]
+
+
+def test_a_later_format_asks_for_an_upgrade(path):
+    path.write_bytes(path.read_bytes().replace(b'"version":"1"', b'"version":"2"'))
+    with pytest.raises(HowdahError, match=r"version 2.*Upgrade"):
+        howdah.load(path)
+
+
+def test_a_failed_save_leaves_the_old_model(path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = path.read_bytes()
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(HowdahError, match="No space left"):
+        howdah.train(["a", "b"], ["x", "y"]).save(path)
+    assert path.read_bytes() == before
+    assert os.listdir(path.parent) == [path.name]
+
+
+def test_an_open_model_outlives_its_file(path):
+    opened = howdah.load(path)
+    howdah.train(["a", "b"], ["x", "y"]).save(path)
+    assert opened.predict(["refund"]) == ["billing"]
+
+
+def test_saving_keeps_permissions_and_links(path, base_model):
+    path.chmod(0o600)
+    (link := path.with_name("link")).symlink_to(path)
+    base_model.save(link)
+    assert link.is_symlink()
+    assert path.stat().st_mode & 0o777 == 0o600

@@ -1,0 +1,34 @@
+import lzma
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import howdah
+from tests.samples import ROOT
+
+
+def test_the_20_newsgroups_example(data, tmp_path):
+    environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    command = [ROOT / "examples/20newsgroups.sh", data / "20news-bydate.tar.gz"]
+    output = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True).stdout
+    assert "Confusion matrix" in output
+    assert float(re.search(r"Accuracy ([\d.]+)%", output)[1]) >= 84
+
+
+@pytest.mark.parametrize(("algorithm", "sign", "correct"), [("bayes", -1, 6022), ("cbayes", 1, 6355)])
+def test_mahouts_20_newsgroups(data, tmp_path, algorithm, sign, correct):
+    folder = data.parent / "mahout/20news"
+    subprocess.run(["tar", "xf", folder / "prepared.tar.xz"], cwd=tmp_path, check=True)
+    settings = {"weighting": "mahout", "tokenizer": "whitespace", "ngrams": 1, "alpha": 1}
+    model = howdah.train(howdah.read(tmp_path / "train"), algorithm=algorithm, **settings)
+    test = howdah.read(tmp_path / "test")
+    assert model.evaluate(test).correct == correct
+    with lzma.open(folder / f"scores_{algorithm}.tsv.xz", "rt") as file:
+        names = next(file).split()
+        expected = sign * np.loadtxt(file, usecols=[names.index(label) for label in model.labels])
+    np.testing.assert_allclose(model.scores(test), expected, rtol=1e-6, atol=1e-6)
