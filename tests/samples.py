@@ -26,6 +26,7 @@ LABELS = ["billing", "billing", "billing", "login", "login", "shipping"]
 
 WEIGHTINGS = ["log-tfidf", "classic", "mahout", "twcnb", "counts"]
 FORMULAS = [(w, a) for w in WEIGHTINGS for a in ("bayes", "cbayes") if (w, a) != ("twcnb", "bayes")]
+EVERY_CHOICE = FORMULAS + [(weighting, "auto") for weighting in WEIGHTINGS]
 
 texts = st.lists(st.sampled_from(["a", "b", "c", "d", "e", "f", "gé", "水"]), min_size=1, max_size=8).map(" ".join)
 corpora = st.lists(st.tuples(texts, st.sampled_from("xyz")), max_size=12).map(

@@ -32,3 +32,26 @@ def test_mahouts_20_newsgroups(data, tmp_path, algorithm, sign, correct):
         names = next(file).split()
         expected = sign * np.loadtxt(file, usecols=[names.index(label) for label in model.labels])
     np.testing.assert_allclose(model.scores(test), expected, rtol=1e-6, atol=1e-6)
+
+
+# scikit-learn's best Bayes model for each corpus, chosen on its test set.
+BEST_BAYES = {"20ng": 83.8, "r8": 95.4, "mr": 78.3, "banking77": 80.3, "trec": 86.0, "sms": 97.7, "imdb": 86.5}
+BEST_BAYES |= {"thucnews-titles": 85.5, "wisesight": 58.7}
+
+
+def suite_results(data, **settings):
+    return {
+        name: howdah.train(howdah.read(data / f"suite/{name}.train.jsonl.gz"), **settings).evaluate(
+            howdah.read(data / f"suite/{name}.test.jsonl.gz")
+        )
+        for name in BEST_BAYES
+    }
+
+
+def test_the_suite_with_no_options(data):
+    results = suite_results(data)
+    assert np.mean([result.accuracy for result in results.values()]) >= 0.856
+    assert [name for name, best in BEST_BAYES.items() if 100 * results[name].accuracy < best - 1] == []
+    errors = [result.calibration_error for result in results.values()]
+    assert np.mean(errors) <= 0.03
+    assert max(errors) <= 0.07

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 from howdah.errors import HowdahError, quoted
 from howdah.limits import MAX_NGRAMS
 
-AlgorithmName = Literal["bayes", "cbayes"]
+AlgorithmName = Literal["auto", "bayes", "cbayes"]
 WeightingName = Literal["log-tfidf", "classic", "mahout", "twcnb", "counts"]
 TokenizerName = Literal["unicode", "whitespace"]
 
@@ -17,9 +17,9 @@ SMALLEST_ALPHA, LARGEST_ALPHA = 1e-10, 1e6
 
 @dataclass(frozen=True)
 class Settings:
-    algorithm: AlgorithmName = "cbayes"
+    algorithm: AlgorithmName = "auto"
     weighting: WeightingName = "log-tfidf"
-    alpha: float = 1.0
+    alpha: float | None = None  # None leaves it to tuning
     ngrams: int = 2
     tokenizer: TokenizerName = "unicode"
     min_df: int = 1
@@ -29,7 +29,8 @@ class Settings:
         check_choice("algorithm", self.algorithm, AlgorithmName)
         check_choice("weighting", self.weighting, WeightingName)
         check_choice("tokenizer", self.tokenizer, TokenizerName)
-        self._check_number("alpha", Real, SMALLEST_ALPHA, LARGEST_ALPHA)
+        if self.alpha is not None:
+            self._check_number("alpha", Real, SMALLEST_ALPHA, LARGEST_ALPHA)
         self._check_number("ngrams", Integral, 1, MAX_NGRAMS)
         self._check_number("min_df", Integral, 1, 10**9)
         self._check_number("min_count", Integral, 1, 10**9)

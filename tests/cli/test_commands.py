@@ -91,3 +91,17 @@ def test_progress_shows_on_a_terminal_only(cli):
     os.close(terminal)
     with start_long_training(cli, stderr=subprocess.PIPE) as process:
         assert process.communicate()[1] == b""
+
+
+def test_top_and_threshold(cli):
+    (row,) = cli.json("predict", "base.howdah", "--text", "refund password", "--top", "2", "--threshold", "0.95")
+    assert row["label"] is None
+    assert {other["label"] for other in row["top"]} == {"billing", "login"}
+    assert row["probability"] == row["top"][0]["probability"] >= row["top"][1]["probability"]
+    assert "from 0 to 1" in cli.error("predict", "base.howdah", "--text", "a", "--threshold", "80")
+
+
+def test_train_says_what_it_chose_and_what_to_expect(cli):
+    output = cli("train", TICKETS / "train.jsonl", "-o", "m.howdah", "--algorithm", "bayes")
+    assert "bayes at alpha" in output
+    assert "Expect about" in output

@@ -1,5 +1,6 @@
 import io
 
+import numpy as np
 import pytest
 from pytest import approx
 from rich.console import Console
@@ -45,7 +46,7 @@ def test_the_report_fits_a_terminal(labels, heading):
     model = howdah.train(*random_corpus(3000, labels=labels))
     text = shown(model.evaluate(*random_corpus(3000, labels=labels, seed=1)))
     assert heading in text
-    assert len(text.splitlines()) < labels + 35
+    assert len(text.splitlines()) < labels + 45
 
 
 def test_labels_cannot_act_on_the_terminal():
@@ -54,3 +55,18 @@ def test_labels_cannot_act_on_the_terminal():
     assert "[red]x[/red]" in text
     assert "\\x1b[2J" in text
     assert "\x1b" not in text
+
+
+def test_calibration_error_and_coverage_follow_their_definitions():
+    model = howdah.train(*random_corpus(300))
+    texts, truths = random_corpus(800, seed=1)
+    result = model.evaluate(texts, truths)
+    answers = np.array(model.predict(texts))
+    answered = np.array([answer is not None for answer in answers])
+    tops, right = model.predict_proba(texts).max(axis=1)[answered], (answers == truths)[answered]
+    gaps = np.bincount((tops * 15).astype(int), tops - right)
+    assert result.calibration_error == approx(np.abs(gaps).sum() / len(tops), abs=1e-6)
+    for row in result.coverage:
+        kept = np.array(model.predict(texts, threshold=row["threshold"]))
+        assert row["coverage"] == approx(np.mean([answer is not None for answer in kept]))
+        assert row["accuracy"] * row["coverage"] == approx(np.mean(kept == truths))

@@ -11,10 +11,10 @@ import pytest
 import howdah
 from howdah import HowdahError
 from howdah.model.inspection import strongest_terms
-from tests.samples import FORMULAS, LABELS, TEXTS, WEIGHTINGS, file_bytes, random_corpus
+from tests.samples import EVERY_CHOICE, LABELS, TEXTS, WEIGHTINGS, file_bytes, random_corpus
 
 
-@pytest.mark.parametrize(("weighting", "algorithm"), FORMULAS)
+@pytest.mark.parametrize(("weighting", "algorithm"), EVERY_CHOICE)
 def test_a_text_with_no_known_word_is_unknown(weighting, algorithm):
     model = howdah.train(TEXTS, LABELS, weighting=weighting, algorithm=algorithm)
     assert model.predict(["", "zzqx vvkp", None]) == [None, None, None]
@@ -62,7 +62,7 @@ def test_a_word_repeated_50000_times_gives_finite_scores(weighting):
     assert np.isfinite(model.predict_proba([long, "parcel"])).all()
 
 
-@pytest.mark.parametrize(("weighting", "algorithm"), FORMULAS)
+@pytest.mark.parametrize(("weighting", "algorithm"), EVERY_CHOICE)
 @pytest.mark.parametrize("texts", [["a", "a"], ["a", "b"], ["a", ""]])
 def test_degenerate_corpora_give_finite_answers(weighting, algorithm, texts):
     model = howdah.train(texts, ["x", "y"], weighting=weighting, algorithm=algorithm)

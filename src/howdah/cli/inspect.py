@@ -4,8 +4,9 @@ from typer import Option
 
 import howdah
 from howdah.cli.options import AsJson, ModelFile
-from howdah.cli.printing import console, print_lines
+from howdah.cli.printing import console, describe, print_lines
 from howdah.output import json_line, printable
+from howdah.settings import flag
 
 DUMP_COLUMNS = ("kind", "label", "term", "value")
 
@@ -37,7 +38,6 @@ def inspect(
     labels = table("label", "documents", "strongest words", numeric=range(1, 2))
     for (label, terms), documents in zip(strongest.items(), model.counts.label_documents, strict=True):
         labels.add_row(plain(label), f"{documents:,}", plain(", ".join(terms)))
-    screen = console()
-    screen.print(f"{len(model.labels):,} labels, {model.features:,} features, {model.documents:,} documents")
-    screen.print(", ".join(f"{name.replace('_', '-')} {value}" for name, value in summary["settings"].items()))
-    screen.print("", labels)
+    settings = (f"{flag(name)} {value}" for name, value in summary["settings"].items() if value is not None)
+    print_lines([*describe(model), f"Settings: {' '.join(settings)}"])
+    console().print("", labels)

@@ -42,9 +42,9 @@ class Reading:
 
 @dataclass
 class Learning:
-    algorithm: Annotated[AlgorithmName, _learning(help="Bayes, or Complement Bayes.")] = "cbayes"
+    algorithm: Annotated[AlgorithmName, _learning(help="Bayes, Complement Bayes, or the best blend of both.")] = "auto"
     weighting: Annotated[WeightingName, _learning(help="How words are weighed.")] = "log-tfidf"
-    alpha: Annotated[float, _learning(metavar="A", help="Smoothing.")] = 1.0
+    alpha: Annotated[float | None, _learning(metavar="A", help="Smoothing.", show_default="tuned")] = None
     ngrams: Annotated[int, _learning(metavar="N", help="Count runs of up to N words.")] = 2
     tokenizer: Annotated[TokenizerName, _learning(help="How text is cut into words.")] = "unicode"
     min_df: Annotated[int, _learning(metavar="N", help="Drop features found in fewer documents.")] = 1

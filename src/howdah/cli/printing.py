@@ -1,13 +1,16 @@
 """Results, on standard output."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from howdah.model.model import Model
+
 FILE_WIDTH = 160
+FEWEST_TEXTS_FOR_ESTIMATE = 20
 
 
 def console() -> "Console":
@@ -19,3 +22,19 @@ def console() -> "Console":
 def print_lines(lines: Iterable[str]) -> None:
     sys.stdout.writelines(f"{line}\n" for line in lines)
     sys.stdout.flush()
+
+
+def describe(model: "Model") -> Iterator[str]:
+    """What a model holds, what tuning chose, and what to expect of it."""
+    recipe = model.recipe
+    yield f"{len(model.labels):,} labels and {model.features:,} features, from {model.documents:,} documents."
+    if model.settings.algorithm == "auto":
+        names = [f"{part.algorithm} at alpha {part.alpha:g} ({share:.0%})" for part, share in recipe.shares().items()]
+        yield f"Scoring: a blend, led by {' and '.join(names[:2])}."
+    else:
+        yield f"Scoring: {model.settings.algorithm} at alpha {model.settings.alpha:g}."
+    accuracy, texts = recipe.estimated_accuracy, recipe.texts_left_out
+    if accuracy is not None and texts < FEWEST_TEXTS_FOR_ESTIMATE:
+        yield "There are too few different texts to tell what accuracy to expect."
+    elif accuracy is not None:
+        yield f"Expect about {accuracy:.0%} right on text like this (from {texts:,} texts, each left out in turn)."

@@ -1,6 +1,6 @@
 import howdah
 from howdah.cli.options import AsJson, Inputs, Learning, ModelOutput, Reading, Threads
-from howdah.cli.printing import print_lines
+from howdah.cli.printing import describe, print_lines
 from howdah.cli.progress import progress, report_skipped
 from howdah.output import json_line, printable
 
@@ -23,9 +23,4 @@ def train(
     if as_json:
         print_lines([json_line({**model.summary(), "skipped": corpus.tally.skipped})])
         return
-    print_lines(
-        [
-            f"Learned {len(model.labels):,} labels and {model.features:,} features from {model.documents:,} documents.",
-            f"Saved {printable(output)}.",
-        ]
-    )
+    print_lines([*describe(model), f"Saved {printable(output)}."])

@@ -12,6 +12,7 @@ import pyarrow as pa
 from howdah.arrays import Array
 from howdah.corpus.batch import Label
 from howdah.corpus.labels import as_text
+from howdah.evaluation.confidence import THRESHOLDS, Confidence
 
 
 @dataclass(frozen=True)
@@ -32,15 +33,20 @@ class Evaluation:
     def __init__(self, model_labels: Sequence[Label]) -> None:
         self.model_labels = list(model_labels)
         self.pairs: Counter[tuple[Label, Label | None]] = Counter()
+        self.confidence = Confidence()
         self.skipped: Counter[str] = Counter()
         # Labels from files are text, and a model's may be numbers.
-        self._by_text = {as_text(label): label for label in model_labels}
+        self._by_text = {as_text(label): index for index, label in enumerate(model_labels)}
 
-    def add(self, true_labels: pa.Array, winners: Array) -> None:
+    def add(self, true_labels: pa.Array, winners: Array, confidences: Array) -> None:
         encoded = true_labels.dictionary_encode()
-        truths = [self._by_text.get(as_text(label), label) for label in encoded.dictionary.to_pylist()]
+        given, rows = encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.int64)
+        indices = [self._by_text.get(as_text(label), -1) for label in given]
+        truths = [self.model_labels[i] if i >= 0 else label for i, label in zip(indices, given, strict=True)]
+        answered = winners >= 0
+        self.confidence.add(confidences[answered], (np.take(indices, rows) == winners)[answered])
         width = len(self.model_labels) + 1
-        pairs, counts = np.unique(encoded.indices.to_numpy().astype(np.int64) * width + winners + 1, return_counts=True)
+        pairs, counts = np.unique(rows * width + winners + 1, return_counts=True)
         for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True):
             truth, answer = divmod(pair, width)
             self.pairs[truths[truth], self.model_labels[answer - 1] if answer else None] += count
@@ -109,13 +115,27 @@ class Evaluation:
     def micro_f1(self) -> float:
         return self.micro.f1
 
+    @property
+    def calibration_error(self) -> float:
+        return self.confidence.calibration_error
+
+    @property
+    def coverage(self) -> list[dict[str, float]]:
+        """For some thresholds, the share of the documents that get an answer, and the share of those that are right."""
+        return [
+            {"threshold": band.lowest, "coverage": band.documents / self.documents, "accuracy": band.accuracy}
+            for band in map(self.confidence.between, THRESHOLDS)
+            if band.documents
+        ]
+
     def worst_confusions(self, count: int) -> list[tuple[Label, Label | None, int]]:
         mistakes = [(truth, answer, size) for (truth, answer), size in self.pairs.items() if truth != answer]
         return sorted(mistakes, key=lambda mistake: (-mistake[2], str(mistake[0]), str(mistake[1])))[:count]
 
     def summary(self) -> dict[str, Any]:
         """The object that `howdah test --json` prints."""
-        names = ["documents", "correct", "unknown", "accuracy", "macro_f1", "micro_f1", "kappa", "labels", "confusion"]
+        names = ["documents", "correct", "unknown", "accuracy", "macro_f1", "micro_f1", "kappa"]
+        names += ["calibration_error", "coverage", "labels", "confusion"]
         return {
             **{name: getattr(self, name) for name in names},
             "per_label": {label: asdict(figures) for label, figures in self.per_label.items()},

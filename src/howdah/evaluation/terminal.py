@@ -18,10 +18,12 @@ def report(evaluation: Evaluation, width: int) -> Iterator[RenderableType]:
     yield ""
     yield _matrix(evaluation, width) or _worst_confusions(evaluation)
     yield ""
+    yield _coverage_table(evaluation)
+    yield ""
     yield Text.assemble(
         (f"Accuracy {evaluation.accuracy:.2%}", "bold"),
         f" ({evaluation.correct:,} of {evaluation.documents:,} right, {evaluation.unknown:,} unknown)",
-        f"   kappa {evaluation.kappa:.3f}",
+        f"\nKappa {evaluation.kappa:.3f}, calibration error {evaluation.calibration_error:.1%}",
     )
 
 
@@ -47,6 +49,13 @@ def _label_table(evaluation: Evaluation) -> Table:
         result.add_row(plain(label) + ("" if label in known else " (not in the model)"), *cells(figures))
     result.add_row("mean of labels (macro)", *cells(evaluation.macro), style="bold")
     result.add_row("all documents (micro)", *cells(evaluation.micro), style="bold")
+    return result
+
+
+def _coverage_table(evaluation: Evaluation) -> Table:
+    result = table("--threshold", "answered", "of those, right", numeric=range(3))
+    for row in evaluation.coverage:
+        result.add_row(f"{row['threshold']:.2f}", f"{row['coverage']:.1%}", f"{row['accuracy']:.1%}")
     return result
 
 

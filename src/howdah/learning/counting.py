@@ -13,6 +13,7 @@ from howdah.errors import HowdahError, quoted
 from howdah.kernels.count import Table
 from howdah.kernels.tokenize import Bag, Texts, Vocabulary
 from howdah.learning.counts import Counts
+from howdah.learning.sample import Sample, Sampler
 from howdah.learning.weightings import WEIGHTINGS
 from howdah.limits import MAX_LABELS
 from howdah.parallel import map_in_threads
@@ -43,15 +44,16 @@ class LabelCodes:
         return code
 
 
-def count(batches: Iterable[Batch], settings: Settings, threads: int, idf: Vocabulary | None = None) -> Counts:
+def count(
+    batches: Iterable[Batch], settings: Settings, threads: int, idf: Vocabulary | None = None
+) -> tuple[Counts, Sample]:
     weighting = WEIGHTINGS[settings.weighting]
-    table = Table(weighting.unit, threads)
-    labels = LabelCodes()
+    table, labels, sampler = Table(weighting.unit, threads), LabelCodes(), Sampler()
 
     def add(item: tuple[Batch, Array]) -> Array:
         batch, codes = item
         bag = Bag(settings.tokenizer, settings.ngrams, *weighting.document, idf)
-        table.add(bag, Texts.from_arrow(batch.texts), codes)
+        sampler.offer(batch.texts, *table.add(bag, Texts.from_arrow(batch.texts), codes), codes)
         return codes
 
     documents = np.zeros(0, np.int64)
@@ -64,5 +66,6 @@ def count(batches: Iterable[Batch], settings: Settings, threads: int, idf: Vocab
 
     names = sorted(labels.codes)
     old_codes = np.array([labels.codes[name] for name in names], np.int64)
-    arrays = table.drain(np.argsort(old_codes).astype(np.uint32), partial(map_in_threads, threads=threads))
-    return Counts(tuple(names), documents[old_codes], **arrays)
+    new_codes = np.argsort(old_codes).astype(np.uint32)
+    arrays = table.drain(new_codes, partial(map_in_threads, threads=threads))
+    return Counts(tuple(names), documents[old_codes], **arrays), sampler.sample().relabelled(new_codes)

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from howdah.arrays import Array, starts_of, take_runs
 from howdah.corpus.batch import Label
+from howdah.limits import MAX_NGRAMS
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,3 +61,8 @@ class Counts:
             cell_sums=self.cell_sums[cells],
             cell_documents=self.cell_documents[cells],
         )
+
+
+def orders(hashes: Array) -> Array:
+    """The number of tokens in each feature, less one, which the low bits of its hash hold."""
+    return hashes.view(np.int64) & MAX_NGRAMS - 1

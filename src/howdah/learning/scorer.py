@@ -13,9 +13,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.kernels.tokenize import Vocabulary, directory_of
+from howdah.kernels.tokenize import Vocabulary
 from howdah.learning.algorithms import ALGORITHMS
+from howdah.learning.counts import orders
+from howdah.learning.recipe import Recipe
 from howdah.learning.weighted import Block, WeightedTable
+from howdah.settings import Settings
 
 NO_VALUES = np.empty(0, np.float32)
 
@@ -37,26 +40,39 @@ class Scorer:
         return Vocabulary(self.hashes, self.directory, self.query_idf)
 
 
-def build_scorer(table: WeightedTable, algorithm: str, alpha: float, ngrams: int) -> Scorer:
-    counts, weighting, formula = table.counts, table.weighting, ALGORITHMS[algorithm]
+def build_scorer(table: WeightedTable, settings: Settings, recipe: Recipe) -> Scorer:
+    counts, weighting, parts = table.counts, table.weighting, recipe.parts
+    algorithm, alpha = parts[0].algorithm, parts[0].alpha
+    # A feature term moves all labels alike. It is kept only so that a named formula shows its own sums.
+    has_feature_terms = settings.algorithm == "cbayes"
 
-    def weigh(_: slice, block: Block) -> list[Array]:
+    def weigh(features: slice, block: Block) -> list[Array]:
         idf = weighting.query_idf(block.rows)
-        feature_terms = formula.feature_terms(block, alpha) if algorithm == "cbayes" else NO_VALUES
-        parts = [NO_VALUES if idf is None else idf, formula.cell_terms(block, alpha), feature_terms]
-        return [part.astype(np.float32) for part in parts]
+        order = block.rows.spread(orders(counts.hashes[features]))
+        cell_terms = sum(
+            np.take(part.shares, order) * ALGORITHMS[part.algorithm].cell_terms(block, part.alpha) for part in parts
+        )
+        feature_terms = ALGORITHMS[algorithm].feature_terms(block, alpha) if has_feature_terms else NO_VALUES
+        return [
+            np.asarray(terms, np.float32) for terms in (NO_VALUES if idf is None else idf, cell_terms, feature_terms)
+        ]
 
     query_idf, cell_terms, feature_terms = map(np.concatenate, zip(*table.map_blocks(weigh), strict=True))
-    label_terms = formula.label_terms(table.label_totals, alpha, weighting.smoothing_mass(alpha, table.features))
+    label_terms = recipe.offsets[1:].copy()
+    for part in parts:
+        mass = weighting.smoothing_mass(part.alpha, table.features)
+        label_terms += np.outer(
+            part.shares, ALGORITHMS[part.algorithm].label_terms(table.label_totals, part.alpha, mass)
+        )
     return Scorer(
         hashes=counts.hashes,
-        directory=directory_of(counts.hashes),
+        directory=table.directory,
         query_idf=query_idf,
         row_starts=counts.row_starts,
         cell_labels=counts.cell_labels,
         cell_terms=cell_terms,
         feature_terms=feature_terms,
-        label_terms=np.tile(label_terms, (ngrams, 1)),
+        label_terms=label_terms,
         label_scales=weighting.label_scales(algorithm, alpha, table),
-        biases=weighting.biases(algorithm, counts.label_documents),
+        biases=weighting.biases(settings.algorithm, counts.label_documents) + recipe.offsets[0],
     )

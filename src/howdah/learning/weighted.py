@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from howdah.arrays import Array, cut_runs
+from howdah.kernels.tokenize import Vocabulary, directory_of
 from howdah.learning.counts import Counts
 from howdah.learning.rows import Rows
 from howdah.parallel import map_in_threads
@@ -68,3 +69,19 @@ class WeightedTable:
     def label_totals(self) -> Array:
         """Sk[k]"""
         return self.add_up(lambda block: block.rows.by_label(block.weights))
+
+    @cached_property
+    def directory(self) -> Array:
+        return directory_of(self.counts.hashes)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.counts.hashes, self.directory, np.empty(0, np.float32))
+
+    @cached_property
+    def document_vocabulary(self) -> Vocabulary:
+        """The vocabulary, with the idf that the weighting gives to the words of a training document."""
+        if self.weighting.passes == 1:
+            return self.vocabulary
+        idf = self.map_blocks(lambda _, block: self.weighting.document_idf(block.rows))
+        return Vocabulary(self.counts.hashes, self.directory, np.concatenate(list(idf), dtype=np.float32))

@@ -57,7 +57,7 @@ def dump(model: Model) -> Iterator[DumpRow]:
     for label, total in zip(counts.labels, table.label_totals.tolist(), strict=True):
         yield "sigma_k", label, None, total
     yield "total", None, None, float(table.label_totals.sum())
-    theta = table.weighting.theta(model.settings.algorithm, model.settings.alpha, table)
+    theta = table.weighting.theta(model.recipe.parts[0].algorithm, model.recipe.parts[0].alpha, table)
     if theta is not None:
         for label, value in zip(counts.labels, theta.tolist(), strict=True):
             yield "theta", label, None, value

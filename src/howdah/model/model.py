@@ -15,10 +15,11 @@ from howdah.evaluation.evaluation import Evaluation
 from howdah.kernels.score import Weights
 from howdah.kernels.tokenize import Bag, Texts, Vocabulary
 from howdah.learning.counts import Counts
+from howdah.learning.recipe import Recipe
 from howdah.learning.scorer import Scorer
 from howdah.learning.weightings import WEIGHTINGS
 from howdah.model import container
-from howdah.model.predictions import Predictions
+from howdah.model.predictions import Predictions, Wanted
 from howdah.output import PathLike, replacing
 from howdah.parallel import map_in_threads, thread_count
 from howdah.settings import Settings
@@ -32,6 +33,7 @@ class Model:
 
     settings: Settings
     counts: Counts
+    recipe: Recipe
     scorer: Scorer
 
     @property
@@ -47,9 +49,17 @@ class Model:
     def features(self) -> int:
         return len(self.scorer.hashes)
 
-    def predict(self, texts: Corpus | Column, *, threads: int | None = None) -> list[Label | None]:
-        """The label of each text, or None where the model knows none of its words."""
-        return [label for _, answers in self.stream(texts, threads=threads) for label in answers.labels]
+    @property
+    def estimated_accuracy(self) -> float | None:
+        """On new text like the training text, by leave-one-out."""
+        return self.recipe.estimated_accuracy
+
+    def predict(
+        self, texts: Corpus | Column, *, threshold: float = 0.0, threads: int | None = None
+    ) -> list[Label | None]:
+        """The label of each text, or None where no word is known or the probability is below `threshold`."""
+        wanted = Wanted(threshold)
+        return [label for _, some in self.stream(texts, threads=threads) for label in some.labels(wanted.threshold)]
 
     def predict_proba(self, texts: Corpus | Column, *, threads: int | None = None) -> Array:
         """A row for each text and a column for each label. An unknown text has the same value in each."""
@@ -66,7 +76,7 @@ class Model:
         corpus = as_corpus(texts, labels)
         evaluation = Evaluation(self.labels)
         for batch, answers in self.stream(corpus, labelled=True, threads=threads):
-            evaluation.add(batch.labels, answers.winners)
+            evaluation.add(batch.labels, answers.winners(), answers.confidences)
         if not evaluation.documents:
             raise HowdahError(f"There are no labelled documents in {corpus.name}.")
         evaluation.skipped.update(corpus.tally.skipped)
@@ -87,6 +97,8 @@ class Model:
             "labels": self.labels,
             "features": self.features,
             "settings": asdict(self.settings),
+            "estimated_accuracy": self.estimated_accuracy,
+            "blend": [asdict(part) for part in self.recipe.parts],
         }
 
     def save(self, path: PathLike) -> None:
@@ -105,7 +117,7 @@ class Model:
         query = WEIGHTINGS[self.settings.weighting].query
         bag = Bag(self.settings.tokenizer, self.settings.ngrams, *query, vocabulary)
         scores, evidence = weights.score(bag, texts)
-        return Predictions(self._names, scores, evidence[:, 0] > 0)
+        return Predictions(self._names, scores, evidence, self.recipe.calibration)
 
     def _stack(self, parts: list[Array]) -> Array:
         return np.concatenate([np.empty((0, len(self.counts.labels))), *parts])
@@ -131,7 +143,12 @@ class Model:
 
     def _encode(self) -> Iterator[bytes | memoryview]:
         arrays = {**vars(self.counts), **vars(self.scorer)}
-        return container.encode({"settings": asdict(self.settings), "labels": arrays.pop("labels")}, arrays)
+        description = {
+            "settings": asdict(self.settings),
+            "labels": arrays.pop("labels"),
+            "recipe": self.recipe.describe(),
+        }
+        return container.encode(description, arrays)
 
 
 def load(path: PathLike, *, verify: bool = True) -> Model:
@@ -145,7 +162,9 @@ def _decode(content: container.Content, name: str, verify: bool) -> Model:
         parts: dict[str, Any] = {**arrays, "labels": tuple(description["labels"])}
         counts = Counts(**{field.name: parts[field.name] for field in fields(Counts)})
         scorer = Scorer(**{field.name: parts[field.name] for field in fields(Scorer)})
-        model = Model(Settings(**description["settings"]), counts, scorer)
+        model = Model(
+            Settings(**description["settings"]), counts, Recipe.from_description(**description["recipe"]), scorer
+        )
         model._answer(Texts.from_strings([""]))
     except HowdahError:
         raise

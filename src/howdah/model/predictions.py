@@ -1,42 +1,75 @@
 """A model's answers for a batch of documents."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from howdah.arrays import Array, softmax
+from howdah.arrays import Array
 from howdah.corpus.batch import Label
+from howdah.errors import HowdahError
+from howdah.learning.calibration import Calibration
 
 UNKNOWN = -1
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a caller wants to know about each document."""
+
+    threshold: float = 0.0  # below this probability, the answer is unknown
+    top: int | None = None
+    scores: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.threshold <= 1:
+            raise HowdahError(f"--threshold is a probability from 0 to 1, not {self.threshold}.")
+        if self.top is not None and self.top < 1:
+            raise HowdahError(f"--top must be at least 1, not {self.top}.")
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
     names: Array  # the labels as objects, and then None
     scores: Array
-    known: Array  # whether the document has a word that the model knows
+    evidence: Array  # the number, sum and L2 length of each document's known values
+    calibration: Calibration
 
-    @cached_property
-    def winners(self) -> Array:
-        return np.where(self.known, self.scores.argmax(axis=1), UNKNOWN)
+    @property
+    def known(self) -> Array:
+        known: Array = self.evidence[:, 0] > 0
+        return known
 
     @cached_property
     def probabilities(self) -> Array:
-        return softmax(self.scores * self.known[:, None])
+        return self.calibration.probabilities(self.scores, self.evidence)
 
-    @property
-    def labels(self) -> list[Label | None]:
-        labels: list[Label | None] = self.names[self.winners].tolist()
+    @cached_property
+    def confidences(self) -> Array:
+        confidences: Array = self.probabilities.max(axis=1)
+        return confidences
+
+    def winners(self, threshold: float = 0.0) -> Array:
+        answered = self.known & (self.confidences >= threshold) if threshold else self.known
+        return np.where(answered, self.scores.argmax(axis=1), UNKNOWN)
+
+    def labels(self, threshold: float = 0.0) -> list[Label | None]:
+        labels: list[Label | None] = self.names[self.winners(threshold)].tolist()
         return labels
 
-    def records(self, ids: list[Any], scores: bool = False) -> Iterator[dict[str, Any]]:
+    def records(self, ids: list[Any], wanted: Wanted) -> list[dict[str, Any]]:
         """The objects that `howdah predict --json` prints."""
-        best = self.probabilities.max(axis=1).tolist()
-        for row, (id, label) in enumerate(zip(ids, self.labels, strict=True)):
-            record = {"id": id, "label": label, "probability": best[row] if self.known[row] else None}
-            if scores:
-                record["scores"] = dict(zip(self.names[:-1], self.scores[row].tolist(), strict=True))
-            yield record
+        confidences = np.where(self.known, self.confidences.astype(object), None)  # type: ignore[call-overload]
+        rows = zip(ids, self.labels(wanted.threshold), confidences, strict=True)
+        records = [{"id": id, "label": label, "probability": probability} for id, label, probability in rows]
+        if wanted.top:
+            best = np.argsort(-self.scores, axis=1, kind="stable")[:, : wanted.top]
+            chances = np.take_along_axis(self.probabilities, best, axis=1).tolist()
+            for record, names, values, known in zip(records, self.names[best], chances, self.known, strict=True):
+                pairs = zip(names, values, strict=True) if known else ()
+                record["top"] = [{"label": name, "probability": value} for name, value in pairs]
+        if wanted.scores:
+            for record, scores in zip(records, self.scores.tolist(), strict=True):
+                record["scores"] = dict(zip(self.names[:-1], scores, strict=True))
+        return records

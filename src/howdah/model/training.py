@@ -1,17 +1,15 @@
-"""`howdah.train`: count, weigh, and wrap the result as a model."""
+"""`howdah.train`: count, tune, weigh, and wrap the result as a model."""
 
 from contextlib import nullcontext
-
-import numpy as np
 
 from howdah.corpus.batch import Corpus
 from howdah.corpus.memory import Column, as_corpus
 from howdah.corpus.spool import rereadable
 from howdah.errors import HowdahError, quoted
-from howdah.kernels.tokenize import Vocabulary, directory_of
 from howdah.learning.counting import count
 from howdah.learning.counts import Counts
 from howdah.learning.scorer import build_scorer
+from howdah.learning.tuning import tune
 from howdah.learning.weighted import WeightedTable
 from howdah.learning.weightings import WEIGHTINGS
 from howdah.model.model import Model
@@ -23,9 +21,9 @@ def train(
     texts: Corpus | Column,
     labels: Column | None = None,
     *,
-    algorithm: AlgorithmName = "cbayes",
+    algorithm: AlgorithmName = "auto",
     weighting: WeightingName = "log-tfidf",
-    alpha: float = 1.0,
+    alpha: float | None = None,
     ngrams: int = 2,
     tokenizer: TokenizerName = "unicode",
     min_df: int = 1,
@@ -42,14 +40,14 @@ def train(
     corpus, threads = as_corpus(texts, labels), thread_count(threads)
     formula = WEIGHTINGS[weighting]
     with rereadable(corpus) if formula.passes > 1 else nullcontext(corpus) as corpus:
-        counts = count(corpus.batches(True, threads), settings, threads).pruned(min_df, min_count)
-        _check_trainable(counts, settings, corpus)
+        counts, sample = count(corpus.batches(True, threads), settings, threads)
+        table = WeightedTable(counts.pruned(min_df, min_count), formula, threads)
+        _check_trainable(table.counts, settings, corpus)
         if formula.passes > 1:
-            idf = WeightedTable(counts, formula, threads).map_blocks(lambda _, block: formula.document_idf(block.rows))
-            vocabulary = Vocabulary(counts.hashes, directory_of(counts.hashes), np.concatenate(list(idf), dtype="f4"))
-            counts = count(corpus.batches(True, threads), settings, threads, vocabulary).pruned(1, 1)
-    table = WeightedTable(counts, formula, threads)
-    return Model(settings, counts, build_scorer(table, algorithm, settings.alpha, settings.ngrams))
+            counts, _ = count(corpus.batches(True, threads), settings, threads, table.document_vocabulary)
+            table = WeightedTable(counts.pruned(1, 1), formula, threads)
+    settings, recipe = tune(sample, table, settings)
+    return Model(settings, table.counts, recipe, build_scorer(table, settings, recipe))
 
 
 def _check_trainable(counts: Counts, settings: Settings, corpus: Corpus) -> None:

@@ -23,6 +23,8 @@ class Weighting:
     unit = float(2**30)  # sums are whole multiples of 1 / unit
     scores_unknown_words = False
     passes = 1
+    algorithms: tuple[str, ...] = ("cbayes", "bayes")
+    blends = True  # a theta normaliser belongs to one algorithm and alpha, so `auto` then chooses one
 
     def document_idf(self, rows: Rows) -> Array:
         """Multiplies a training document's values before they are scaled, where there are two passes."""

@@ -11,6 +11,7 @@ from howdah.learning.weightings.base import Scaling, Weighting
 class Mahout(Weighting):
     document = Scaling(damped=True, length="counts")
     scores_unknown_words = True
+    blends = False
 
     def weights(self, rows: Rows) -> Array:
         weights: Array = rows.sums * np.log(rows.label_documents[rows.labels] / np.maximum(rows.documents, 1))

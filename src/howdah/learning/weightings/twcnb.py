@@ -12,6 +12,8 @@ from howdah.learning.weightings.base import Scaling, Weighting
 class Twcnb(Weighting):
     document = Scaling(damped=True, length="values")
     passes = 2
+    algorithms = ("cbayes",)
+    blends = False
 
     def document_idf(self, rows: Rows) -> Array:
         return rows.plain_idf

@@ -1,0 +1,86 @@
+"""Scores a training text as if the model had never seen it, by taking its sums out of the table.
+
+All copies of the text are taken out together. Its words lose document frequency, and one that only it holds
+becomes unknown and leaves the vocabulary. The totals and the prior follow. Held fixed are the numbers of documents
+inside an idf (D and N), what pruning kept, the theta normalisers, and under `twcnb` the other documents' values.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from howdah.arrays import Array, take_runs
+from howdah.kernels.sparse import group_sums, row_of_cells
+from howdah.kernels.tokenize import Bag, Texts
+from howdah.learning.algorithms import ALGORITHMS
+from howdah.learning.counts import orders
+from howdah.learning.rows import Rows
+from howdah.learning.sample import Sample
+from howdah.learning.weighted import Block, WeightedTable
+from howdah.settings import Settings
+
+
+class LeftOut:
+    """Some texts, each facing the table without it. The table has a row for each word of each text."""
+
+    def __init__(self, sample: Sample, table: WeightedTable, settings: Settings) -> None:
+        counts, weighting = table.counts, table.weighting
+        self.table, self.shape = table, (len(sample), settings.ngrams, len(counts.labels))
+        texts, words = Texts.from_arrow(sample.texts), (settings.tokenizer, settings.ngrams)
+        starts, features, values = Bag(*words, *weighting.document, table.document_vocabulary).vectors(texts)
+        _, _, query = Bag(*words, weighting.query.damped, "none", table.vocabulary).vectors(texts)
+        text_of_row = row_of_cells(starts)
+
+        row_starts, cells = take_runs(counts.row_starts, features)
+        labels, sums, documents = (a.take(cells) for a in (counts.cell_labels, counts.cell_sums, counts.cell_documents))
+        before = Rows(
+            row_starts,
+            labels,
+            sums / weighting.unit,
+            documents.astype(np.float64),
+            counts.label_documents,
+            counts.documents,
+        )
+        self.copies = sample.copies_by_label(len(counts.labels))
+        places = before.spread(text_of_row * len(counts.labels)) + labels
+        copies = self.copies.take(places)
+        own_sums = copies * before.spread((values * weighting.unit + 0.5).astype(np.int64))
+        rows = replace(before, sums=(sums - own_sums) / weighting.unit, documents=before.documents - copies)
+        self.block = Block(rows, weighting.weights(rows))
+
+        lost = group_sums(places, weighting.weights(before) - self.block.weights, self.copies.size)
+        self.label_totals = np.maximum(table.label_totals - lost.reshape(self.copies.shape), 0)
+        known = rows.feature_documents > 0
+        self.features = np.maximum(table.features - group_sums(text_of_row, 1.0 - known, len(sample)), 1)
+
+        idf = weighting.query_idf(rows)
+        query = query * known if idf is None else query * known * idf
+        sum_, squares = (group_sums(text_of_row, part, len(sample)) for part in (query, query**2))
+        length = np.sqrt(squares)
+        if weighting.query.length == "values":
+            divisor = np.where(length > 0, length, 1)
+            query, sum_, length = query / divisor[text_of_row], sum_ / divisor, length / divisor
+        self.evidence = np.column_stack([group_sums(text_of_row, known * 1.0, len(sample)), sum_, length])
+        self.query = query
+        self.order_of_row = text_of_row * settings.ngrams + orders(counts.hashes.take(features))
+        self.masses = group_sums(self.order_of_row, query, len(sample) * settings.ngrams).reshape(len(sample), -1)
+        if weighting.scores_unknown_words:  # such a weighting's query is its raw counts
+            self.masses = np.maximum(sample.tokens[:, None] - np.arange(settings.ngrams), 0).astype(np.float64)
+
+    @cached_property
+    def _cells(self) -> tuple[Array, Array]:
+        rows = self.block.rows
+        return rows.spread(self.order_of_row * self.shape[2]) + rows.labels, rows.spread(self.query)
+
+    def sums(self, algorithm: str, alpha: float) -> Array:
+        """The sum of query times weight, by text, by the number of tokens in the feature, and by label."""
+        formula, (texts, ngrams, labels) = ALGORITHMS[algorithm], self.shape
+        places, query = self._cells
+        cells = group_sums(places, query * formula.cell_terms(self.block, alpha), texts * ngrams * labels)
+        shared = group_sums(self.order_of_row, self.query * formula.feature_terms(self.block, alpha), texts * ngrams)
+        mass = self.table.weighting.smoothing_mass(alpha, self.features[:, None])
+        label_terms = formula.label_terms(self.label_totals, alpha, mass)
+        sums: Array = cells.reshape(self.shape) + shared.reshape(texts, ngrams, 1)
+        sums += self.masses[:, :, None] * label_terms[:, None, :]
+        return sums

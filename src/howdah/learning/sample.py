@@ -1,0 +1,98 @@
+"""A bounded sample of the training documents, the same in whatever order they arrive."""
+
+import threading
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from howdah.arrays import Array, starts_of
+
+MOST_TEXTS = 20_000
+MOST_TOKENS = 1_500_000
+LONG_TEXT_TOKENS = 5_000  # a longer text is charged only this and a tenth of the rest, so that books give a sample too
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Distinct texts in order of fingerprint, each with its number of copies under each label that it has."""
+
+    texts: pa.Array
+    fingerprints: Array
+    tokens: Array
+    starts: Array  # where each text's labels begin
+    labels: Array
+    copies: Array
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __getitem__(self, texts: slice) -> "Sample":
+        first, last, _ = texts.indices(len(self))
+        starts = self.starts[first : last + 1]
+        pairs = slice(starts[0], starts[-1])
+        parts = self.texts[texts], self.fingerprints[texts], self.tokens[texts]
+        return Sample(*parts, starts - starts[0], self.labels[pairs], self.copies[pairs])
+
+    @classmethod
+    def of_documents(cls, texts: pa.Array, fingerprints: Array, tokens: Array, labels: Array) -> "Sample":
+        """A row for each document, with copies not yet brought together."""
+        ones = np.ones(len(texts), np.int64)
+        return cls(texts.cast(pa.large_string()), fingerprints, tokens, starts_of(ones), labels, ones)
+
+    @classmethod
+    def joined(cls, parts: list["Sample"], bounded: bool = True) -> "Sample":
+        """Brings copies together. If `bounded`, keeps the lowest fingerprints that fit."""
+        every = {
+            name: [getattr(part, name) for part in parts] for name in ("fingerprints", "tokens", "labels", "copies")
+        }
+        fingerprints, firsts, text_of = np.unique(np.concatenate(every["fingerprints"]), True, True)
+        tokens = np.concatenate(every["tokens"])[firsts]
+        size = len(firsts)
+        if bounded:
+            charges = np.minimum(tokens, LONG_TEXT_TOKENS + (tokens - LONG_TEXT_TOKENS) // 10)
+            size = min(int(np.searchsorted(starts_of(charges)[:-1], MOST_TOKENS)), MOST_TEXTS)
+        owners = np.repeat(text_of, np.concatenate([np.diff(part.starts) for part in parts]))
+        pairs, pair_of = np.unique(owners << 32 | np.concatenate(every["labels"]), return_inverse=True)
+        copies = np.bincount(pair_of, np.concatenate(every["copies"])).astype(np.int64)
+        starts = np.searchsorted(pairs, np.arange(size + 1) << 32)
+        texts = pa.concat_arrays([part.texts for part in parts]).take(firsts[:size])
+        labels = pairs[: starts[-1]].astype(np.uint32)
+        return cls(texts, fingerprints[:size], tokens[:size], starts, labels, copies[: starts[-1]])
+
+    def relabelled(self, new_labels: Array) -> "Sample":
+        labels = new_labels[self.labels]
+        return Sample.joined([Sample(self.texts, self.fingerprints, self.tokens, self.starts, labels, self.copies)])
+
+    def copies_by_label(self, labels: int) -> Array:
+        """A row for each text and a column for each label."""
+        table = np.zeros((len(self), labels), np.int64)
+        table[np.repeat(np.arange(len(self)), np.diff(self.starts)), self.labels] = self.copies
+        return table
+
+
+class Sampler:
+    """Collects the sample from any number of threads."""
+
+    def __init__(self) -> None:
+        none = np.empty(0, np.uint64), np.empty(0, np.int64), np.empty(0, np.uint32)
+        self._parts = [Sample.of_documents(pa.array([], pa.large_string()), *none)]
+        self._waiting = 0.0
+        self._highest = np.uint64(2**64 - 1)  # no higher fingerprint can enter any more
+        self._lock = threading.Lock()
+
+    def offer(self, texts: pa.Array, fingerprints: Array, tokens: Array, labels: Array) -> None:
+        chosen = np.flatnonzero((fingerprints <= self._highest) & (tokens > 0))
+        part = Sample.of_documents(texts.take(chosen), fingerprints[chosen], tokens[chosen], labels[chosen])
+        with self._lock:
+            self._parts.append(part)
+            self._waiting += max(len(part) / MOST_TEXTS, part.tokens.sum() / MOST_TOKENS, 0.001)
+            if self._waiting > 1:
+                self.sample()
+
+    def sample(self) -> Sample:
+        sample = Sample.joined(self._parts)
+        if len(sample) and sample.fingerprints[-1] < max(part.fingerprints.max(initial=0) for part in self._parts):
+            self._highest = sample.fingerprints[-1]
+        self._parts, self._waiting = [sample], 0
+        return sample

@@ -1,0 +1,68 @@
+"""Leave-one-out scores of a bounded part of the sample, under each candidate formula."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from howdah.arrays import Array, cut_runs, starts_of
+from howdah.learning.leave_one_out import LeftOut
+from howdah.learning.sample import Sample
+from howdah.learning.weighted import WeightedTable
+from howdah.parallel import map_in_threads
+from howdah.settings import Settings
+
+Candidate = tuple[str, float]  # an algorithm and an alpha
+
+CHUNK_CELLS = 100_000
+MOST_SCORES = 600_000  # texts times labels
+FEWEST_TEXTS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """The texts that can be judged: those with a known word, and a label that other texts have too."""
+
+    sums: Array  # candidate x tokens in the feature x text x label
+    masses: Array  # text x tokens in the feature: the sum of the query's values
+    evidence: Array
+    copies: Array  # text x label
+    tried: int  # with those that cannot be judged
+
+    @property
+    def targets(self) -> Array:
+        targets: Array = self.copies / self.copies.sum(axis=1, keepdims=True)
+        return targets
+
+    def right(self, scores: Array) -> float:
+        return float(self.targets[np.arange(len(scores)), scores.argmax(axis=1)].sum())
+
+
+def chunks(sample: Sample, labels: int) -> Iterator[Sample]:
+    """Parts that are small enough for `LeftOut` to stay in cache."""
+    return (sample[texts] for texts in cut_runs(starts_of(sample.tokens + 1), max(CHUNK_CELLS // labels, 1)))
+
+
+def run_trials(
+    sample: Sample, table: WeightedTable, settings: Settings, candidates: Sequence[Candidate], most_cells: int
+) -> Trials:
+    """Goes through the sample until it has read about `most_cells` cells of the table."""
+    label_documents = table.counts.label_documents
+    labels = len(label_documents)
+
+    def leave_out(chunk: Sample) -> tuple[int, int, list[Array]]:
+        left_out = LeftOut(chunk, table, settings)
+        judged = (left_out.evidence[:, 0] > 0) & (left_out.copies < label_documents).all(axis=1)
+        sums = np.stack([left_out.sums(*candidate)[judged] for candidate in candidates]).transpose(0, 2, 1, 3)
+        by_text = [part[judged] for part in (left_out.masses, left_out.evidence, left_out.copies)]
+        return len(chunk), len(left_out.block.weights), [sums.astype(np.float32), *by_text]
+
+    sample = sample[: max(MOST_SCORES // labels, min(FEWEST_TEXTS, 4 * MOST_SCORES // labels))]
+    results, tried, cells = [], 0, 0
+    for texts, size, result in map_in_threads(leave_out, chunks(sample, labels), table.threads):
+        results.append(result)
+        tried, cells = tried + texts, cells + size
+        if cells > most_cells and tried >= FEWEST_TEXTS:
+            break
+    sums, masses, evidence, copies = (np.concatenate(parts, axis=-2) for parts in zip(*results, strict=True))
+    return Trials(sums, masses, evidence, copies, tried)

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+import howdah
+from howdah.corpus.memory import as_corpus
+from howdah.learning.counting import count
+from howdah.learning.leave_one_out import LeftOut
+from howdah.learning.weighted import WeightedTable
+from howdah.learning.weightings import WEIGHTINGS
+from howdah.settings import Settings
+from tests import reference, samples
+from tests.samples import random_corpus
+
+
+def left_out_scores(texts, labels, **given):
+    """Each distinct text, with its scores and the corpus without it."""
+    settings = Settings(**given)
+    counts, sample = count(as_corpus(texts, labels).batches(), settings, 1)
+    left_out = LeftOut(sample, WeightedTable(counts, WEIGHTINGS[settings.weighting]), settings)
+    scores = left_out.sums(settings.algorithm, settings.alpha).sum(axis=1)
+    for text, row in zip(sample.texts.to_pylist(), scores, strict=True):
+        rest = [(other, label) for other, label in zip(texts, labels, strict=True) if other != text]
+        if {label for _, label in rest} == set(labels):
+            yield text, row, tuple(map(list, zip(*rest, strict=True)))
+
+
+@pytest.mark.parametrize("algorithm", ["bayes", "cbayes"])
+@given(samples.corpora, st.sampled_from([0.01, 1.0]), st.integers(1, 2))
+def test_raw_counts_equal_retraining(algorithm, corpus, alpha, ngrams):
+    settings = {"weighting": "counts", "algorithm": algorithm, "alpha": alpha, "ngrams": ngrams}
+    for text, scores, rest in left_out_scores(*corpus, **settings):
+        model = howdah.train(*rest, **settings)
+        assert scores == approx(model.scores([text])[0] - model.scorer.biases, rel=1e-6, abs=1e-6)
+
+
+@pytest.mark.parametrize("weighting", ["log-tfidf", "classic"])
+@pytest.mark.parametrize("algorithm", ["bayes", "cbayes"])
+@given(samples.corpora, st.sampled_from([0.01, 1.0]), st.integers(1, 2))
+def test_an_idf_equals_retraining_with_the_number_of_documents_held_fixed(weighting, algorithm, corpus, alpha, ngrams):
+    settings = {"weighting": weighting, "algorithm": algorithm, "alpha": alpha, "ngrams": ngrams}
+    for text, scores, rest in left_out_scores(*corpus, **settings):
+        assert scores == approx(reference.scores(*rest, text, **settings, documents=len(corpus[0])), abs=1e-6)
+
+
+@pytest.mark.parametrize("weighting", ["log-tfidf", "classic", "mahout"])
+def test_what_is_held_fixed_matters_little(weighting):
+    settings = {"weighting": weighting, "algorithm": "bayes", "alpha": 0.3, "ngrams": 2}
+    for text, scores, rest in left_out_scores(*random_corpus(100, labels=3), **settings):
+        retrained = howdah.train(*rest, **settings).scores([text])[0]
+        assert np.abs(scores - retrained).max() <= 0.01 * np.abs(retrained).max()

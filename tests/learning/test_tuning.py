@@ -1,0 +1,102 @@
+import random
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+import howdah
+from howdah.corpus.memory import as_corpus
+from howdah.learning.counting import count
+from howdah.learning.softmax_fit import Prior, fit_softmax
+from howdah.settings import Settings
+from tests.samples import EVERY_CHOICE, LABELS, TEXTS, file_bytes, random_corpus
+
+
+def test_six_documents_give_sane_probabilities(base_model):
+    assert base_model.predict(["password reset locked", "parcel"]) == ["login", "shipping"]
+    clear, mixed = base_model.predict_proba(["password reset locked", "refund password " * 50]).max(axis=1)
+    assert 0.5 <= clear < 0.99
+    assert mixed < 0.9
+
+
+def test_a_rare_label_wins_on_its_own_word():
+    model = howdah.train(["meeting notes today"] * 9 + ["prize today"], ["ham"] * 9 + ["spam"])
+    assert model.predict(["prize"]) == ["spam"]
+
+
+def test_copies_do_not_vouch_for_each_other():
+    texts = [f"word{i}" for i in range(200)] + [f"WORD{i}!" for i in range(200)]
+    assert howdah.train(texts, ["a", "b"] * 200).estimated_accuracy <= 0.5
+
+
+def test_random_labels_promise_nothing():
+    texts, labels = random_corpus(300, labels=2)
+    random.Random(0).shuffle(labels)
+    model = howdah.train(texts, labels)
+    assert model.estimated_accuracy < 0.58
+    assert model.predict_proba(random_corpus(300, labels=2, seed=1)[0]).max(axis=1).mean() < 0.6
+
+
+def test_misleading_evidence_does_not_reverse_a_word():
+    # Left out, each text looks like the other label.
+    model = howdah.train([f"pair{i // 2} own{i}" for i in range(200)], ["a", "b"] * 100)
+    assert model.predict(["own0", "own1"]) == ["a", "b"]
+    assert model.predict_proba(["own0", "own1"]).argmax(axis=1).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(("weighting", "algorithm"), EVERY_CHOICE)
+def test_every_choice_is_calibrated_and_estimates_its_accuracy(weighting, algorithm):
+    model = howdah.train(*random_corpus(3000, words=60), weighting=weighting, algorithm=algorithm)
+    result = model.evaluate(*random_corpus(3000, words=60, seed=1))
+    assert result.calibration_error < 0.04
+    assert model.estimated_accuracy == approx(result.accuracy, abs=0.04)
+
+
+@pytest.mark.parametrize(("weighting", "algorithm"), EVERY_CHOICE)
+def test_no_answer_is_certain_and_the_label_is_the_most_probable(weighting, algorithm):
+    model = howdah.train(TEXTS, LABELS, weighting=weighting, algorithm=algorithm)
+    texts = [*TEXTS, "refund invoice " * 20_000]
+    probabilities = model.predict_proba(texts)
+    assert probabilities.sum(axis=1) == approx(1)
+    assert 0.001 < probabilities.min() <= probabilities.max() < 0.99
+    assert [model.labels[k] for k in probabilities.argmax(axis=1)] == model.predict(texts)
+
+
+def test_given_settings_are_kept():
+    corpus = random_corpus(300)
+    assert {part.alpha for part in howdah.train(*corpus, alpha=0.7).recipe.parts} == {0.7}
+    tuned = howdah.train(*corpus, algorithm="bayes")
+    assert file_bytes(tuned)[-9000:-8] == file_bytes(howdah.train(*corpus, **vars(tuned.settings)))[-9000:-8]
+    assert not tuned.recipe.offsets.any()
+
+
+def test_the_sample_is_bounded_and_ignores_order(monkeypatch):
+    monkeypatch.setattr("howdah.learning.sample.MOST_TEXTS", 50)
+    monkeypatch.setattr("howdah.corpus.memory.BATCH_ROWS", 31)
+    rows = list(zip(*random_corpus(1000), strict=True)) * 3
+    samples = []
+    for threads in (1, 4):
+        random.Random(threads).shuffle(rows)
+        samples.append(count(as_corpus(*zip(*rows, strict=True)).batches(), Settings(), threads)[1])
+    assert len(samples[0]) == 50
+    assert samples[0].texts == samples[1].texts
+    for text, copies in zip(samples[1].texts.to_pylist(), samples[1].copies_by_label(5), strict=True):
+        assert copies.tolist() == [rows.count((text, f"label{k}")) for k in range(5)]
+
+
+def test_the_fit_reaches_scipys_minimum():
+    chance = np.random.default_rng(0)
+    scores = chance.normal(size=(3, 400, 4))
+    logits = np.tensordot([2, -1, 0.5], scores, 1) + np.array([1, 0, 0, -1]) + chance.gumbel(size=(400, 4))
+    targets = np.eye(4)[logits.argmax(axis=1)]
+
+    def loss(point):
+        fit = -(targets * log_softmax(np.tensordot(point[:3], scores, 1) + point[3:], axis=1)).sum()
+        return fit + ((point[:3] - 1) ** 2).sum() / 2 + (point[3:] ** 2).sum() / 2
+
+    best = minimize(loss, np.zeros(7), bounds=[(0, None)] * 3 + [(None, None)] * 4)
+    shares, offsets = fit_softmax(scores, targets, Prior(np.ones(3), np.ones(3), np.zeros(3), 1.0), np.ones(400))
+    assert shares[1] == 0
+    assert loss(np.concatenate([shares, offsets])) == approx(best.fun, abs=0.05)
