@@ -1,5 +1,7 @@
 """The other classifiers. `python -m benchmarks.peers NAME ARGUMENT...` runs one as a process of its own."""
 
+import os
+import random
 import re
 import sys
 import tempfile
@@ -44,12 +46,12 @@ class FastText:
     """Tuned by hand: 25 epochs, rate 1, 50 dimensions. At its defaults it learns little from small corpora."""
 
     def __init__(self, path, ngrams=2, epochs=25):
-        import os
-
         import fasttext
 
         with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
-            for text, label in zip(*read_jsonl(path), strict=True):
+            rows = list(zip(*read_jsonl(path), strict=True))
+            random.Random(0).shuffle(rows)  # it learns in the order given, and some corpora are sorted by label
+            for text, label in rows:
                 print(f"__label__{label}", *words(text), file=file)
             file.flush()
             self.model = fasttext.train_supervised(

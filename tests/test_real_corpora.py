@@ -55,3 +55,22 @@ def test_the_suite_with_no_options(data):
     errors = [result.calibration_error for result in results.values()]
     assert np.mean(errors) <= 0.03
     assert max(errors) <= 0.07
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "rows"),
+    [
+        ("spam.csv", {"encoding": "latin-1", "text_column": "v2", "label_column": "v1"}, 5572),
+        ("SMSSpamCollection", {}, 5574),
+        ("banking77-test.csv", {}, 3080),
+        ("thucnews-text-first.txt", {"text_column": 1, "label_column": 2}, 10_000),
+        ("gbk", {"encoding": "gbk"}, 16),
+    ],
+)
+def test_files_as_they_were_saved(data, name, options, rows):
+    path = data / "as-saved" / name
+    assert howdah.train(howdah.read(path, **options)).documents == rows
+    for flag in {"encoding", "text_column"} & set(options):
+        rest = {key: value for key, value in options.items() if (key == "encoding") != (flag == "encoding")}
+        with pytest.raises(howdah.HowdahError, match="--" + flag.replace("_", "-")):
+            howdah.train(howdah.read(path, **rest))

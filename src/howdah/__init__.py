@@ -6,15 +6,23 @@ from typing import TYPE_CHECKING
 from howdah.errors import HowdahError
 
 if TYPE_CHECKING:
+    from howdah.corpus.converting import convert, split
     from howdah.corpus.reading import read
     from howdah.model.model import Model, load
     from howdah.model.training import train
 
 __version__ = "0.1.0"
-__all__ = ["HowdahError", "Model", "load", "read", "train"]
+__all__ = ["HowdahError", "Model", "convert", "load", "read", "split", "train"]
 
 # Imported on first use, so that `howdah --help` needs neither NumPy nor Arrow.
-_HOMES = {"Model": "model.model", "load": "model.model", "read": "corpus.reading", "train": "model.training"}
+_HOMES = {
+    "Model": "model.model",
+    "convert": "corpus.converting",
+    "split": "corpus.converting",
+    "load": "model.model",
+    "read": "corpus.reading",
+    "train": "model.training",
+}
 
 if not TYPE_CHECKING:
 

@@ -40,3 +40,16 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item], thread
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def in_groups(items: Iterable[Item], size_of: Callable[[Item], int], size: int) -> Iterator[list[Item]]:
+    """Lists of neighbouring items, each of about `size`. Every item counts for a little, even an empty one."""
+    group, total = [], 0
+    for item in items:
+        group.append(item)
+        total += size_of(item) + 64
+        if total >= size:
+            yield group
+            group, total = [], 0
+    if group:
+        yield group

@@ -24,7 +24,7 @@ def test_a_table_that_grows_many_times_holds_every_count():
 
 @pytest.mark.parametrize("weighting", WEIGHTINGS)
 def test_the_file_is_the_same_for_any_row_order_and_threads(weighting, monkeypatch):
-    monkeypatch.setattr("howdah.corpus.memory.BATCH_ROWS", 97)
+    monkeypatch.setattr("howdah.corpus.memory.BATCH_BYTES", 9700)
     rows = list(zip(*random_corpus(4000), strict=True))
     files = set()
     for threads in (1, 2, 9):

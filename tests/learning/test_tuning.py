@@ -74,7 +74,7 @@ def test_given_settings_are_kept():
 
 def test_the_sample_is_bounded_and_ignores_order(monkeypatch):
     monkeypatch.setattr("howdah.learning.sample.MOST_TEXTS", 50)
-    monkeypatch.setattr("howdah.corpus.memory.BATCH_ROWS", 31)
+    monkeypatch.setattr("howdah.corpus.memory.BATCH_BYTES", 3100)
     rows = list(zip(*random_corpus(1000), strict=True)) * 3
     samples = []
     for threads in (1, 4):

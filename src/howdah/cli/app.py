@@ -2,7 +2,7 @@
 
 import typer
 
-from howdah.cli import inspect, predict, test, train
+from howdah.cli import convert, inspect, predict, test, train
 from howdah.cli.options import with_groups
 
 app = typer.Typer(
@@ -11,5 +11,5 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train.train, test.test, predict.predict, inspect.inspect):
+for command in (train.train, test.test, predict.predict, inspect.inspect, convert.convert, convert.split):
     app.command()(with_groups(command))

@@ -5,22 +5,23 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from typer import Argument, Option
 
 import howdah
-from howdah.corpus.options import FormatName
+from howdah.corpus.options import FormatName, SimilarLabels
 from howdah.settings import AlgorithmName, TokenizerName, WeightingName
 
 if TYPE_CHECKING:
     from howdah.corpus.reading import Files
 
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
-Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files or folders; - is standard input.")]
+Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders, globs or URLs; - is standard input.")]
 ModelOutput = Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")]
 Threads = Annotated[int | None, Option(metavar="N", help="Threads to use.", show_default="all cores")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+KeepColumns = Annotated[bool, Option("--keep-columns", help="Write the input's other columns too.")]
 
 _reading = functools.partial(Option, rich_help_panel="Reading")
 _learning = functools.partial(Option, rich_help_panel="Learning")
@@ -28,13 +29,24 @@ _learning = functools.partial(Option, rich_help_panel="Learning")
 
 @dataclass
 class Reading:
-    format: Annotated[FormatName | None, _reading(help="The format, where it cannot be told.")] = None
+    format: Annotated[
+        FormatName | None, _reading(metavar="NAME", help=f"Where it cannot be told: {', '.join(get_args(FormatName))}.")
+    ] = None
     encoding: Annotated[str, _reading(metavar="NAME", help="The encoding of text files.")] = "utf-8"
+    header: Annotated[
+        bool | None, _reading("--header/--no-header", help="Whether the first row names the columns.")
+    ] = None
     text_column: Annotated[
         list[str] | None, _reading(metavar="COLUMN", help="A name, or a number from 1. Repeat it to join columns.")
     ] = None
     label_column: Annotated[str | None, _reading(metavar="COLUMN", help="A name, or a number from 1.")] = None
     id_column: Annotated[str | None, _reading(metavar="COLUMN", help="A name, or a number from 1.")] = None
+    inside: Annotated[str | None, _reading(metavar="NAME", help="A folder or file in an archive, or a sheet.")] = None
+    similar_labels: Annotated[SimilarLabels, _reading(help="What to do with labels such as Spam and spam.")] = "stop"
+    categories: Annotated[Path | None, _reading(metavar="FILE", help="Wikipedia: the labels, one on each line.")] = None
+    exact_categories: Annotated[
+        bool, _reading("--exact-categories", help="Wikipedia: a category must equal a label, not just hold it.")
+    ] = False
 
     def open(self, inputs: list[str]) -> "Files":
         return howdah.read(*inputs, **vars(self))

@@ -1,11 +1,12 @@
 import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import howdah
-from howdah.cli.options import AsJson, ModelFile, Reading, Threads
-from howdah.cli.printing import print_lines
+from howdah.cli.options import AsJson, KeepColumns, ModelFile, Reading, Threads
+from howdah.cli.printing import print_lines, print_result
 from howdah.cli.progress import progress
 from howdah.errors import HowdahError
 from howdah.output import UNKNOWN_LABEL, json_line, printable
@@ -21,21 +22,30 @@ def predict(
     top: Annotated[int | None, Option(metavar="K", help="Give the K most probable labels.")] = None,
     threshold: Annotated[float, Option(metavar="P", help="Answer unknown below this probability.")] = 0.0,
     scores: Annotated[bool, Option("--scores", help="Add each label's linear score.")] = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Write a .csv, .tsv, .jsonl or .parquet file.")
+    ] = None,
+    keep_columns: KeepColumns = False,
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
     """Label documents: a line of id, label and probability for each."""
     from howdah.corpus.memory import as_corpus
-    from howdah.model.predictions import Wanted
 
     if text and inputs:
         raise HowdahError("Give either --text or input files, not both. Put quotes around a text with spaces.")
-    wanted, model = Wanted(threshold, top, scores), howdah.load(model_file)
-    corpus = as_corpus(text) if text else reading.open(inputs or ["-"])
-    with progress("Predicting", corpus, wanted=not sys.stdout.isatty()):
-        for batch, answers in model.stream(corpus, threads=threads):
-            ids = list(range(len(batch))) if batch.ids is None else batch.ids.to_pylist()
-            print_lines(map(json_line if as_json else _tabbed, answers.records(ids, wanted)))
+    if keep_columns and output is None:
+        raise HowdahError("--keep-columns needs a file to write to. Give -o FILE.")
+    if not (text or inputs) and sys.stdin.isatty():
+        print("Type a text on each line, and then Ctrl-D.", file=sys.stderr)
+    model, corpus = howdah.load(model_file), as_corpus(text) if text else reading.open(inputs or ["-"])
+    wanted: dict[str, Any] = {"top": top, "threshold": threshold, "scores": scores, "threads": threads}
+    with progress("Predicting", corpus, wanted=output is not None or not sys.stdout.isatty()):
+        if output is None:
+            print_lines(map(json_line if as_json else _tabbed, model.predict_rows(corpus, **wanted)))
+            return
+        documents = model.predict_to(corpus, output, keep_columns=keep_columns, **wanted)
+    print_result({"documents": documents} if as_json else [f"Wrote {documents:,} rows to {output}."])
 
 
 def _tabbed(record: dict[str, Any]) -> str:

@@ -2,7 +2,10 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from howdah.output import json_line, printable
+from howdah.parallel import in_groups
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -20,7 +23,8 @@ def console() -> "Console":
 
 
 def print_lines(lines: Iterable[str]) -> None:
-    sys.stdout.writelines(f"{line}\n" for line in lines)
+    for group in in_groups(lines, len, 1 << 16):
+        sys.stdout.write("\n".join(group) + "\n")
     sys.stdout.flush()
 
 
@@ -38,3 +42,8 @@ def describe(model: "Model") -> Iterator[str]:
         yield "There are too few different texts to tell what accuracy to expect."
     elif accuracy is not None:
         yield f"Expect about {accuracy:.0%} right on text like this (from {texts:,} texts, each left out in turn)."
+
+
+def print_result(result: dict[str, Any] | Iterable[str]) -> None:
+    """A JSON object, or lines for people."""
+    print_lines([json_line(result)] if isinstance(result, dict) else map(printable, result))

@@ -2,8 +2,8 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -12,17 +12,19 @@ if TYPE_CHECKING:
 QUIET_SECONDS = 0.3
 
 
-def report_skipped(skipped: Mapping[str, int]) -> None:
-    for reason, count in sorted(skipped.items()):
+@contextmanager
+def progress(action: str, corpus: "Corpus", wanted: bool = True) -> Iterator[None]:
+    """Shows a bar while the corpus is read, on a terminal only, and then reports the rows that were skipped."""
+    with _bar(action, corpus) if wanted and sys.stderr.isatty() else nullcontext():
+        yield
+    for reason, count in sorted(corpus.tally.skipped.items()):
         print(f"Skipped {count:,}: {reason}.", file=sys.stderr)
+    for event, count in sorted(corpus.tally.notes.items()):
+        print(f"Found {count:,} {event}.", file=sys.stderr)
 
 
 @contextmanager
-def progress(action: str, corpus: "Corpus", wanted: bool = True) -> Iterator[None]:
-    """Shows how much of the corpus has been read: on a terminal only, and only once the work is long."""
-    if not (wanted and sys.stderr.isatty()):
-        yield
-        return
+def _bar(action: str, corpus: "Corpus") -> Iterator[None]:
     from rich.console import Console, RenderableType
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 

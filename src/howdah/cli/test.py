@@ -1,7 +1,7 @@
 import howdah
 from howdah.cli.options import AsJson, Inputs, ModelFile, Reading, Threads
 from howdah.cli.printing import console, print_lines
-from howdah.cli.progress import progress, report_skipped
+from howdah.cli.progress import progress
 from howdah.output import json_line
 
 
@@ -12,7 +12,6 @@ def test(
     model, corpus = howdah.load(model_file), reading.open(inputs)
     with progress("Testing", corpus):
         evaluation = model.evaluate(corpus, threads=threads)
-    report_skipped(evaluation.skipped)
     if as_json:
         print_lines([json_line(evaluation.summary())])
         return

@@ -1,8 +1,7 @@
 import howdah
 from howdah.cli.options import AsJson, Inputs, Learning, ModelOutput, Reading, Threads
-from howdah.cli.printing import describe, print_lines
-from howdah.cli.progress import progress, report_skipped
-from howdah.output import json_line, printable
+from howdah.cli.printing import describe, print_result
+from howdah.cli.progress import progress
 
 
 def train(
@@ -19,8 +18,5 @@ def train(
     with progress("Training", corpus):
         model = howdah.train(corpus, **vars(learning), threads=threads)
         model.save(output)
-    report_skipped(corpus.tally.skipped)
-    if as_json:
-        print_lines([json_line({**model.summary(), "skipped": corpus.tally.skipped})])
-        return
-    print_lines([*describe(model), f"Saved {printable(output)}."])
+    summary = {**model.summary(), "skipped": corpus.tally.skipped, "notes": corpus.tally.notes}
+    print_result(summary if as_json else [*describe(model), f"Saved {output}."])

@@ -8,19 +8,24 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah.errors import HowdahError
+from howdah.output import PathLike, check_writable
+
 Label = str | int | float | bool
 
 # Large enough to make Python's share of the work small, and small enough to stay near the processor.
 BATCH_BYTES = 1 << 20
 BATCH_ROWS = 16_384
 
+IN_USE = {b"howdah": b"in use"}  # marks those of a batch's other columns that its text or label came from
+
 
 @dataclass(frozen=True)
 class Batch:
     texts: pa.Array
-    labels: pa.Array | None = None
-    ids: pa.Array | None = None
-    others: pa.Table | None = None  # the input's columns as they were, where the caller asked for them
+    labels: pa.Array = None
+    ids: pa.Array = None
+    others: pa.Table = None  # the input's columns as they were, where the caller asked for them
 
     def __post_init__(self) -> None:
         if self.texts.null_count:
@@ -32,11 +37,32 @@ class Batch:
     def __getitem__(self, rows: slice) -> "Batch":
         return Batch(*(None if column is None else column[rows] for column in vars(self).values()))
 
+    @property
+    def each_label(self) -> pa.Array:
+        """All labels of all rows, end to end."""
+        return self.labels.flatten() if pa.types.is_list(self.labels.type) else self.labels
+
     def filter(self, keep: pa.Array) -> "Batch":
         return Batch(*(None if column is None else column.filter(keep) for column in vars(self).values()))
 
     def pieces(self, rows: int) -> Iterator["Batch"]:
         return (self[start : start + rows] for start in range(0, len(self), rows))
+
+
+def text_table(texts: pa.Array) -> pa.Table:
+    """The other columns of an input that has only its text."""
+    return pa.table([texts], schema=pa.schema([pa.field("text", texts.type, metadata=IN_USE)]))
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a pass over a corpus is to bring."""
+
+    labelled: bool = True  # if so, rows without a label are skipped; if not, every row comes, in order
+    threads: int = 1
+    known_labels: tuple[Label, ...] = ()  # a model's, so that another spelling of one is noticed
+    row_ids: bool = True  # whether rows without an id get their number
+    other_columns: bool = False
 
 
 @dataclass
@@ -47,10 +73,15 @@ class Tally:
     bytes_read: int = 0
     bytes_in_all: int | None = None
     skipped: Counter[str] = field(default_factory=Counter)
+    notes: Counter[str] = field(default_factory=Counter)
 
     def skip(self, reason: str, count: int = 1) -> None:
         if count:
             self.skipped[reason] += count
+
+    def note(self, event: str, count: int) -> None:
+        if count:
+            self.notes[event] += count
 
 
 class Corpus(ABC):
@@ -63,13 +94,21 @@ class Corpus(ABC):
         self.tally = Tally()
 
     @abstractmethod
-    def _read(self, labelled: bool, threads: int) -> Iterator[Batch]: ...
+    def _read(self, request: Request) -> Iterator[Batch]: ...
 
-    def batches(self, labelled: bool = True, threads: int = 1) -> Iterator[Batch]:
-        """One pass. If `labelled`, rows without a label are skipped; if not, every row comes, in order."""
+    def check_output(self, path: PathLike) -> None:
+        """Refuses a path that cannot be written, or that is one of the inputs."""
+        check_writable(path)
+
+    def no_documents(self) -> HowdahError:
+        skipped = "".join(f" Skipped {count:,}: {reason}." for reason, count in sorted(self.tally.skipped.items()))
+        return HowdahError(f"There are no documents with a label in {self.name}.{skipped}")
+
+    def batches(self, request: Request = Request()) -> Iterator[Batch]:
+        """One pass."""
         self.tally = Tally()
-        for batch in self._read(labelled, threads):
-            if labelled and batch.labels is not None and batch.labels.null_count:
+        for batch in self._read(request):
+            if request.labelled and batch.labels is not None and batch.labels.null_count:
                 self.tally.skip("no label", batch.labels.null_count)
                 batch = batch.filter(batch.labels.is_valid())
             self.tally.documents += len(batch)

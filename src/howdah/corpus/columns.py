@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howdah.arrays import cut_runs, starts_of
-from howdah.corpus.batch import BATCH_BYTES, Batch
+from howdah.corpus.batch import BATCH_BYTES, IN_USE, Batch
 from howdah.corpus.options import ColumnName
 from howdah.corpus.source import Source
 from howdah.errors import listed, quoted
@@ -38,14 +38,25 @@ class Layout:
     def used(self) -> list[int]:
         return sorted({index for index in (*self.texts, self.label, self.id) if index is not None})
 
-    def batches(self, columns: dict[int, pa.Array], source: Source) -> Iterator[Batch]:
+    def batches(self, names: Sequence[str], columns: dict[int, pa.Array], source: Source) -> Iterator[Batch]:
         parts = [_as_text(columns[index], "text", source) for index in self.texts]
         space = pa.scalar(" ", pa.large_string())
         texts = parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, space, null_handling="replace")
-        labels = None if self.label is None else _as_text(columns[self.label], "label", source)
-        batch = Batch(texts, labels, None if self.id is None else _as_id(columns[self.id], source))
+        labels = None if self.label is None else _as_labels(columns[self.label], source)
+        ids = None if self.id is None else _as_id(columns[self.id], source)
+        batch = Batch(texts, labels, ids, self._others(names, columns) if source.request.other_columns else None)
         sizes = pc.binary_length(batch.texts).to_numpy() + 1
         return (batch[rows] for rows in cut_runs(starts_of(sizes), 2 * BATCH_BYTES))
+
+    def _others(self, names: Sequence[str], columns: dict[int, pa.Array]) -> pa.Table:
+        kept = {index: column for index, column in columns.items() if index != self.id}
+        fields = [
+            pa.field(
+                names[index] or f"column_{index + 1}", column.type, metadata=IN_USE if index in self.used else None
+            )
+            for index, column in kept.items()
+        ]
+        return pa.table(list(kept.values()), schema=pa.schema(fields))
 
 
 def simplified(name: str) -> str:
@@ -57,29 +68,29 @@ def choose_layout(names: Sequence[str], source: Source) -> Layout:
     texts = [_given(column, names, "--text-column", source) for column in options.text_columns]
     labels = [] if options.label_column is None else [_given(options.label_column, names, "--label-column", source)]
     ids = [] if options.id_column is None else [_given(options.id_column, names, "--id-column", source)]
-    if source.labelled and set(texts) & set(labels):
+    if source.request.labelled and set(texts) & set(labels):
         raise source.error("--text-column and --label-column name the same column.")
     free = [index for index in range(len(names)) if index not in (*texts, *labels, *ids)]
     texts = texts or _usual(TEXT_NAMES, names, free)
     labels = labels or _usual(LABEL_NAMES, names, free)
     ids = ids or _usual(ID_NAMES, names, free)[:1]
-    rest = [index for index in free if index not in (*texts, *labels, *ids)]
-    if len(rest) == 1 and not texts and (labels or not source.labelled):
+    rest = [index for index in free if index not in (*texts, *labels, *ids) and names[index]]
+    if len(rest) == 1 and not texts and (labels or not source.request.labelled):
         texts = rest
-    elif len(rest) == 1 and texts and not labels:
+    elif len(rest) == 1 and texts and not labels and len(texts) == 1:
         labels = rest
 
     unclear = {}
     if not options.text_columns and len(texts) != 1:
         unclear["text"] = "--text-column NAME (repeat it to join several)"
-    if source.labelled and len(labels) != 1:
+    if source.request.labelled and len(labels) != 1:
         unclear["label"] = "--label-column NAME"
     if unclear:
         raise source.error(
             f"cannot tell which column holds the {' and which the '.join(unclear)}. "
             f"The columns are {listed(names)}. Choose with {' and '.join(unclear.values())}."
         )
-    return Layout(tuple(texts), labels[0] if source.labelled else None, ids[0] if ids else None)
+    return Layout(tuple(texts), labels[0] if source.request.labelled else None, ids[0] if ids else None)
 
 
 def _given(column: ColumnName, names: Sequence[str], flag: str, source: Source) -> int:
@@ -103,13 +114,20 @@ def _usual(tiers: Sequence[set[str]], names: Sequence[str], free: list[int]) -> 
 
 def _as_text(column: pa.Array, role: str, source: Source) -> pa.Array:
     if pa.types.is_nested(column.type):
-        raise source.error(f"the {role} column holds {column.type}. Choose another with --{role}-column.")
+        raise source.error(f"the {role} column holds lists or objects. Choose another with --{role}-column.")
     if pa.types.is_floating(column.type):
         column = pc.if_else(pc.is_nan(column), None, column)
     try:
         return column.cast(pa.large_string())
     except pa.ArrowException as error:
         raise source.error(f"the {role} column is not text: {error}.") from None
+
+
+def _as_labels(column: pa.Array, source: Source) -> pa.Array:
+    if pa.types.is_list(column.type) or pa.types.is_large_list(column.type):
+        starts = starts_of(pc.list_value_length(column).fill_null(0).to_numpy()).astype("int32")
+        return pa.ListArray.from_arrays(starts, _as_text(column.flatten(), "label", source))
+    return _as_text(column, "label", source)
 
 
 def _as_id(column: pa.Array, source: Source) -> pa.Array:

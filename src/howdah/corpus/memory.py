@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howdah.arrays import cut_runs, starts_of
-from howdah.corpus.batch import BATCH_BYTES, BATCH_ROWS, Batch, Corpus
+from howdah.corpus.batch import BATCH_BYTES, BATCH_ROWS, Batch, Corpus, Request, text_table
 from howdah.errors import HowdahError, listed, quoted
+from howdah.parallel import in_groups
 
 Column = Iterable[Any]
 
@@ -30,10 +31,13 @@ class Columns(Corpus):
         self.labels = None if labels is None else _as_column(labels, "labels")
         self.rereadable = not isinstance(texts, Iterator) and not isinstance(labels, Iterator)
 
-    def _read(self, labelled: bool, threads: int) -> Iterator[Batch]:
-        if not labelled:
-            yield from map(Batch, _text_arrays(self.texts))
-            return
+    def _read(self, request: Request) -> Iterator[Batch]:
+        done = 0
+        for batch in self._labelled() if request.labelled else map(Batch, _text_arrays(self.texts)):
+            ids = pa.array(np.arange(done, done := done + len(batch))) if request.row_ids else None
+            yield Batch(batch.texts, batch.labels, ids, text_table(batch.texts) if request.other_columns else None)
+
+    def _labelled(self) -> Iterator[Batch]:
         if self.labels is None:
             raise HowdahError("The labels are missing. Pass texts and labels, or howdah.read(path).")
         labels = self.labels if isinstance(self.labels, pa.ChunkedArray) else iter(self.labels)
@@ -74,15 +78,7 @@ def _text_arrays(texts: Any) -> Iterator[pa.Array]:
             for start in range(0, len(chunk), BATCH_ROWS):
                 yield from cut_by_bytes(_arrow_texts(chunk.slice(start, BATCH_ROWS)))
         return
-    some, size = [], 0
-    for text in texts:
-        some.append(text)
-        size += len(text) if isinstance(text, str) else 0
-        if size >= BATCH_BYTES or len(some) == BATCH_ROWS:
-            yield text_array(some)
-            some, size = [], 0
-    if some:
-        yield text_array(some)
+    yield from map(text_array, in_groups(texts, lambda text: len(text) if isinstance(text, str) else 0, BATCH_BYTES))
 
 
 def cut_by_bytes(texts: pa.Array) -> Iterator[pa.Array]:

@@ -7,7 +7,10 @@ from typing import Literal
 from howdah.errors import HowdahError, quoted
 from howdah.settings import check_choice
 
-FormatName = Literal["folders", "jsonl", "parquet", "tabbed"]
+FormatName = Literal[
+    "csv", "tsv", "excel", "jsonl", "json", "parquet", "tabbed", "fasttext", "lines", "folders", "archive", "wikipedia"
+]
+SimilarLabels = Literal["stop", "merge", "keep"]
 ColumnName = str | int  # a name, or a number from 1
 
 
@@ -15,13 +18,21 @@ ColumnName = str | int  # a name, or a number from 1
 class ReadOptions:
     format: FormatName | None = None
     encoding: str = "utf-8"
+    header: bool | None = None
     text_columns: tuple[ColumnName, ...] = ()
     label_column: ColumnName | None = None
     id_column: ColumnName | None = None
+    inside: str | None = None
+    similar_labels: SimilarLabels = "stop"
+    categories: tuple[str, ...] = ()
+    exact_categories: bool = False
 
     def __post_init__(self) -> None:
         if self.format is not None:
             check_choice("format", self.format, FormatName)
+        check_choice("similar_labels", self.similar_labels, SimilarLabels)
+        if self.exact_categories and not self.categories:
+            raise HowdahError("--exact-categories needs --categories.")
         try:
             "".encode(self.encoding)
         except LookupError:
@@ -29,3 +40,8 @@ class ReadOptions:
                 f"--encoding {quoted(self.encoding)} is not known. Try utf-8, cp1252, latin-1, utf-16 or gbk."
             ) from None
         object.__setattr__(self, "encoding", codecs.lookup(self.encoding).name)
+
+    @property
+    def columns(self) -> list[ColumnName]:
+        """All that the user named or numbered."""
+        return [column for column in (*self.text_columns, self.label_column, self.id_column) if column is not None]

@@ -1,21 +1,17 @@
 """`howdah.read`: files and folders as one corpus."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from importlib import import_module
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from howdah.corpus import detection
-from howdah.corpus.batch import Batch, Corpus
-from howdah.corpus.files import File, find
-from howdah.corpus.formats import folders
-from howdah.corpus.labels import cleaned
-from howdah.corpus.options import ColumnName, FormatName, ReadOptions
-from howdah.corpus.source import Source
+from howdah.corpus.batch import Batch, Corpus, Request, Tally
+from howdah.corpus.files import File
+from howdah.corpus.finding import find, without_secrets
+from howdah.corpus.formats.folders import document
+from howdah.corpus.labels import as_text, commonest_spellings
+from howdah.corpus.options import ColumnName, FormatName, ReadOptions, SimilarLabels
+from howdah.corpus.reader import Reader
 from howdah.errors import HowdahError
 from howdah.output import PathLike, check_writable
 
@@ -24,65 +20,61 @@ def read(
     *paths: PathLike,
     format: FormatName | None = None,
     encoding: str = "utf-8",
+    header: bool | None = None,
     text_column: ColumnName | Sequence[ColumnName] | None = None,
     label_column: ColumnName | None = None,
     id_column: ColumnName | None = None,
+    inside: str | None = None,
+    similar_labels: SimilarLabels = "stop",
+    categories: PathLike | Sequence[str] | None = None,
+    exact_categories: bool = False,
 ) -> "Files":
-    """Opens files and folders as one corpus, which is streamed each time that it is used."""
-    text_columns = (text_column,) if isinstance(text_column, str | int) else tuple(text_column or ())
-    options = ReadOptions(format, encoding, text_columns, label_column, id_column)
-    return Files([os.fspath(path) for path in paths], options)
+    """Opens files, folders, globs and URLs as one corpus, which is streamed each time that it is used."""
+    texts = (text_column,) if isinstance(text_column, str | int) else tuple(text_column or ())
+    options = ReadOptions(format, encoding, header, texts, label_column, id_column, inside, similar_labels)
+    lists = []
+    if isinstance(categories, str | os.PathLike):
+        lists = [File(os.fspath(categories), "", None)]
+        with lists[0].open(Tally()) as content:
+            categories = document(content, options.encoding).splitlines()
+    names = tuple(name.strip() for name in categories or () if name.strip())
+    if categories is not None and not names:
+        raise HowdahError("The list of categories is empty. Put one on each line.")
+    options = replace(options, categories=names, exact_categories=exact_categories)
+    return Files([os.fspath(path) for path in paths], options, lists)
 
 
 class Files(Corpus):
-    def __init__(self, paths: list[str], options: ReadOptions) -> None:
+    def __init__(self, paths: list[str], options: ReadOptions, also_read: list[File]) -> None:
         super().__init__()
         if not paths:
             raise HowdahError("There is nothing to read. Give at least one path.")
-        self.options = options
-        self.inputs = [find(path) for path in paths]
+        self.options, self._also_read = options, also_read
+        self.inputs = [found for path in paths for found in find(path)]
         self.files = [file for found in self.inputs for file in ([found] if isinstance(found, File) else found)]
-        self.name = str(File(paths[0], "", None)) if len(paths) == 1 else "the input"
+        self.name = str(File(without_secrets(paths[0]), "", None)) if len(paths) == 1 else "the input"
         self.rereadable = all(file.size is not None for file in self.files)
 
     def check_output(self, path: PathLike) -> None:
-        """Refuses a path that cannot be written, or that is one of the inputs."""
         check_writable(path)
-        if os.path.isfile(path) and any(file.is_at(path) for file in self.files):
+        if os.path.isfile(path) and any(file.is_at(path) for file in self.files + self._also_read):
             raise HowdahError(f"{path} is also an input, and would be overwritten. Choose another name.")
 
-    def _read(self, labelled: bool, threads: int) -> Iterator[Batch]:
+    def _read(self, request: Request) -> Iterator[Batch]:
+        if request.labelled and self.options.similar_labels == "merge" and self.rereadable:
+            request = replace(request, known_labels=(*request.known_labels, *self._commonest_spellings(request)))
         if self.rereadable:
             self.tally.bytes_in_all = sum(file.size or 0 for file in self.files)
+        return self._pass(self.options, request, self.tally)
+
+    def _pass(self, options: ReadOptions, request: Request, tally: Tally) -> Iterator[Batch]:
+        reader = Reader(options, request, tally, self.name, several_files=len(self.files) > 1)
         for found in self.inputs:
-            files = [found] if isinstance(found, File) else found
-            if self.options.format == "folders" or (
-                self.options.format is None and isinstance(found, list) and detection.holds_documents(found)
-            ):
-                for batch in folders.read(files, self.options.encoding, self.tally, labelled):
-                    yield _with_clean_labels(batch, self.name, labelled)
-            else:
-                for file in files:
-                    yield from self._read_file(file, labelled, threads)
+            yield from reader.file(found) if isinstance(found, File) else reader.folder(found)
 
-    def _read_file(self, file: File, labelled: bool, threads: int) -> Iterator[Batch]:
-        with file.open(self.tally) as stream:
-            source = Source(file, stream, self.options, self.tally, labelled, threads)
-            reader = import_module(f"howdah.corpus.formats.{self.options.format or detection.format_of(source)}")
-            row = 0
-            for batch in reader.read(source):
-                if batch.ids is None:
-                    batch = replace(batch, ids=self._row_ids(file, row, len(batch)))
-                row += len(batch)
-                yield _with_clean_labels(batch, str(file), labelled)
-
-    def _row_ids(self, file: File, first: int, count: int) -> pa.Array:
-        numbers = pa.array(np.arange(first, first + count))
-        if len(self.files) == 1:
-            return numbers
-        name = file.name.encode(errors="replace").decode()
-        return pc.binary_join_element_wise(name, numbers.cast(pa.string()), ":")
-
-
-def _with_clean_labels(batch: Batch, place: str, labelled: bool) -> Batch:
-    return replace(batch, labels=cleaned(batch.labels, place) if labelled else None)
+    def _commonest_spellings(self, request: Request) -> list[str]:
+        """Takes a pass of its own, so that the spelling that wins does not depend on the order of the rows."""
+        counts = Counter(dict.fromkeys(map(as_text, request.known_labels), 2**62))
+        for batch in self._pass(replace(self.options, similar_labels="keep"), request, Tally()):
+            counts.update(batch.each_label.drop_null().to_pylist())
+        return commonest_spellings(counts)

@@ -13,9 +13,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from howdah.corpus.batch import BATCH_BYTES, Tally
+from howdah.corpus.batch import BATCH_BYTES, Request, Tally
 from howdah.corpus.compression import compression_of
-from howdah.corpus.files import File
+from howdah.corpus.files import Content, File
 from howdah.corpus.options import ReadOptions
 from howdah.errors import HowdahError
 from howdah.limits import MAX_DOCUMENT_BYTES
@@ -40,11 +40,10 @@ class Block:
 @dataclass
 class Source:
     file: File
-    stream: IO[bytes]
+    stream: Content
     options: ReadOptions
     tally: Tally
-    labelled: bool
-    threads: int
+    request: Request
 
     def error(self, message: str, line: int | None = None) -> HowdahError:
         return HowdahError(f"{self.file}{f', line {line:,}' if line else ''}: {message}")
@@ -92,18 +91,24 @@ class Source:
     def blocks(self) -> Iterator[Block]:
         return chain(*self._blocks)
 
-    def _cut_into_blocks(self) -> Iterator[Block]:
+    def decoded(self) -> Iterator[bytes]:
+        """The chunks in UTF-8, each of whole characters."""
         decoder = codecs.getincrementaldecoder(self.options.encoding)()
-        line, size, old_mac = 1, 0, None
-        pending: list[bytes] = []
+        line, is_first = 1, True
         for chunk in chain(self.chunks(), [b""]):
             try:
-                text = decoder.decode(chunk, final=not chunk)
-                data = chunk if self.options.encoding == "utf-8" else text.encode()
+                is_plain = self.options.encoding == "utf-8" and not decoder.getstate()[0] and chunk.isascii()
+                data = chunk if is_plain else decoder.decode(chunk, final=not chunk).encode()
             except UnicodeError as error:
                 raise wrong_encoding(str(self.file), self.options.encoding, error, line) from None
+            yield data.removeprefix(codecs.BOM_UTF8) if is_first else data
+            line, is_first = line + _count_lines(data), False
+
+    def _cut_into_blocks(self) -> Iterator[Block]:
+        line, size, old_mac = 1, 0, None
+        pending: list[bytes] = []
+        for data in self.decoded():
             if old_mac is None:
-                data = data.removeprefix(codecs.BOM_UTF8)
                 old_mac = b"\r" in data[:-1] and b"\n" not in data
             if old_mac:
                 data = data.replace(b"\r", b"\n")
@@ -113,12 +118,16 @@ class Source:
             if end:
                 block = b"".join([*pending, memoryview(data)[:end]])
                 yield Block(block, line)
-                line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+                line += _count_lines(block)
                 pending, size = [], 0
             pending.append(data[end:])
             size += len(data) - end
         if size:
             yield Block(b"".join([*pending, b"\n"]), line)
+
+
+def _count_lines(data: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def wrong_encoding(place: str, encoding: str, error: UnicodeError, line: int = 1) -> HowdahError:

@@ -1,5 +1,6 @@
 """Lets a method that needs several passes read from a pipe or a generator."""
 
+import pickle
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,7 +8,7 @@ from typing import IO
 
 import pyarrow as pa
 
-from howdah.corpus.batch import Batch, Corpus
+from howdah.corpus.batch import Batch, Corpus, Request
 
 
 @contextmanager
@@ -27,23 +28,19 @@ class _Spool(Corpus):
         self.name, self.corpus, self.file = corpus.name, corpus, file
         self.sizes: list[int] | None = None
 
-    def _read(self, labelled: bool, threads: int) -> Iterator[Batch]:
+    def _read(self, request: Request) -> Iterator[Batch]:
         if self.sizes is None:
             self.sizes = []
-            for batch in self.corpus.batches(labelled, threads):
-                self.sizes.append(self.file.write(_serialized(batch)))
+            for batch in self.corpus.batches(request):
+                self.sizes.append(self.file.write(pickle.dumps(_compact(batch))))
                 yield batch
         else:
             self.file.seek(0)
             for size in self.sizes:
-                columns = pa.ipc.open_stream(self.file.read(size)).read_next_batch()
-                yield Batch(**dict(zip(columns.schema.names, columns.columns, strict=True)))
-        self.tally.skipped = self.corpus.tally.skipped
+                yield pickle.loads(self.file.read(size))  # nobody else can have written a file without a name
+        self.tally.skipped, self.tally.notes = self.corpus.tally.skipped, self.corpus.tally.notes
 
 
-def _serialized(batch: Batch) -> pa.Buffer:
-    columns = pa.record_batch({name: column for name, column in vars(batch).items() if column is not None})
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, columns.schema) as writer:
-        writer.write_batch(columns)
-    return sink.getvalue()
+def _compact(batch: Batch) -> Batch:
+    """A slice of an Arrow array would be pickled with all that it was cut from."""
+    return batch.filter(pa.repeat(pa.scalar(True), len(batch)))

@@ -1,6 +1,6 @@
 """A trained classifier."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.corpus.batch import Batch, Corpus, Label
+from howdah.corpus.batch import Batch, Corpus, Label, Request
 from howdah.corpus.memory import Column, as_corpus
+from howdah.corpus.writing import table_writer
 from howdah.errors import HowdahError
 from howdah.evaluation.evaluation import Evaluation
 from howdah.kernels.score import Weights
@@ -19,6 +20,7 @@ from howdah.learning.recipe import Recipe
 from howdah.learning.scorer import Scorer
 from howdah.learning.weightings import WEIGHTINGS
 from howdah.model import container
+from howdah.model.answers import write_answers
 from howdah.model.predictions import Predictions, Wanted
 from howdah.output import PathLike, replacing
 from howdah.parallel import map_in_threads, thread_count
@@ -59,37 +61,66 @@ class Model:
     ) -> list[Label | None]:
         """The label of each text, or None where no word is known or the probability is below `threshold`."""
         wanted = Wanted(threshold)
-        return [label for _, some in self.stream(texts, threads=threads) for label in some.labels(wanted.threshold)]
+        return [label for answers in self._answers(texts, threads) for label in answers.labels(wanted.threshold)]
 
     def predict_proba(self, texts: Corpus | Column, *, threads: int | None = None) -> Array:
         """A row for each text and a column for each label. An unknown text has the same value in each."""
-        return self._stack([answers.probabilities for _, answers in self.stream(texts, threads=threads)])
+        return self._stack([answers.probabilities for answers in self._answers(texts, threads)])
 
     def scores(self, texts: Corpus | Column, *, threads: int | None = None) -> Array:
         """The linear scores, of which the largest wins."""
-        return self._stack([answers.scores for _, answers in self.stream(texts, threads=threads)])
+        return self._stack([answers.scores for answers in self._answers(texts, threads)])
+
+    def predict_rows(
+        self,
+        texts: Corpus | Column,
+        *,
+        top: int | None = None,
+        threshold: float = 0.0,
+        scores: bool = False,
+        threads: int | None = None,
+    ) -> Iterator[dict[str, Any]]:
+        """Streams the objects that `howdah predict --json` prints."""
+        wanted, request = Wanted(threshold, top, scores), Request(False, thread_count(threads))
+        batches = self.stream(as_corpus(texts).batches(request), request.threads)
+        return (row for batch, answers in batches for row in answers.records(batch.ids.to_pylist(), wanted))
+
+    def predict_to(
+        self,
+        texts: Corpus | Column,
+        path: PathLike,
+        *,
+        top: int | None = None,
+        threshold: float = 0.0,
+        scores: bool = False,
+        keep_columns: bool = False,
+        threads: int | None = None,
+    ) -> int:
+        """Writes a row for each text to a CSV, TSV, JSON Lines or Parquet file. Returns their number."""
+        corpus, request = as_corpus(texts), Request(False, thread_count(threads), other_columns=keep_columns)
+        corpus.check_output(path)
+        with table_writer(path) as writer:
+            write_answers(self, corpus.batches(request), writer, Wanted(threshold, top, scores), request.threads)
+        return writer.rows
 
     def evaluate(
         self, texts: Corpus | Column, labels: Column | None = None, *, threads: int | None = None
     ) -> Evaluation:
         """Compares the model's answers with the true labels."""
-        corpus = as_corpus(texts, labels)
+        corpus, request = as_corpus(texts, labels), Request(True, thread_count(threads), self.counts.labels)
         evaluation = Evaluation(self.labels)
-        for batch, answers in self.stream(corpus, labelled=True, threads=threads):
+        for batch, answers in self.stream(corpus.batches(request), request.threads):
             evaluation.add(batch.labels, answers.winners(), answers.confidences)
         if not evaluation.documents:
-            raise HowdahError(f"There are no labelled documents in {corpus.name}.")
+            raise corpus.no_documents()
         evaluation.skipped.update(corpus.tally.skipped)
         return evaluation
 
-    def stream(
-        self, texts: Corpus | Column, *, labelled: bool = False, threads: int | None = None
-    ) -> Iterator[tuple[Batch, Predictions]]:
+    def stream(self, batches: Iterable[Batch], threads: int) -> Iterator[tuple[Batch, Predictions]]:
         """Each batch with its answers, in order, in bounded memory."""
-        threads = thread_count(threads)
         rows = max(SCORES_AT_ONCE // len(self.counts.labels), 1)
-        pieces = (piece for batch in as_corpus(texts).batches(labelled, threads) for piece in batch.pieces(rows))
-        return map_in_threads(lambda batch: (batch, self._answer(Texts.from_arrow(batch.texts))), pieces, threads)
+        pieces = (piece for batch in batches for piece in batch.pieces(rows))
+        return map_in_threads(lambda batch: (batch, self.answer(Texts.from_arrow(batch.texts))), pieces, threads)
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -112,12 +143,16 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         return _decode, (b"".join(self._encode()), "The pickled model", True)
 
-    def _answer(self, texts: Texts) -> Predictions:
+    def answer(self, texts: Texts) -> Predictions:
         vocabulary, weights = self._kernel
         query = WEIGHTINGS[self.settings.weighting].query
         bag = Bag(self.settings.tokenizer, self.settings.ngrams, *query, vocabulary)
         scores, evidence = weights.score(bag, texts)
         return Predictions(self._names, scores, evidence, self.recipe.calibration)
+
+    def _answers(self, texts: Corpus | Column, threads: int | None) -> Iterator[Predictions]:
+        request = Request(False, thread_count(threads), row_ids=False)
+        return (answers for _, answers in self.stream(as_corpus(texts).batches(request), request.threads))
 
     def _stack(self, parts: list[Array]) -> Array:
         return np.concatenate([np.empty((0, len(self.counts.labels))), *parts])
@@ -165,7 +200,7 @@ def _decode(content: container.Content, name: str, verify: bool) -> Model:
         model = Model(
             Settings(**description["settings"]), counts, Recipe.from_description(**description["recipe"]), scorer
         )
-        model._answer(Texts.from_strings([""]))
+        model.answer(Texts.from_strings([""]))
     except HowdahError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:

@@ -58,13 +58,16 @@ class Predictions:
         labels: list[Label | None] = self.names[self.winners(threshold)].tolist()
         return labels
 
+    def ranking(self, top: int) -> Array:
+        return np.argsort(-self.scores, axis=1, kind="stable")[:, :top]
+
     def records(self, ids: list[Any], wanted: Wanted) -> list[dict[str, Any]]:
         """The objects that `howdah predict --json` prints."""
         confidences = np.where(self.known, self.confidences.astype(object), None)  # type: ignore[call-overload]
         rows = zip(ids, self.labels(wanted.threshold), confidences, strict=True)
         records = [{"id": id, "label": label, "probability": probability} for id, label, probability in rows]
         if wanted.top:
-            best = np.argsort(-self.scores, axis=1, kind="stable")[:, : wanted.top]
+            best = self.ranking(wanted.top)
             chances = np.take_along_axis(self.probabilities, best, axis=1).tolist()
             for record, names, values, known in zip(records, self.names[best], chances, self.known, strict=True):
                 pairs = zip(names, values, strict=True) if known else ()

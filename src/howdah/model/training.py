@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext
 
-from howdah.corpus.batch import Corpus
+from howdah.corpus.batch import Corpus, Request
 from howdah.corpus.memory import Column, as_corpus
 from howdah.corpus.spool import rereadable
 from howdah.errors import HowdahError, quoted
@@ -40,11 +40,13 @@ def train(
     corpus, threads = as_corpus(texts, labels), thread_count(threads)
     formula = WEIGHTINGS[weighting]
     with rereadable(corpus) if formula.passes > 1 else nullcontext(corpus) as corpus:
-        counts, sample = count(corpus.batches(True, threads), settings, threads)
+        counts, sample = count(corpus.batches(Request(threads=threads, row_ids=False)), settings, threads)
         table = WeightedTable(counts.pruned(min_df, min_count), formula, threads)
         _check_trainable(table.counts, settings, corpus)
         if formula.passes > 1:
-            counts, _ = count(corpus.batches(True, threads), settings, threads, table.document_vocabulary)
+            counts, _ = count(
+                corpus.batches(Request(threads=threads, row_ids=False)), settings, threads, table.document_vocabulary
+            )
             table = WeightedTable(counts.pruned(1, 1), formula, threads)
     settings, recipe = tune(sample, table, settings)
     return Model(settings, table.counts, recipe, build_scorer(table, settings, recipe))
@@ -52,8 +54,7 @@ def train(
 
 def _check_trainable(counts: Counts, settings: Settings, corpus: Corpus) -> None:
     if not counts.labels:
-        skipped = "".join(f" Skipped: {count:,} ({reason})." for reason, count in corpus.tally.skipped.items())
-        raise HowdahError(f"There are no documents with a label in {corpus.name}.{skipped}")
+        raise corpus.no_documents()
     if len(counts.labels) == 1:
         raise HowdahError(
             f"There is only one label, {quoted(counts.labels[0])}, in {corpus.name}. "

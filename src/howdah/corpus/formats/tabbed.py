@@ -5,19 +5,25 @@ from collections.abc import Iterator
 import pyarrow.compute as pc
 
 from howdah.corpus.batch import Batch
+from howdah.corpus.columns import Layout
+from howdah.corpus.header import check_first_row_is_data
 from howdah.corpus.source import Source
+
+LAYOUT = Layout(texts=(1,), label=0, id=None)
 
 
 def read(source: Source) -> Iterator[Batch]:
+    rows = [line.split("\t", 1) for line in source.head[:200] if "\t" in line]
+    if rows and source.options.format != "tabbed":
+        check_first_row_is_data(rows, 1, 0, source)
     for block in source.blocks():
         lines = block.lines()
         filled = pc.not_equal(pc.utf8_trim_whitespace(lines), "")
         parts = pc.split_pattern(lines, "\t", max_splits=1)
         broken = pc.index(pc.and_(filled, pc.less(pc.list_value_length(parts), 2)), True).as_py()
         if broken >= 0:
-            raise source.error(
-                "there is no tab between a label and a text. Mend or remove the line.", block.first_line + broken
-            )
+            cure = "Mend or remove the line." if source.request.labelled else "For plain text, give --format lines."
+            raise source.error(f"there is no tab between a label and a text. {cure}", block.first_line + broken)
         source.tally.skip("blank line", filled.false_count)
         parts = parts.filter(filled)
-        yield Batch(pc.list_element(parts, 1), pc.list_element(parts, 0))
+        yield from LAYOUT.batches(["label", "text"], {i: pc.list_element(parts, i) for i in (0, 1)}, source)

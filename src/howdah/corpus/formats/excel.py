@@ -1,0 +1,66 @@
+"""Workbooks: xlsx, xls and ods."""
+
+import zipfile
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from howdah.corpus.batch import Batch
+from howdah.corpus.files import check_expansion
+from howdah.corpus.formats import grid
+from howdah.corpus.header import Row, find_header, read_heading
+from howdah.corpus.source import Source
+from howdah.errors import listed, quoted
+from howdah.extras import require
+
+HEAD_ROWS = 200
+
+
+def read(source: Source) -> Iterator[Batch]:
+    calamine = require("python_calamine", "excel")
+    with source.seekable() as stream:
+        try:
+            if zipfile.is_zipfile(stream):
+                size = sum(item.file_size for item in zipfile.ZipFile(stream).infolist())
+                check_expansion(source.file, size, source.stream.packed_size)
+            stream.seek(0)
+            book = calamine.CalamineWorkbook.from_filelike(stream)
+            rows = _rows(book, _sheet_name(book, source))
+        except (calamine.CalamineError, zipfile.BadZipFile) as error:
+            raise source.error(f"this workbook cannot be read: {error}. Save it again, or as CSV.") from None
+        head = list(islice(rows, HEAD_ROWS))
+        if head:
+            heading = read_heading(head, source)
+            for columns in grid.columns_of(chain(head[heading.rows :], rows), len(heading.names)):
+                yield from grid.batches(columns, heading, source)
+
+
+def _sheet_name(book: Any, source: Source) -> str:
+    names: list[str] = book.sheet_names
+    if source.options.inside is not None:
+        chosen = [name for name in names if name.casefold() == source.options.inside.casefold()]
+        if not chosen:
+            raise source.error(f"there is no sheet {quoted(source.options.inside)}. The sheets are {listed(names)}.")
+        return chosen[0]
+    heads = {name: list(islice(_rows(book, name), HEAD_ROWS)) for name in names} if len(names) > 1 else {}
+    filled = [name for name, head in heads.items() if head]
+    likely = [name for name in filled if find_header(heads[name], source) is not None] or filled or names[:1]
+    if len(likely) > 1:
+        raise source.error(f"several sheets hold data: {listed(likely)}. Choose one with --inside NAME.")
+    return likely[0]
+
+
+def _rows(book: Any, name: str) -> Iterator[Row]:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    if not sheet.height:
+        return iter(())
+    margin = [""] * sheet.start[1]  # calamine leaves out the empty columns on the left
+    rows = ([*margin, *map(_text, row[-sheet.width :])] for row in sheet.iter_rows())
+    return (row for row in rows if not grid.is_blank(row))
+
+
+def _text(cell: object) -> str:
+    """As the sheet shows it: 7, not 7.0."""
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)

@@ -1,0 +1,39 @@
+"""What CSV files and sheets share: rows of text cells, below a heading."""
+
+from collections.abc import Iterable, Iterator
+from functools import reduce
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howdah.corpus.batch import BATCH_BYTES, Batch
+from howdah.corpus.header import Heading, Row
+from howdah.corpus.memory import text_array
+from howdah.corpus.source import Source
+from howdah.corpus.spreadsheets import unguarded
+from howdah.parallel import in_groups
+
+
+def is_blank(row: Row) -> bool:
+    return not "".join(row).strip()
+
+
+def columns_of(rows: Iterable[Row], width: int) -> Iterator[list[pa.Array]]:
+    for group in in_groups(rows, lambda row: sum(map(len, row)), BATCH_BYTES):
+        yield [text_array([row[index] if index < len(row) else "" for row in group]) for index in range(width)]
+
+
+def batches(columns: list[pa.Array], heading: Heading, source: Source) -> Iterator[Batch]:
+    """Drops the empty rows, and the header where it comes again, as in files that were joined."""
+    trimmed = [pc.utf8_trim_whitespace(column) for column in columns]
+    unwanted = {}
+    if len(columns) > 1:
+        unwanted["blank row"] = [""] * len(columns)
+        if heading.rows:
+            unwanted["repeated header"] = heading.names
+    for reason, cells in unwanted.items():
+        found = reduce(pc.and_, map(pc.equal, trimmed, cells))
+        if found.true_count:
+            source.tally.skip(reason, found.true_count)
+            trimmed = [column.filter(pc.invert(found)) for column in trimmed]
+    return heading.layout.batches(heading.names, dict(enumerate(map(unguarded, trimmed))), source)

@@ -1,0 +1,56 @@
+"""MediaWiki XML dumps: each article is a document, labelled by its categories."""
+
+import html
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from howdah.corpus.batch import BATCH_BYTES, Batch, text_table
+from howdah.corpus.formats.wikipedia.categories import Categories
+from howdah.corpus.formats.wikipedia.pages import Page, PageReader
+from howdah.corpus.memory import text_array
+from howdah.corpus.source import Source
+from howdah.kernels.wikitext import strip
+from howdah.parallel import in_groups, map_in_threads
+
+FILE_NAMESPACE, CATEGORY_NAMESPACE = 6, 14
+
+
+def read(source: Source) -> Iterator[Batch]:
+    options = source.options
+    categories = Categories(options.categories, options.exact_categories) if options.categories else None
+    if categories is None and source.request.labelled:
+        raise source.error(
+            "a Wikipedia dump has no labels of its own. List them in a file, and give --categories FILE."
+        )
+    reader = PageReader(source)
+
+    def articles(pages: list[Page]) -> tuple[Batch, Counter[str], int]:
+        # The English names work in every language.
+        category_names = _spellings(["Category", reader.namespaces.get(CATEGORY_NAMESPACE, "Category")])
+        file_names = _spellings(["File", "Image", reader.namespaces.get(FILE_NAMESPACE, "File")])
+        titles, texts, labels, skipped = [], [], [], Counter[str]()
+        for page in pages:
+            text, links = strip(page.text.encode(), category_names, file_names)
+            found = categories.matching(html.unescape(link.decode()) for link in links) if categories else []
+            if categories and not found:
+                skipped["in none of the categories"] += 1
+                continue
+            titles.append(page.title)
+            texts.append(html.unescape(text.decode(errors="replace")).strip())
+            labels.append(found)
+        firsts = text_array([found[0] if found else None for found in labels])
+        bodies = text_array(texts)
+        others = text_table(bodies) if source.request.other_columns else None
+        return Batch(bodies, firsts, text_array(titles), others), skipped, sum(len(found) > 1 for found in labels)
+
+    groups = in_groups(reader.articles(), lambda page: len(page.text), BATCH_BYTES)
+    for batch, skipped, several in map_in_threads(articles, groups, source.request.threads):
+        source.tally.skipped.update(skipped)
+        source.tally.note("articles that matched several categories, and got the first", several)
+        yield batch
+
+
+def _spellings(names: Iterable[str]) -> bytes:
+    """The stripper folds ASCII letters only, so other letters are given in each usual case."""
+    forms = {form.encode().lower() for name in names for form in (name, name.lower(), name.upper())}
+    return b"".join(form + b"|" for form in sorted(forms) if form)

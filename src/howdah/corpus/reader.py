@@ -1,0 +1,121 @@
+"""One pass over files and folders: picks each file's format, and gives its rows clean labels and ids."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib import import_module
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howdah.corpus import tree
+from howdah.corpus.batch import Batch, Request, Tally
+from howdah.corpus.detection import TABLE_SUFFIXES, format_of
+from howdah.corpus.files import File
+from howdah.corpus.formats import folders
+from howdah.corpus.labels import Speller, check_not_swapped
+from howdah.corpus.options import FormatName, ReadOptions
+from howdah.corpus.source import Source
+from howdah.errors import HowdahError
+
+MODULES = {"csv": "delimited", "tsv": "delimited", "json": "json_array"}  # the others go by their own names
+
+
+class Reader:
+    def __init__(self, options: ReadOptions, request: Request, tally: Tally, name: str, several_files: bool) -> None:
+        self.options, self.request, self.tally = options, request, tally
+        self.name, self.several_files = name, several_files
+        self.speller = Speller(options.similar_labels, request.known_labels)
+
+    def folder(self, files: list[File]) -> Iterator[Batch]:
+        files, are_documents = self.arrange(files)
+        if are_documents:
+            yield from self.documents(files)
+        else:
+            self.several_files |= len(files) > 1
+            for file in files:
+                yield from self.file(file, in_folder=True)
+
+    def arrange(self, files: list[File]) -> tuple[list[File], bool]:
+        """The files of a folder that are to be read, and whether each is one document rather than a table."""
+        if self.options.inside is not None:
+            files = tree.inside(files, self.options.inside, self.name)
+        data = [file for file in files if not tree.is_about(file)]
+        are_documents = bool(data) and self._are_documents(data)
+        tree.check_one_part(data, self.name, all(file.suffix in TABLE_SUFFIXES for file in data))
+        if not are_documents:
+            self.tally.skip("README or the like", len(files) - len(data))
+        return files if are_documents else data, are_documents
+
+    def documents(self, files: list[File]) -> Iterator[Batch]:
+        for batch in folders.read(files, self.options.encoding, self.tally, self.request):
+            yield self._labelled(batch, self.name)
+
+    def file(self, file: File, in_folder: bool = False) -> Iterator[Batch]:
+        if self.options.format == "folders" and not in_folder and file.suffix not in (".tar", ".tgz", ".zip"):
+            yield from self.documents([file])
+            return
+        with file.open(self.tally) as stream:
+            source = Source(file, stream, self.options, self.tally, self.request)
+            name = self.format_of(source)
+            if name == "archive":
+                from howdah.corpus.formats.archive import members
+
+                with members(source) as files:
+                    yield from self.folder(files)
+            else:
+                self._check_options(name, source, in_folder)
+                yield from self.rows(source, name)
+
+    def format_of(self, source: Source) -> FormatName:
+        given = self.options.format
+        if given in (None, "folders", "archive") or source.file.suffix in (".tar", ".tgz", ".zip"):
+            return format_of(source)
+        return given
+
+    def rows(self, source: Source, format: FormatName) -> Iterator[Batch]:
+        row = 0
+        for batch in import_module(f"howdah.corpus.formats.{MODULES.get(format, format)}").read(source):
+            if row == 0 and batch.labels is not None:
+                check_not_swapped(batch.texts, batch.labels, str(source.file))
+            if batch.ids is None and self.request.row_ids:
+                batch = replace(batch, ids=self._row_ids(source.file, row, len(batch)))
+            row += len(batch)
+            yield self._labelled(batch, str(source.file))
+
+    def _are_documents(self, files: list[File]) -> bool:
+        if self.options.format not in (None, "archive"):
+            return self.options.format == "folders"
+        if all(file.suffix in TABLE_SUFFIXES for file in files):
+            return False
+        if len({file.name.rpartition("/")[0] for file in files}) > 1:
+            return True
+        # Side by side, files may be documents, or hold many each. The first tells.
+        with files[0].open(Tally()) as stream:
+            source = Source(files[0], stream, self.options, Tally(), replace(self.request, labelled=False))
+            is_plain = format_of(source) == "lines" and not all("\t" in line for line in source.head)
+        if is_plain and self.request.labelled and "/" not in files[0].name and not any("\t" in x for x in source.head):
+            raise HowdahError(
+                f"The files in {self.name} have no labels. If each folder is a label, give the folder above them."
+            )
+        return is_plain and ("/" in files[0].name or not self.request.labelled)
+
+    def _check_options(self, format: FormatName, source: Source, in_folder: bool) -> None:
+        if self.options.inside is not None and in_folder:
+            source.options = replace(self.options, inside=None)
+        elif self.options.inside is not None and format != "excel":
+            raise source.error("--inside is for an archive, a folder or a workbook, and this is none.")
+        if self.options.categories and format != "wikipedia":
+            raise source.error("--categories is for a Wikipedia dump, and this is none.")
+
+    def _labelled(self, batch: Batch, place: str) -> Batch:
+        if not self.request.labelled:
+            return replace(batch, labels=None)
+        self.tally.note("rows with an empty text", pc.equal(pc.binary_length(batch.texts), 0).true_count)
+        return replace(batch, labels=self.speller.clean(batch.labels, place))
+
+    def _row_ids(self, file: File, first: int, count: int) -> pa.Array:
+        numbers = pa.array(np.arange(first, first + count))
+        if not self.several_files:
+            return numbers
+        return pc.binary_join_element_wise(folders.spelled(file.name), numbers.cast(pa.string()), ":")

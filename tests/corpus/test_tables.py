@@ -1,0 +1,164 @@
+import csv
+import io
+import json
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import howdah
+from howdah import HowdahError
+from tests.samples import LABELS, TEXTS, rows_of
+
+ROWS = [*zip(LABELS, TEXTS, strict=True), ("login", 'a, "b"; c\nd')]
+
+
+def table(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **{"lineterminator": "\n", **dialect}).writerows(rows)
+    return text.getvalue()
+
+
+CLEAN = table([("label", "text"), *ROWS])
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="data.csv"):
+        (tmp_path / name).write_bytes(content.encode())
+        return tmp_path / name
+
+    return save
+
+
+@pytest.mark.parametrize("name", ["data.csv", "DATA.CSV", "data.tsv", "data"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        "\ufeff" + table([("label", "text"), *ROWS], lineterminator="\r\n"),
+        table([("Category", "Body"), *ROWS], delimiter=";"),
+        table([("CLASS", " Message "), *ROWS], delimiter="\t"),
+        table([("label", "text"), *ROWS], quoting=csv.QUOTE_ALL),
+        table([("", "notes", "text", "label"), *((i, "n", text, label) for i, (label, text) in enumerate(ROWS))]),
+        "sep=;\n" + table([("label", "text"), *ROWS], delimiter=";"),
+        "Tickets, March\nExported today,\n\n" + CLEAN,
+        "\n" + CLEAN.replace("\nlogin", "\n\n,\n  \nlogin") + ",\n\n",
+        CLEAN.replace("label,", "label, ").replace("login,", "login , "),
+        CLEAN.replace("shipping", "label,text\nshipping"),
+        CLEAN.rstrip(),
+    ],
+)
+def test_a_table_as_people_save_it(saved, content, name):
+    assert rows_of(saved(content, name)) == ROWS
+
+
+@given(st.lists(st.text('ab ,;"\n\t', max_size=9).map(str.strip), min_size=1, max_size=30), st.sampled_from(",;\t"))
+def test_any_written_table_comes_back_across_blocks(tmp_path_factory, texts, separator):
+    rows = [("x", text) for text in texts] * 4
+    path = tmp_path_factory.mktemp("table") / "data.csv"
+    path.write_text(table([("label", "text"), *rows], delimiter=separator))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("howdah.corpus.source.HEAD_BYTES", 40)
+        patch.setattr("howdah.corpus.source.BATCH_BYTES", 23)
+        assert rows_of(path) == rows
+
+
+def test_labels_that_look_like_numbers_or_nothing_stay_text(saved):
+    assert [label for label, _ in rows_of(saved("label,text\nNA,a\n007,b\n7,c\n-1,d\n"))] == ["NA", "007", "7", "-1"]
+
+
+def test_rows_without_a_label_are_counted(saved):
+    corpus = howdah.read(saved("text,label\na,x\nb,\nc, \nd\ne,y\n"))
+    assert howdah.train(corpus).documents == 2
+    assert corpus.tally.skipped == {"no label": 3}
+
+
+def test_text_columns_are_joined(saved):
+    path = saved("Subject,Body,Queue\nhello,,x\nlate,parcel,y\n")
+    assert rows_of(path, text_column=["subject", "body"]) == [("x", "hello "), ("y", "late parcel")]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("text,body,label\na,b,c\n", {}, "'text', 'body', 'label'.*--text-column"),
+        ("text,label,category\na,b,c\n", {}, "--label-column"),
+        (table(ROWS), {}, "first row is 'billing'.*--text-column"),
+        (CLEAN, {"text_column": "words"}, "'words' is not a column.*'label', 'text'"),
+        (CLEAN, {"text_column": 2, "label_column": 1}, "looks like a header.*--header"),
+        (CLEAN, {"text_column": "label", "label_column": "text"}, "swapped"),
+        (table([row[::-1] for row in ROWS[:6]], delimiter="\t"), {}, "swapped"),
+        (table([("v1", "v2"), *ROWS[:6] * 3], delimiter="\t"), {}, "looks like a header"),
+        ('label,text\na,"open\nb,two\nc,"three"\n', {}, "line 2: a quote"),
+        ("label,text\n" + "a,b\n" * 400_000 + "a,one, two\n", {}, "line 400,002: this row has 3 cells"),
+        ("1\ta\tone\n2\tb\ttwo\n3\ta\tthree\n", {}, "first row is '1', 'a', 'one'"),
+        ("label,text\na,b\nTotal: 1\n", {}, "line 3"),
+    ],
+    ids=range(12),
+)
+def test_what_is_ambiguous_gets_a_message(saved, content, options, message):
+    with pytest.raises(HowdahError, match=message):
+        rows_of(saved(content), **options)
+
+
+def test_numbers_mean_no_header_unless_the_flag_says_so(saved):
+    assert rows_of(saved(table(ROWS)), label_column=1, text_column=2) == ROWS
+    assert rows_of(saved(CLEAN), label_column="1", text_column="2", header=True) == ROWS
+
+
+def test_a_label_with_a_columns_name_is_no_header(saved):
+    rows = [("question", "how"), ("review", "good"), ("question", "why")]
+    assert rows_of(saved(table(rows, delimiter="\t"), "data.txt")) == rows
+
+
+def test_quotes_as_people_type_them(saved):
+    assert rows_of(saved('label\ttext\na\t"open\nb\tshut" now\n')) == [("a", '"open'), ("b", 'shut" now')]
+    assert rows_of(saved('label,text\na,5" disk\nb,"Hi" she said\n')) == [("a", '5" disk'), ("b", "Hi she said")]
+
+
+def test_similar_labels(saved):
+    path = saved("label,text\nSpam,a\nspam,b\n spam ,c\nham,d\n")
+    with pytest.raises(HowdahError, match=r"'Spam' and 'spam'.*--similar-labels merge"):
+        rows_of(path)
+    assert howdah.train(howdah.read(path, similar_labels="merge")).labels == ["ham", "spam"]
+    assert howdah.train(howdah.read(path, similar_labels="keep")).labels == ["Spam", "ham", "spam"]
+    model = howdah.train(["a", "d"], ["SPAM", "ham"])
+    with pytest.raises(HowdahError, match="'SPAM' and 'Spam'"):
+        model.evaluate(howdah.read(path))
+    assert model.evaluate(howdah.read(path, similar_labels="merge")).labels == ["SPAM", "ham"]
+
+
+def test_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read the next sheet"])
+    sheet = book.create_sheet("Tickets")
+    for row in [["March"], [], [None, "Label", "Text"], *([None, *row] for row in ROWS), [None, 7, 1.5]]:
+        sheet.append(row)
+    book.save(path := tmp_path / "data.XLSX")
+    assert rows_of(path) == [*ROWS, ("7", "1.5")]
+    book.copy_worksheet(sheet)
+    book.save(path)
+    with pytest.raises(HowdahError, match=r"'Tickets', 'Tickets Copy'.*--inside"):
+        rows_of(path)
+    assert len(rows_of(path, inside="tickets")) == 8
+    path.write_bytes(path.read_bytes()[:900])
+    with pytest.raises(HowdahError, match="workbook cannot be read"):
+        rows_of(path)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_array_of_any_length(saved, indent):
+    text = json.dumps([{"Text": text, "Label": label} for label, text in ROWS * 5000], indent=indent)
+    assert rows_of(saved(text, "data.json")) == ROWS * 5000
+    for broken in (text[:-1], text[:-30], text + "[]", text.replace("},", "}", 1)):
+        with pytest.raises(HowdahError, match="not a whole JSON array"):
+            rows_of(saved(broken, "data.json"))
+
+
+def test_fasttext_lines(saved):
+    path = saved("__label__a one x__label__y\n\ntwo __label__b\nno label\n", "data.train")
+    assert rows_of(path) == [("a", "one x__label__y"), ("b", "two")]
+    with pytest.raises(HowdahError, match="several labels"):
+        rows_of(saved("__label__a __label__b one\n", "data.train"))
