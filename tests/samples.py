@@ -75,4 +75,4 @@ def rows_of(*paths, **options):
 
 
 def file_bytes(model):
-    return b"".join(model._encode())
+    return model.to_bytes()

@@ -36,6 +36,30 @@ def check_writable(path: PathLike) -> None:
         raise HowdahError(f"Cannot write {path}: there is no folder {Path(path).parent}. Create it first.")
 
 
+def _draft_beside(target: Path) -> Path:
+    return target.with_name(f".howdah-{os.urandom(6).hex()}.tmp")
+
+
+@contextmanager
+def replacing_folder(path: PathLike) -> Iterator[Path]:
+    """A folder that takes the place of `path` once it is complete. The caller has made sure that `path` may go."""
+    target = Path(os.path.realpath(path))
+    draft, old = _draft_beside(target), _draft_beside(target)
+    try:
+        draft.mkdir(parents=True)
+        yield draft
+        if target.exists():
+            target.rename(old)
+        draft.rename(target)
+    except OSError as error:
+        raise HowdahError(f"Cannot write {path}: {error.strerror or error}. Nothing was changed.") from error
+    finally:
+        if old.exists() and not target.exists():
+            old.rename(target)
+        for leftover in (draft, old):
+            shutil.rmtree(leftover, ignore_errors=True)
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is complete. Readers of the old file keep the old file."""
@@ -45,7 +69,7 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
             yield file
         return
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".howdah-{os.urandom(6).hex()}.tmp")
+    draft = _draft_beside(target)
     try:
         with open(draft, "xb") as file:
             if target.exists():

@@ -1,8 +1,6 @@
 import shutil
-import socket
 import subprocess
 import sys
-import time
 
 import pytest
 from pyarrow import fs
@@ -10,6 +8,7 @@ from pyarrow import fs
 import howdah
 from howdah import HowdahError
 from tests.samples import rows_of
+from tests.servers import free_port, listens, wait_until
 
 ROWS = [("a", "one"), ("b", "two")]
 
@@ -68,16 +67,11 @@ def s3(monkeypatch):
     secrets = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_EC2_METADATA_DISABLED": "true"}
     for name, value in secrets.items():
         monkeypatch.setenv(name, value)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
-            for _ in range(600):
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.1)
+            wait_until(lambda: listens(port))
             yield f"?endpoint_override=127.0.0.1:{port}&scheme=http&region=us-east-1"
         finally:
             server.kill()

@@ -17,7 +17,7 @@ class WithoutPandas:
     """Arrow imports pandas wherever it is installed, which takes longer than most training."""
 
     def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name == "pandas":
+        if name == "pandas" and "pyspark" not in sys.modules:
             raise ModuleNotFoundError("The howdah command does without pandas.", name=name)
 
 

@@ -1,10 +1,10 @@
 import sys
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import howdah
+from howdah.cli.cluster import Cluster
 from howdah.cli.options import AsJson, KeepColumns, ModelFile, Reading, Threads
 from howdah.cli.printing import print_lines, print_result
 from howdah.cli.progress import progress
@@ -15,6 +15,7 @@ from howdah.output import UNKNOWN_LABEL, json_line, printable
 def predict(
     model_file: ModelFile,
     reading: Reading,
+    cluster: Cluster,
     inputs: Annotated[
         list[str] | None, Argument(metavar="[INPUT...]", help="Files or folders.", show_default="standard input")
     ] = None,
@@ -23,7 +24,7 @@ def predict(
     threshold: Annotated[float, Option(metavar="P", help="Answer unknown below this probability.")] = 0.0,
     scores: Annotated[bool, Option("--scores", help="Add each label's linear score.")] = False,
     output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Write a .csv, .tsv, .jsonl or .parquet file.")
+        str | None, Option("--output", "-o", metavar="FILE", help="Write a .csv, .tsv, .jsonl or .parquet file.")
     ] = None,
     keep_columns: KeepColumns = False,
     threads: Threads = None,
@@ -36,15 +37,23 @@ def predict(
         raise HowdahError("Give either --text or input files, not both. Put quotes around a text with spaces.")
     if keep_columns and output is None:
         raise HowdahError("--keep-columns needs a file to write to. Give -o FILE.")
+    if cluster.spark and not (inputs and output):
+        raise HowdahError("With --spark, the executors read and write. Give input files and -o FOLDER.parquet.")
     if not (text or inputs) and sys.stdin.isatty():
         print("Type a text on each line, and then Ctrl-D.", file=sys.stderr)
     model, corpus = howdah.load(model_file), as_corpus(text) if text else reading.open(inputs or ["-"])
-    wanted: dict[str, Any] = {"top": top, "threshold": threshold, "scores": scores, "threads": threads}
-    with progress("Predicting", corpus, wanted=output is not None or not sys.stdout.isatty()):
-        if output is None:
-            print_lines(map(json_line if as_json else _tabbed, model.predict_rows(corpus, **wanted)))
-            return
-        documents = model.predict_to(corpus, output, keep_columns=keep_columns, **wanted)
+    wanted: dict[str, Any] = {"top": top, "threshold": threshold, "scores": scores}
+    if output is None:
+        with progress("Predicting", corpus, wanted=not sys.stdout.isatty()):
+            print_lines(map(json_line if as_json else _tabbed, model.predict_rows(corpus, **wanted, threads=threads)))
+        return
+    wanted["keep_columns"] = keep_columns
+    if cluster.spark:
+        with cluster.running("Predicting", corpus) as spark:
+            documents = spark.predict_to(model, corpus, output, **wanted, partitions=cluster.partitions)
+    else:
+        with progress("Predicting", corpus):
+            documents = model.predict_to(corpus, output, **wanted, threads=threads)
     print_result({"documents": documents} if as_json else [f"Wrote {documents:,} rows to {output}."])
 
 

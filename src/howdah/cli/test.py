@@ -1,4 +1,5 @@
 import howdah
+from howdah.cli.cluster import Cluster
 from howdah.cli.options import AsJson, Inputs, ModelFile, Reading, Threads
 from howdah.cli.printing import console, print_lines
 from howdah.cli.progress import progress
@@ -6,12 +7,21 @@ from howdah.output import json_line
 
 
 def test(
-    model_file: ModelFile, inputs: Inputs, reading: Reading, threads: Threads = None, as_json: AsJson = False
+    model_file: ModelFile,
+    inputs: Inputs,
+    reading: Reading,
+    cluster: Cluster,
+    threads: Threads = None,
+    as_json: AsJson = False,
 ) -> None:
     """Measure a model on labelled documents."""
     model, corpus = howdah.load(model_file), reading.open(inputs)
-    with progress("Testing", corpus):
-        evaluation = model.evaluate(corpus, threads=threads)
+    if cluster.spark:
+        with cluster.running("Testing", corpus) as spark:
+            evaluation = spark.evaluate(model, corpus, partitions=cluster.partitions)
+    else:
+        with progress("Testing", corpus):
+            evaluation = model.evaluate(corpus, threads=threads)
     if as_json:
         print_lines([json_line(evaluation.summary())])
         return

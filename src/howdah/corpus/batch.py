@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -79,6 +79,11 @@ class Tally:
         if count:
             self.skipped[reason] += count
 
+    def add(self, other: "Tally") -> None:
+        self.documents += other.documents
+        self.skipped.update(other.skipped)
+        self.notes.update(other.notes)
+
     def note(self, event: str, count: int) -> None:
         if count:
             self.notes[event] += count
@@ -100,6 +105,9 @@ class Corpus(ABC):
         """Refuses a path that cannot be written, or that is one of the inputs."""
         check_writable(path)
 
+    def check_spellings(self, labels: Iterable[Label], known: Iterable[Label] = ()) -> None:  # noqa: B027
+        """Looks for similar labels among those that separate readers have met."""
+
     def no_documents(self) -> HowdahError:
         skipped = "".join(f" Skipped {count:,}: {reason}." for reason, count in sorted(self.tally.skipped.items()))
         return HowdahError(f"There are no documents with a label in {self.name}.{skipped}")
@@ -107,6 +115,9 @@ class Corpus(ABC):
     def batches(self, request: Request = Request()) -> Iterator[Batch]:
         """One pass."""
         self.tally = Tally()
+        return self._tallied(request)
+
+    def _tallied(self, request: Request) -> Iterator[Batch]:
         for batch in self._read(request):
             if request.labelled and batch.labels is not None and batch.labels.null_count:
                 self.tally.skip("no label", batch.labels.null_count)

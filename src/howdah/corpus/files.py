@@ -24,6 +24,7 @@ class File:
     name: str  # the path below the input folder
     size: int | None  # None for a pipe
     system: Any = None  # an Arrow file system, for a remote file
+    base: str = ""  # where a relative path starts, for a process that works in another folder
 
     def __str__(self) -> str:
         return "standard input" if self.path == STANDARD_INPUT else self.path
@@ -44,7 +45,7 @@ class File:
             return remote
         if self.path == STANDARD_INPUT:
             return open(sys.stdin.fileno(), "rb", buffering=0, closefd=False)
-        return open(self.path, "rb", buffering=0)
+        return open(os.path.join(self.base, self.path), "rb", buffering=0)
 
     @contextmanager
     def open(self, tally: Tally) -> Iterator["Content"]:
@@ -60,7 +61,7 @@ class File:
 class Content:
     """A file's bytes, decompressed."""
 
-    def __init__(self, file: File, raw: IO[bytes], tally: Tally) -> None:
+    def __init__(self, file: File, raw: Any, tally: Tally) -> None:
         self.file, self.size, self._raw = file, 0, _Metered(raw, tally)
         # Each read of a remote file is a request, so those are large.
         self._stream = decompressed(io.BufferedReader(self._raw, 8192 if file.system is None else 8 << 20))

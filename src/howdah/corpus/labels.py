@@ -57,8 +57,9 @@ class Speller:
         return pa.array([row[0] if row else None for row in rows], pa.large_string())
 
 
-def commonest_spellings(counts: Counter[str]) -> list[str]:
-    ranked = sorted(counts, key=lambda name: (counts[name], name))
+def commonest_spellings(counts: Counter[str], known: Iterable[Label]) -> list[str]:
+    """One spelling of each label: the known one, or else the commonest."""
+    ranked = [*sorted(counts, key=lambda name: (counts[name], name)), *map(as_text, known)]
     return list({_key(name): name for name in ranked}.values())
 
 

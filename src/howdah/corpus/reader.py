@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,10 +13,12 @@ from howdah.corpus import tree
 from howdah.corpus.batch import Batch, Request, Tally
 from howdah.corpus.detection import TABLE_SUFFIXES, format_of
 from howdah.corpus.files import File
-from howdah.corpus.formats import folders
+from howdah.corpus.finding import Found
+from howdah.corpus.formats import delimited, folders
 from howdah.corpus.labels import Speller, check_not_swapped
-from howdah.corpus.options import FormatName, ReadOptions
+from howdah.corpus.options import FormatName, ReadOptions, SimilarLabels
 from howdah.corpus.source import Source
+from howdah.corpus.spans import Span
 from howdah.errors import HowdahError
 
 MODULES = {"csv": "delimited", "tsv": "delimited", "json": "json_array"}  # the others go by their own names
@@ -26,6 +29,17 @@ class Reader:
         self.options, self.request, self.tally = options, request, tally
         self.name, self.several_files = name, several_files
         self.speller = Speller(options.similar_labels, request.known_labels)
+
+    def again(
+        self, tally: Tally | None = None, similar_labels: SimilarLabels | None = None, **request: Any
+    ) -> "Reader":
+        """A reader for another pass, with changes to the request."""
+        options = replace(self.options, similar_labels=similar_labels or self.options.similar_labels)
+        return Reader(options, replace(self.request, **request), tally or Tally(), self.name, self.several_files)
+
+    def inputs(self, inputs: list[Found]) -> Iterator[Batch]:
+        for found in inputs:
+            yield from self.file(found) if isinstance(found, File) else self.folder(found)
 
     def folder(self, files: list[File]) -> Iterator[Batch]:
         files, are_documents = self.arrange(files)
@@ -51,12 +65,14 @@ class Reader:
         for batch in folders.read(files, self.options.encoding, self.tally, self.request):
             yield self._labelled(batch, self.name)
 
-    def file(self, file: File, in_folder: bool = False) -> Iterator[Batch]:
+    def file(
+        self, file: File, in_folder: bool = False, span: Span | None = None, first_row: int = 0
+    ) -> Iterator[Batch]:
         if self.options.format == "folders" and not in_folder and file.suffix not in (".tar", ".tgz", ".zip"):
             yield from self.documents([file])
             return
         with file.open(self.tally) as stream:
-            source = Source(file, stream, self.options, self.tally, self.request)
+            source = Source(file, stream, self.options, self.tally, self.request, span)
             name = self.format_of(source)
             if name == "archive":
                 from howdah.corpus.formats.archive import members
@@ -65,22 +81,22 @@ class Reader:
                     yield from self.folder(files)
             else:
                 self._check_options(name, source, in_folder)
-                yield from self.rows(source, name)
+                yield from self.rows(source, name, first_row)
 
     def format_of(self, source: Source) -> FormatName:
         given = self.options.format
         if given in (None, "folders", "archive") or source.file.suffix in (".tar", ".tgz", ".zip"):
-            return format_of(source)
-        return given
+            given = format_of(source)
+        return "tabbed" if given in ("csv", "tsv") and delimited.is_tabbed(source) else given
 
-    def rows(self, source: Source, format: FormatName) -> Iterator[Batch]:
-        row = 0
+    def rows(self, source: Source, format: FormatName, row: int) -> Iterator[Batch]:
+        is_first = not (source.span and source.span.start)
         for batch in import_module(f"howdah.corpus.formats.{MODULES.get(format, format)}").read(source):
-            if row == 0 and batch.labels is not None:
+            if is_first and batch.labels is not None:
                 check_not_swapped(batch.texts, batch.labels, str(source.file))
             if batch.ids is None and self.request.row_ids:
                 batch = replace(batch, ids=self._row_ids(source.file, row, len(batch)))
-            row += len(batch)
+            row, is_first = row + len(batch), False
             yield self._labelled(batch, str(source.file))
 
     def _are_documents(self, files: list[File]) -> bool:

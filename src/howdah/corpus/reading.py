@@ -2,14 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from howdah.corpus.batch import Batch, Corpus, Request, Tally
+from howdah.corpus.batch import Batch, Corpus, Label, Request, Tally
 from howdah.corpus.files import File
 from howdah.corpus.finding import find, without_secrets
 from howdah.corpus.formats.folders import document
-from howdah.corpus.labels import as_text, commonest_spellings
+from howdah.corpus.labels import Speller, as_text, commonest_spellings
 from howdah.corpus.options import ColumnName, FormatName, ReadOptions, SimilarLabels
 from howdah.corpus.reader import Reader
 from howdah.errors import HowdahError
@@ -60,21 +60,19 @@ class Files(Corpus):
         if os.path.isfile(path) and any(file.is_at(path) for file in self.files + self._also_read):
             raise HowdahError(f"{path} is also an input, and would be overwritten. Choose another name.")
 
+    def check_spellings(self, labels: Iterable[Label], known: Iterable[Label] = ()) -> None:
+        speller = Speller(self.options.similar_labels, known)
+        for label in labels:
+            speller.spell(as_text(label), self.name)
+
     def _read(self, request: Request) -> Iterator[Batch]:
+        reader = Reader(self.options, request, self.tally, self.name, several_files=len(self.files) > 1)
         if request.labelled and self.options.similar_labels == "merge" and self.rereadable:
-            request = replace(request, known_labels=(*request.known_labels, *self._commonest_spellings(request)))
+            # A pass of its own, so that the spelling that wins does not depend on the order of the rows.
+            batches = reader.again(similar_labels="keep").inputs(self.inputs)
+            counts = Counter(label for batch in batches for label in batch.each_label.drop_null().to_pylist())
+            known = (*request.known_labels, *commonest_spellings(counts, request.known_labels))
+            reader = reader.again(self.tally, known_labels=known)
         if self.rereadable:
             self.tally.bytes_in_all = sum(file.size or 0 for file in self.files)
-        return self._pass(self.options, request, self.tally)
-
-    def _pass(self, options: ReadOptions, request: Request, tally: Tally) -> Iterator[Batch]:
-        reader = Reader(options, request, tally, self.name, several_files=len(self.files) > 1)
-        for found in self.inputs:
-            yield from reader.file(found) if isinstance(found, File) else reader.folder(found)
-
-    def _commonest_spellings(self, request: Request) -> list[str]:
-        """Takes a pass of its own, so that the spelling that wins does not depend on the order of the rows."""
-        counts = Counter(dict.fromkeys(map(as_text, request.known_labels), 2**62))
-        for batch in self._pass(replace(self.options, similar_labels="keep"), request, Tally()):
-            counts.update(batch.each_label.drop_null().to_pylist())
-        return commonest_spellings(counts)
+        return reader.inputs(self.inputs)

@@ -2,7 +2,7 @@
 
 import codecs
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,10 +13,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah.corpus import spans
 from howdah.corpus.batch import BATCH_BYTES, Request, Tally
 from howdah.corpus.compression import compression_of
 from howdah.corpus.files import Content, File
 from howdah.corpus.options import ReadOptions
+from howdah.corpus.spans import Span
 from howdah.errors import HowdahError
 from howdah.limits import MAX_DOCUMENT_BYTES
 
@@ -44,6 +46,7 @@ class Source:
     options: ReadOptions
     tally: Tally
     request: Request
+    span: Span | None = None  # the part to read. The format and the columns are still told from the start.
 
     def error(self, message: str, line: int | None = None) -> HowdahError:
         return HowdahError(f"{self.file}{f', line {line:,}' if line else ''}: {message}")
@@ -72,7 +75,7 @@ class Source:
     @cached_property
     def _blocks(self) -> tuple[list[Block], Iterator[Block]]:
         """The first block, which is kept because a pipe cannot be read twice, and the rest."""
-        rest = self._cut_into_blocks()
+        rest = self._cut_into_blocks(self.chunks())
         first = list(islice(rest, 1))
         if first and not first[0].data.strip():
             first = [Block(b"".join(block.data for block in [*first, *islice(rest, 1)]), 1)]
@@ -89,13 +92,15 @@ class Source:
         return [line for line in lines if line.strip()]
 
     def blocks(self) -> Iterator[Block]:
-        return chain(*self._blocks)
+        if self.span is None:
+            return chain(*self._blocks)
+        return self._cut_into_blocks(filter(None, spans.records(self.file, self.span, b"\n", tail=b"\n")))
 
-    def decoded(self) -> Iterator[bytes]:
+    def decoded(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         """The chunks in UTF-8, each of whole characters."""
         decoder = codecs.getincrementaldecoder(self.options.encoding)()
         line, is_first = 1, True
-        for chunk in chain(self.chunks(), [b""]):
+        for chunk in chain(chunks, [b""]):
             try:
                 is_plain = self.options.encoding == "utf-8" and not decoder.getstate()[0] and chunk.isascii()
                 data = chunk if is_plain else decoder.decode(chunk, final=not chunk).encode()
@@ -104,10 +109,10 @@ class Source:
             yield data.removeprefix(codecs.BOM_UTF8) if is_first else data
             line, is_first = line + _count_lines(data), False
 
-    def _cut_into_blocks(self) -> Iterator[Block]:
-        line, size, old_mac = 1, 0, None
+    def _cut_into_blocks(self, chunks: Iterable[bytes]) -> Iterator[Block]:
+        line, size, old_mac = 1, 0, False if self.span else None
         pending: list[bytes] = []
-        for data in self.decoded():
+        for data in self.decoded(chunks):
             if old_mac is None:
                 old_mac = b"\r" in data[:-1] and b"\n" not in data
             if old_mac:

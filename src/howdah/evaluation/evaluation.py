@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from howdah.arrays import Array
-from howdah.corpus.batch import Label
+from howdah.corpus.batch import Corpus, Label
 from howdah.corpus.labels import as_text
 from howdah.evaluation.confidence import THRESHOLDS, Confidence
 
@@ -50,6 +50,16 @@ class Evaluation:
         for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True):
             truth, answer = divmod(pair, width)
             self.pairs[truths[truth], self.model_labels[answer - 1] if answer else None] += count
+
+    def merge(self, other: "Evaluation") -> None:
+        self.pairs.update(other.pairs)
+        self.confidence.steps += other.confidence.steps
+
+    def finished(self, corpus: Corpus) -> "Evaluation":
+        if not self.documents:
+            raise corpus.no_documents()
+        self.skipped = corpus.tally.skipped.copy()
+        return self
 
     @property
     def documents(self) -> int:

@@ -90,6 +90,9 @@ cdef class Vocabulary:
         if len(hashes) == 0 or len(directory) != (1LL << bits) + 1 or len(weights) not in (0, len(hashes)):
             raise ValueError("The vocabulary's arrays do not fit together.")
 
+    def __reduce__(self):
+        return Vocabulary, (np.asarray(self.hashes), np.asarray(self.directory), np.asarray(self.weights))
+
     cdef void find(self, const uint64_t* hashes, int64_t size, int64_t* features) noexcept nogil:
         # Each loop fetches what the next will read, so that the cache misses overlap.
         cdef const uint64_t* known = &self.hashes[0]

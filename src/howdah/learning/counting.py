@@ -12,6 +12,7 @@ from howdah.corpus.memory import mixed_labels
 from howdah.errors import HowdahError, quoted
 from howdah.kernels.count import Table
 from howdah.kernels.tokenize import Bag, Texts, Vocabulary
+from howdah.learning.arithmetic import overflow
 from howdah.learning.counts import Counts
 from howdah.learning.sample import Sample, Sampler
 from howdah.learning.weightings import WEIGHTINGS
@@ -62,7 +63,7 @@ def count(
             documents = np.pad(documents, (0, len(labels.codes) - len(documents)))
             np.add.at(documents, codes, 1)
     except OverflowError:
-        raise HowdahError("A sum has passed what the model can hold. Train on fewer documents.") from None
+        raise overflow() from None
 
     names = sorted(labels.codes)
     old_codes = np.array([labels.codes[name] for name in names], np.int64)

@@ -37,6 +37,18 @@ class Counts:
         buffers = [None, pa.py_buffer(self.term_starts), pa.py_buffer(self.term_bytes)]
         return pa.Array.from_buffers(pa.large_binary(), len(self.hashes), buffers)
 
+    def __getitem__(self, features: slice) -> "Counts":
+        rows, terms = (starts[features.start : features.stop + 1] for starts in (self.row_starts, self.term_starts))
+        cells = {name: array[rows[0] : rows[-1]] for name, array in vars(self).items() if name.startswith("cell_")}
+        return replace(
+            self,
+            hashes=self.hashes[features],
+            term_starts=terms - terms[0],
+            term_bytes=self.term_bytes[terms[0] : terms[-1]],
+            row_starts=rows - rows[0],
+            **cells,
+        )
+
     def term(self, feature: int) -> str:
         start, end = self.term_starts[feature : feature + 2]
         return self.term_bytes[start:end].tobytes().decode(errors="replace")
@@ -46,9 +58,10 @@ class Counts:
         counts = replace(self, cell_occurrences=np.empty(0, np.uint32))
         if min_df <= 1 and min_count <= 1:
             return counts
-        documents = np.diff(starts_of(self.cell_documents)[self.row_starts])
-        occurrences = np.diff(starts_of(self.cell_occurrences)[self.row_starts])
-        features = np.flatnonzero((documents >= min_df) & (occurrences >= min_count))
+        kept = np.diff(starts_of(self.cell_documents)[self.row_starts]) >= min_df
+        if min_count > 1:
+            kept &= np.diff(starts_of(self.cell_occurrences)[self.row_starts]) >= min_count
+        features = np.flatnonzero(kept)
         row_starts, cells = take_runs(self.row_starts, features)
         term_starts, positions = take_runs(self.term_starts, features)
         return replace(

@@ -107,13 +107,16 @@ class Model:
         self, texts: Corpus | Column, labels: Column | None = None, *, threads: int | None = None
     ) -> Evaluation:
         """Compares the model's answers with the true labels."""
-        corpus, request = as_corpus(texts, labels), Request(True, thread_count(threads), self.counts.labels)
+        corpus, request = as_corpus(texts, labels), self.test_request(thread_count(threads))
+        return self.evaluate_batches(corpus.batches(request), request.threads).finished(corpus)
+
+    def test_request(self, threads: int) -> Request:
+        return Request(threads=threads, known_labels=self.counts.labels, row_ids=False)
+
+    def evaluate_batches(self, batches: Iterable[Batch], threads: int) -> Evaluation:
         evaluation = Evaluation(self.labels)
-        for batch, answers in self.stream(corpus.batches(request), request.threads):
+        for batch, answers in self.stream(batches, threads):
             evaluation.add(batch.labels, answers.winners(), answers.confidences)
-        if not evaluation.documents:
-            raise corpus.no_documents()
-        evaluation.skipped.update(corpus.tally.skipped)
         return evaluation
 
     def stream(self, batches: Iterable[Batch], threads: int) -> Iterator[tuple[Batch, Predictions]]:
@@ -137,11 +140,15 @@ class Model:
         with replacing(path) as file:
             file.writelines(self._encode())
 
+    def to_bytes(self) -> bytes:
+        """What `save` writes."""
+        return b"".join(self._encode())
+
     def __repr__(self) -> str:
         return f"<howdah.Model: {len(self.labels):,} labels, {self.features:,} features, {self.documents:,} documents>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _decode, (b"".join(self._encode()), "The pickled model", True)
+        return from_bytes, (self.to_bytes(), "in the pickle")
 
     def answer(self, texts: Texts) -> Predictions:
         vocabulary, weights = self._kernel
@@ -188,10 +195,10 @@ class Model:
 
 def load(path: PathLike, *, verify: bool = True) -> Model:
     """Maps a model file into memory. `verify=False` skips the checksum, which reads the whole file once."""
-    return _decode(container.map_file(path), str(path), verify)
+    return from_bytes(container.map_file(path), str(path), verify)
 
 
-def _decode(content: container.Content, name: str, verify: bool) -> Model:
+def from_bytes(content: container.Content, name: str, verify: bool = True) -> Model:
     try:
         description, arrays = container.decode(content, name, verify)
         parts: dict[str, Any] = {**arrays, "labels": tuple(description["labels"])}

@@ -1,13 +1,16 @@
 """`howdah.train`: count, tune, weigh, and wrap the result as a model."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
 
 from howdah.corpus.batch import Corpus, Request
 from howdah.corpus.memory import Column, as_corpus
 from howdah.corpus.spool import rereadable
 from howdah.errors import HowdahError, quoted
+from howdah.kernels.tokenize import Vocabulary
 from howdah.learning.counting import count
 from howdah.learning.counts import Counts
+from howdah.learning.sample import Sample
 from howdah.learning.scorer import build_scorer
 from howdah.learning.tuning import tune
 from howdah.learning.weighted import WeightedTable
@@ -38,18 +41,27 @@ def train(
     """
     settings = Settings(algorithm, weighting, alpha, ngrams, tokenizer, min_df, min_count)
     corpus, threads = as_corpus(texts, labels), thread_count(threads)
-    formula = WEIGHTINGS[weighting]
-    with rereadable(corpus) if formula.passes > 1 else nullcontext(corpus) as corpus:
-        counts, sample = count(corpus.batches(Request(threads=threads, row_ids=False)), settings, threads)
-        table = WeightedTable(counts.pruned(min_df, min_count), formula, threads)
-        _check_trainable(table.counts, settings, corpus)
-        if formula.passes > 1:
-            counts, _ = count(
-                corpus.batches(Request(threads=threads, row_ids=False)), settings, threads, table.document_vocabulary
-            )
-            table = WeightedTable(counts.pruned(1, 1), formula, threads)
+    with rereadable(corpus) if WEIGHTINGS[weighting].passes > 1 else nullcontext(corpus) as corpus:
+
+        def count_here(idf: Vocabulary | None) -> tuple[Counts, Sample]:
+            counts, sample = count(corpus.batches(Request(threads=threads, row_ids=False)), settings, threads, idf)
+            return counts.pruned(min_df, min_count), sample
+
+        return learn(count_here, settings, corpus, threads)
+
+
+def learn(
+    count_pass: Callable[[Vocabulary | None], tuple[Counts, Sample]], settings: Settings, corpus: Corpus, threads: int
+) -> Model:
+    """All of training but the counting itself, which `count_pass` does on threads or on a cluster."""
+    weighting = WEIGHTINGS[settings.weighting]
+    counts, sample = count_pass(None)
+    _check_trainable(counts, settings, corpus)
+    if weighting.passes > 1:
+        counts, sample = count_pass(WeightedTable(counts, weighting, threads).document_vocabulary)
+    table = WeightedTable(counts, weighting, threads)
     settings, recipe = tune(sample, table, settings)
-    return Model(settings, table.counts, recipe, build_scorer(table, settings, recipe))
+    return Model(settings, counts, recipe, build_scorer(table, settings, recipe))
 
 
 def _check_trainable(counts: Counts, settings: Settings, corpus: Corpus) -> None:

@@ -52,16 +52,11 @@ def read(source: Source) -> Iterator[Batch]:
     dialect = _dialect(source)
     if not dialect.head:
         return
-    options = source.options
-    has_header = options.header or (options.header is None and find_header(dialect.rows, source) is not None)
-    if dialect.separator == "\t" and not (has_header or options.columns) and _is_label_and_text(dialect):
-        uses_quotes = source.head[0].startswith('"') or any(row.next_line > row.line + 1 for row in dialect.head)
-        if not (dialect.quoted and uses_quotes):
-            yield from tabbed.read(source)
-            return
-        heading = Heading(["1", "2"], tabbed.LAYOUT, 0)
-    else:
-        heading = read_heading(dialect.rows, source)
+    heading = (
+        Heading(["1", "2"], tabbed.LAYOUT, 0)
+        if _is_label_and_text(dialect, source)
+        else read_heading(dialect.rows, source)
+    )
     first_line = dialect.head[heading.rows - 1].next_line if heading.rows else dialect.head[0].line
     for columns in _columns(_from_line(source.blocks(), first_line), dialect, heading, source):
         yield from grid.batches(columns, heading, source)
@@ -77,10 +72,21 @@ def has_plain_header(source: Source) -> bool:
     return is_table or certainty(rows, place, source) == 2
 
 
-def _is_label_and_text(dialect: Dialect) -> bool:
-    """A text may hold a tab, but a third cell in every row is a third column."""
-    widths = {len(row) for row in dialect.rows}
-    return len(dialect.rows) < 3 or len(widths) > 1 or widths == {2}
+def is_tabbed(source: Source) -> bool:
+    """Whether the file is just label TAB text lines, in which quotes mean nothing."""
+    dialect = _dialect(source)
+    if not dialect.head or not _is_label_and_text(dialect, source):
+        return False
+    uses_quotes = source.head[0].startswith('"') or any(row.next_line > row.line + 1 for row in dialect.head)
+    return not (dialect.quoted and uses_quotes)
+
+
+def _is_label_and_text(dialect: Dialect, source: Source) -> bool:
+    options, widths = source.options, {len(row) for row in dialect.rows}
+    has_header = options.header or (options.header is None and find_header(dialect.rows, source) is not None)
+    # A text may hold a tab, but a third cell in every row is a third column.
+    has_two_columns = len(dialect.rows) < 3 or len(widths) > 1 or widths == {2}
+    return dialect.separator == "\t" and has_two_columns and not (has_header or options.columns)
 
 
 def _dialect(source: Source) -> Dialect:

@@ -29,7 +29,7 @@ def read(source: Source) -> Iterator[Batch]:
 def _items(source: Source) -> Iterator[tuple[records.Record, int]]:
     """Each item with its length. One that does not parse may only be incomplete, so it waits for more text."""
     text, line, opened, problem = "", 1, False, json.JSONDecodeError("Expecting '['", "", 0)
-    for chunk in source.decoded():
+    for chunk in source.decoded(source.chunks()):
         text, at = text + chunk.decode(), 0
         if not opened and (opening := _OPENING.match(text)):
             opened, at = True, opening.end()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NoReturn
 from xml.parsers import expat
 
+from howdah.corpus import spans
 from howdah.corpus.compression import DAMAGE
 from howdah.corpus.source import Source
 from howdah.errors import HowdahError, quoted
@@ -52,20 +53,28 @@ class PageReader:
     def pages(self) -> Iterator[Page]:
         size = 0
         try:
-            for chunk in self.source.chunks():
+            for chunk in self._chunks():
                 self._parser.Parse(chunk)
                 size += len(chunk)
                 if size - self._progress > MAX_DOCUMENT_BYTES:
                     raise self._error(f"an element is past the limit of {MAX_DOCUMENT_BYTES:,} bytes", "Remove it.")
                 yield from self._finished
                 self._finished.clear()
-            self._parser.Parse(b"", True)
+            if size or not self.source.span:  # a span may hold no start of a page
+                self._parser.Parse(b"", True)
             yield from self._finished
         except expat.ExpatError as error:
             cause = expat.ErrorString(error.code)
             raise self._error(f"the XML is cut off or broken ({cause})", "Download the dump again.") from None
         except DAMAGE as error:
             raise self._error(f"the file is cut off or damaged ({error})", "Download the dump again.") from None
+
+    def _chunks(self) -> Iterator[bytes]:
+        source = self.source
+        if source.span is None:
+            return source.chunks()
+        head = b"".join(spans.until(source.chunks(), b"<page>")) + b"<page>"
+        return spans.records(source.file, source.span, b"<page>", head, tail=b"</mediawiki>")
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         if not self._path and name != "mediawiki":

@@ -1,0 +1,109 @@
+"""Adds and subtracts tables of sums: the reduction behind merge, update, forget, spilling and Spark."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from howdah.arrays import Array, starts_of
+from howdah.corpus.batch import Label
+from howdah.corpus.memory import mixed_labels
+from howdah.errors import HowdahError
+from howdah.kernels.sparse import row_of_cells
+from howdah.learning.counts import Counts
+
+MOST_UINT32 = 2**32 - 1
+
+
+def all_labels(groups: Sequence[Sequence[Label]]) -> tuple[Label, ...]:
+    examples = {type(labels[0]): labels[0] for labels in groups if labels}
+    if len(examples) > 1:
+        raise mixed_labels(examples.values())
+    return tuple(sorted({label for labels in groups for label in labels}))
+
+
+def positions(some: Sequence[Label], among: Sequence[Label]) -> Array:
+    places = {label: place for place, label in enumerate(among)}
+    return np.array([places[label] for label in some], np.int64)
+
+
+def add(tables: Sequence[Counts]) -> Counts:
+    """The tables' sum. Each is sorted already, which NumPy's stable sort makes use of."""
+    if len(tables) == 1:
+        return tables[0]
+    labels = all_labels([table.labels for table in tables])
+    codes = [positions(table.labels, labels) for table in tables]
+    label_documents = np.zeros(len(labels), np.int64)
+    for table, own in zip(tables, codes, strict=True):
+        label_documents[own] += table.label_documents
+
+    hashes = np.concatenate([table.hashes for table in tables])
+    order, firsts = _groups(hashes)
+    rows = np.empty(len(hashes), np.int64)
+    rows[order] = row_of_cells(np.append(firsts, len(hashes)))
+    terms = pa.concat_arrays([table.terms for table in tables]).take(order[firsts])
+    features = hashes[order[firsts]]
+
+    old_starts = starts_of(np.concatenate([np.diff(table.row_starts) for table in tables]))
+    cell_labels = np.concatenate([own[table.cell_labels] for table, own in zip(tables, codes, strict=True)])
+    keys = rows[row_of_cells(old_starts)] * len(labels) + cell_labels
+    order, firsts = _groups(keys)
+    new_rows, new_labels = np.divmod(keys[order[firsts]], max(len(labels), 1))
+
+    def total(name: str, dtype: type = np.int64) -> Array:
+        values: Array = np.concatenate([getattr(table, name) for table in tables], dtype=dtype)
+        return np.add.reduceat(values[order], firsts) if len(values) == len(keys) > 0 else values[:0]
+
+    documents = total("cell_documents")
+    could_overflow = sum(int(table.cell_sums.max(initial=0)) for table in tables) >= 2**63
+    if documents.max(initial=0) > MOST_UINT32 or (could_overflow and total("cell_sums", np.float64).max() >= 2.0**63):
+        raise overflow()
+    return Counts(
+        labels=labels,
+        label_documents=label_documents,
+        hashes=features,
+        **term_arrays(terms),
+        row_starts=starts_of(np.bincount(new_rows, minlength=len(features))),
+        cell_labels=new_labels.astype(np.uint32),
+        cell_sums=total("cell_sums"),
+        cell_documents=documents.astype(np.uint32),
+        cell_occurrences=np.minimum(total("cell_occurrences"), MOST_UINT32).astype(np.uint32),
+    )
+
+
+def overflow() -> HowdahError:
+    return HowdahError("A sum has passed what a model can hold. Train on fewer documents.")
+
+
+def term_arrays(terms: pa.Array) -> dict[str, Array]:
+    _, starts, data = terms.buffers()
+    term_starts = np.frombuffer(starts, np.int64, len(terms) + 1) if len(terms) else np.zeros(1, np.int64)
+    return {"term_starts": term_starts, "term_bytes": np.frombuffer(data or b"", np.uint8, term_starts[-1])}
+
+
+def _groups(keys: Array) -> tuple[Array, Array]:
+    """The order that sorts the keys, and where in it each new key starts."""
+    order = np.argsort(keys, kind="stable")
+    ordered = keys[order]
+    return order, np.flatnonzero(np.concatenate([[len(keys) > 0], ordered[1:] != ordered[:-1]]))
+
+
+def cut_by_hash(counts: Counts, parts: int) -> list[Counts]:
+    """Equal ranges of the hashes. Each part has all the labels, with all their documents."""
+    edges = np.array([part * 2**64 // parts for part in range(parts)], np.uint64)
+    cuts = [*np.searchsorted(counts.hashes, edges).tolist(), len(counts.hashes)]
+    return [counts[start:end] for start, end in pairwise(cuts)]
+
+
+def concatenate(parts: Sequence[Counts]) -> Counts:
+    """Undoes `cut_by_hash`."""
+    arrays = {
+        name: starts_of(np.concatenate([np.diff(getattr(part, name)) for part in parts]))
+        if name.endswith("_starts")
+        else np.concatenate([getattr(part, name) for part in parts])
+        for name in vars(parts[0])
+        if not name.startswith("label")
+    }
+    return replace(parts[0], **arrays)  # type: ignore[arg-type]

@@ -1,0 +1,71 @@
+"""A folder of parts that the executors write, on a shared or a remote file system."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from pyarrow import fs
+
+from howdah.corpus.finding import without_secrets
+from howdah.corpus.reading import Files
+from howdah.corpus.writing import TableWriter, compressing, table_writer
+from howdah.errors import HowdahError
+from howdah.output import replacing_folder
+
+_OUTPUT_FILE = re.compile(r"part-\d{5,}\..+|_SUCCESS")
+
+
+@dataclass(frozen=True)
+class PartFolder:
+    path: str
+    suffix: str
+    ending: str  # the suffix, with that of any compression
+    system: Any = None
+
+    @contextmanager
+    def part(self, number: int) -> Iterator[TableWriter]:
+        path = f"{self.path}/part-{number:05}{self.ending}"
+        if self.system is None:
+            if not os.path.isdir(self.path):
+                raise HowdahError(f"An executor cannot see {os.path.dirname(self.path)}. Write to a shared place.")
+            with table_writer(path) as writer:
+                yield writer
+        else:
+            with (
+                self.system.open_output_stream(path, compression=None) as file,
+                compressing(file, path) as stream,
+                TableWriter(stream, self.suffix) as writer,
+            ):
+                yield writer
+
+
+@contextmanager
+def output_folder(path: str, suffix: str, corpus: Files) -> Iterator[PartFolder]:
+    """It is complete once it holds `_SUCCESS`. A local one takes the place of an earlier output only then."""
+    name = without_secrets(path).lower()
+    ending = name[name.rindex(suffix) :]
+    if "://" in path:
+        system, place = fs.FileSystem.from_uri(path)
+        if system.get_file_info(place).type != fs.FileType.NotFound:
+            raise HowdahError(f"{without_secrets(path)} exists. Remove it, or choose another name.")
+        system.create_dir(place)
+        try:
+            yield PartFolder(place, suffix, ending, system)
+        except BaseException:
+            system.delete_dir(place)
+            raise
+        system.open_output_stream(f"{place}/_SUCCESS").close()
+        return
+    if os.path.exists(path):
+        if not os.path.isdir(path) or not all(map(_OUTPUT_FILE.fullmatch, os.listdir(path))):
+            raise HowdahError(f"{path} exists, and is not a folder of parts. Remove it, or choose another name.")
+        for part in os.listdir(path):
+            corpus.check_output(os.path.join(path, part))
+    with replacing_folder(path) as draft:
+        yield PartFolder(str(draft), suffix, ending)
+        for leftover in draft.glob(".howdah-*"):  # of a task that was killed
+            leftover.unlink()
+        (draft / "_SUCCESS").touch()

@@ -1,0 +1,178 @@
+"""Runs a function on the batches of each partition, whether they come from files or from a DataFrame."""
+
+import pickle
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import takewhile
+from typing import Any
+
+import pyarrow as pa
+from pyspark import TaskContext
+from pyspark.sql import DataFrame, SparkSession
+
+import howdah
+from howdah.corpus.batch import Batch, Corpus, Request, Tally
+from howdah.corpus.labels import commonest_spellings
+from howdah.corpus.memory import Columns
+from howdah.corpus.reader import Reader
+from howdah.corpus.reading import Files
+from howdah.errors import HowdahError, listed, quoted
+from howdah.spark.planning import Piece, plan
+from howdah.spark.session import for_the_driver, one_message
+
+Keyed = tuple[int, Any]
+# It is given the partition's number, and its batches with the tally that they add to.
+Work = Callable[[int, Iterator[Batch], Tally], Iterable[Keyed]]
+
+PARTITION_BYTES = 128 << 20
+SCHEMA = "key long, value binary"
+
+
+def packed(function: Callable[[Iterator[pa.RecordBatch]], Iterable[Keyed]]) -> Callable[..., Iterator[pa.RecordBatch]]:
+    """A function for `mapInArrow` that sends its results as pickles, and its errors as messages."""
+    version = howdah.__version__
+
+    def run(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        try:
+            if howdah.__version__ != version:
+                raise HowdahError(f"The driver has Howdah {version}, and an executor {howdah.__version__}.")
+            for key, value in function(batches):
+                yield pa.record_batch({"key": [key], "value": pa.array([pickle.dumps(value, 5)], pa.binary())})
+        except HowdahError as error:
+            raise for_the_driver(error) from None
+
+    return run
+
+
+def unpacked(batches: Iterable[pa.RecordBatch]) -> Iterator[Keyed]:
+    for batch in batches:
+        for key, value in zip(batch["key"].to_pylist(), batch["value"], strict=True):
+            yield key, pickle.loads(value.as_buffer())
+
+
+def collect(results: DataFrame) -> list[Keyed]:
+    with one_message():
+        return sorted(unpacked(results.toArrow().to_batches()), key=lambda pair: pair[0])
+
+
+def _partition() -> int:
+    context = TaskContext.get()
+    return context.partitionId() if context else 0
+
+
+class FrameInput:
+    def __init__(self, frame: DataFrame, text_column: str, label_column: str) -> None:
+        self.spark, self.corpus = frame.sparkSession, Columns([], [])
+        self.corpus.name = "the DataFrame"
+        self.frame = frame.select(column_of(frame, text_column), column_of(frame, label_column))
+
+    def run(self, work: Work, request: Request) -> DataFrame:
+        def read(batches: Iterator[pa.RecordBatch], tally: Tally) -> Iterator[Batch]:
+            for batch in batches:
+                part = Columns(*batch.columns)
+                yield from part.batches(request)
+                tally.add(part.tally)
+
+        def task(batches: Iterator[pa.RecordBatch]) -> Iterable[Keyed]:
+            return work(_partition(), read(batches, tally := Tally()), tally)
+
+        return self.frame.mapInArrow(packed(task), SCHEMA)
+
+
+def column_of(frame: DataFrame, name: str) -> Any:
+    matches = [column for column in frame.columns if column.casefold() == name.casefold()]
+    if not matches:
+        raise HowdahError(f"The DataFrame has no column {quoted(name)}. Its columns are {listed(frame.columns)}.")
+    return frame["`" + (name if name in matches else matches[0]).replace("`", "``") + "`"]
+
+
+class FileInput:
+    def __init__(self, corpus: Files, partitions: int | None) -> None:
+        spark = SparkSession.getActiveSession()
+        if spark is None:
+            raise HowdahError("There is no Spark session. Start one, as with howdah.spark.session(master).")
+        if partitions is not None and partitions < 1:
+            raise HowdahError(f"--partitions must be at least 1, not {partitions}.")
+        size = sum(file.size or 0 for file in corpus.files)
+        self.spark, self.corpus = spark, corpus
+        self.partitions = partitions or max(spark.sparkContext.defaultParallelism, size // PARTITION_BYTES + 1)
+
+    def run(self, work: Work, request: Request) -> DataFrame:
+        corpus = self.corpus
+        corpus.tally = Tally()
+        reader = Reader(corpus.options, request, corpus.tally, corpus.name, len(corpus.files) > 1)
+        groups = plan(corpus, reader, self.partitions)
+        if request.labelled and corpus.options.similar_labels == "merge":
+            reader = reader.again(known_labels=(*request.known_labels, *self._commonest_spellings(reader, groups)))
+        if request.row_ids and any(piece.span for group in groups for piece in group):
+            groups = self._with_first_rows(reader, groups)
+        return self._run(groups, lambda number, pieces: work(number, *_read(reader, pieces)))
+
+    def _run(self, groups: list[list[Piece]], task: Callable[[int, list[Piece]], Iterable[Keyed]]) -> DataFrame:
+        shared = self.spark.sparkContext.broadcast(groups)
+
+        def run(batches: Iterator[pa.RecordBatch]) -> Iterator[Keyed]:
+            for number in (number for batch in batches for number in batch["id"].to_pylist()):
+                yield from task(number, shared.value[number])
+
+        return self.spark.range(len(groups), numPartitions=len(groups)).mapInArrow(packed(run), SCHEMA)
+
+    def _commonest_spellings(self, reader: Reader, groups: list[list[Piece]]) -> list[str]:
+        known, reader = reader.request.known_labels, reader.again(similar_labels="keep")
+
+        def spellings(number: int, pieces: list[Piece]) -> Iterator[Keyed]:
+            yield number, Counter(label for batch in _read(reader, pieces)[0] for label in batch.each_label.to_pylist())
+
+        return commonest_spellings(sum((part for _, part in collect(self._run(groups, spellings))), Counter()), known)
+
+    def _with_first_rows(self, reader: Reader, groups: list[list[Piece]]) -> list[list[Piece]]:
+        """Counts the rows of each span, so that they get the same numbers as without Spark."""
+        reader = reader.again(row_ids=False)
+
+        def count(number: int, pieces: list[Piece]) -> Iterator[Keyed]:
+            for piece in pieces:
+                batches = _read(reader, [piece] if piece.span else [])[0]
+                yield number, sum(map(len, takewhile(lambda batch: batch.ids is None, batches)))
+
+        sizes, row = (size for _, size in collect(self._run(groups, count))), 0
+        for group in groups:
+            for place, piece in enumerate(group):
+                row = row if piece.span and piece.span.start else 0
+                group[place], row = replace(piece, first_row=row), row + next(sizes)
+        return groups
+
+
+def _read(reader: Reader, pieces: list[Piece]) -> tuple[Iterator[Batch], Tally]:
+    corpus = _Pieces(reader, pieces)
+    return corpus.batches(reader.request), corpus.tally
+
+
+class _Pieces(Corpus):
+    def __init__(self, reader: Reader, pieces: list[Piece]) -> None:
+        super().__init__()
+        self.reader, self.pieces = reader, pieces
+
+    def _read(self, request: Request) -> Iterator[Batch]:
+        reader = self.reader.again(self.tally)
+        for piece in self.pieces:
+            if piece.are_documents:
+                yield from reader.documents(piece.files)
+                continue
+            try:
+                yield from reader.file(piece.files[0], piece.in_folder, piece.span, piece.first_row)
+            except HowdahError:
+                # A span does not know its line numbers. From its start, the file fails as it does without Spark.
+                for _ in reader.again().file(piece.files[0], piece.in_folder) if piece.span else ():
+                    pass
+                raise
+
+
+def as_input(
+    data: Files | DataFrame, text_column: str, label_column: str, partitions: int | None
+) -> FileInput | FrameInput:
+    if isinstance(data, Files):
+        return FileInput(data, partitions)
+    if not isinstance(data, DataFrame):
+        raise HowdahError(f"Give a Spark DataFrame or howdah.read(path), not a {type(data).__name__}.")
+    return FrameInput(data if partitions is None else data.repartition(partitions), text_column, label_column)

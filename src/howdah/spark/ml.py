@@ -1,0 +1,102 @@
+"""A Spark ML Estimator and Model, which take raw text and labels of any one type."""
+
+from dataclasses import asdict
+from typing import Any
+
+from pyspark.ml import Estimator, Model
+from pyspark.ml.param import Param, Params, TypeConverters
+from pyspark.ml.param.shared import HasInputCol, HasLabelCol, HasPredictionCol, HasProbabilityCol
+from pyspark.ml.util import DefaultParamsReadable, DefaultParamsReader, DefaultParamsWritable, DefaultParamsWriter
+from pyspark.sql import DataFrame
+
+import howdah
+from howdah.model.model import from_bytes
+from howdah.settings import Settings
+from howdah.spark.scoring import predict
+from howdah.spark.training import train
+
+PIECE_BYTES = 8 << 20
+SETTINGS = {name: name.replace("_df", "Df").replace("_count", "Count") for name in asdict(Settings())}
+
+
+def _param(name: str, meaning: str, converter: Any) -> Param[Any]:
+    return Param(Params._dummy(), name, meaning, converter)
+
+
+class _Columns(HasInputCol, HasPredictionCol, HasProbabilityCol, DefaultParamsReadable[Any], DefaultParamsWritable):
+    threshold = _param("threshold", "the probability below which the prediction is null", TypeConverters.toFloat)
+
+    def __init__(self, **params: Any) -> None:
+        super().__init__()
+        self._setDefault(inputCol="text", threshold=0.0)
+        self._set(**params)
+
+    def setParams(self, **params: Any) -> Any:
+        return self._set(**params)
+
+
+class HowdahModel(Model, _Columns):
+    """Adds the columns `prediction` and `probability`. `model` is the `howdah.Model` inside."""
+
+    def __init__(self, model: "howdah.Model | None" = None, **params: Any) -> None:
+        _Columns.__init__(self, **params)
+        self.model = model
+
+    def _transform(self, dataset: DataFrame) -> DataFrame:
+        if self.model is None:
+            raise howdah.HowdahError("This HowdahModel is empty. Pass it a model, or fit a HowdahClassifier.")
+        return predict(
+            self.model,
+            dataset,
+            text_column=self.getInputCol(),
+            prediction_column=self.getPredictionCol(),
+            probability_column=self.getProbabilityCol(),
+            threshold=self.getOrDefault(self.threshold),
+        )
+
+    def write(self) -> DefaultParamsWriter:
+        return _Writer(self)
+
+    @classmethod
+    def read(cls) -> DefaultParamsReader[Any]:
+        return _Reader(cls)
+
+
+class _Writer(DefaultParamsWriter):
+    """Keeps the model file in pieces in a Parquet table, so that it goes wherever Spark can write."""
+
+    instance: HowdahModel
+
+    def saveImpl(self, path: str) -> None:
+        super().saveImpl(path)
+        content = self.instance.model.to_bytes() if self.instance.model else b""
+        pieces = [(start, content[start : start + PIECE_BYTES]) for start in range(0, len(content), PIECE_BYTES)]
+        self.sparkSession.createDataFrame(pieces, "start long, piece binary").write.parquet(f"{path}/data")
+
+
+class _Reader(DefaultParamsReader[Any]):
+    def load(self, path: str) -> Any:
+        instance = super().load(path)
+        pieces = sorted(self.sparkSession.read.parquet(f"{path}/data").collect())
+        instance.model = from_bytes(b"".join(piece for _, piece in pieces), path)
+        return instance
+
+
+class HowdahClassifier(Estimator[HowdahModel], _Columns, HasLabelCol):
+    """Reads the columns `text` and `label`. Its other params are the settings of `howdah.train`."""
+
+    algorithm = _param("algorithm", "auto, bayes or cbayes", TypeConverters.toString)
+    weighting = _param("weighting", "log-tfidf, classic, mahout, twcnb or counts", TypeConverters.toString)
+    alpha = _param("alpha", "smoothing; tuned unless set", TypeConverters.toFloat)
+    ngrams = _param("ngrams", "the longest run of words to count", TypeConverters.toInt)
+    tokenizer = _param("tokenizer", "unicode or whitespace", TypeConverters.toString)
+    minDf = _param("minDf", "drop features found in fewer documents", TypeConverters.toInt)
+    minCount = _param("minCount", "drop features that occur fewer times", TypeConverters.toInt)
+
+    def __init__(self, **params: Any) -> None:
+        _Columns.__init__(self, **params)
+
+    def _fit(self, dataset: DataFrame) -> HowdahModel:
+        given = {name: self.getOrDefault(param) for name, param in SETTINGS.items() if self.isDefined(param)}
+        model = train(dataset, text_column=self.getInputCol(), label_column=self.getLabelCol(), **given)
+        return self._copyValues(HowdahModel(model))

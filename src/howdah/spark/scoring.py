@@ -1,0 +1,102 @@
+"""Testing and predicting on the executors."""
+
+import os
+from collections.abc import Iterator
+from itertools import chain
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, types
+from pyspark.sql.pandas.functions import arrow_udf
+
+from howdah.corpus.batch import Batch, Request, Tally
+from howdah.corpus.memory import Columns
+from howdah.corpus.reading import Files
+from howdah.corpus.writing import TABLE_SUFFIXES, checked_suffix
+from howdah.errors import HowdahError, quoted
+from howdah.evaluation.evaluation import Evaluation
+from howdah.model.answers import answer_table, write_answers
+from howdah.model.model import Model
+from howdah.model.predictions import Wanted
+from howdah.output import PathLike
+from howdah.spark.folder import output_folder
+from howdah.spark.jobs import FileInput, Keyed, as_input, collect, column_of
+from howdah.spark.shipping import ship
+
+LABEL_TYPES = {str: types.StringType(), int: types.LongType(), float: types.DoubleType(), bool: types.BooleanType()}
+
+
+def evaluate(
+    model: Model,
+    data: Files | DataFrame,
+    *,
+    text_column: str = "text",
+    label_column: str = "label",
+    partitions: int | None = None,
+) -> Evaluation:
+    """Like `Model.evaluate`, with the same result."""
+    source = as_input(data, text_column, label_column, partitions)
+    shipped = ship(model, source.spark)
+
+    def test(number: int, batches: Iterator[Batch], tally: Tally) -> Iterator[Keyed]:
+        yield number, (shipped().evaluate_batches(batches, 1), tally)
+
+    total = Evaluation(model.labels)
+    for _, (evaluation, tally) in collect(source.run(test, model.test_request(1))):
+        total.merge(evaluation)
+        source.corpus.tally.add(tally)
+    source.corpus.check_spellings(total.labels, known=model.labels)
+    return total.finished(source.corpus)
+
+
+def predict(
+    model: Model,
+    frame: DataFrame,
+    *,
+    text_column: str = "text",
+    prediction_column: str = "prediction",
+    probability_column: str = "probability",
+    threshold: float = 0.0,
+) -> DataFrame:
+    """The DataFrame with two more columns: the label, null for unknown, and its probability."""
+    wanted, shipped = Wanted(threshold), ship(model, frame.sparkSession)
+    for name in {prediction_column, probability_column} & set(frame.columns):
+        raise HowdahError(f"The DataFrame has a column {quoted(name)} already. Choose another name.")
+    schema = (
+        types.StructType().add(prediction_column, LABEL_TYPES[type(model.labels[0])]).add(probability_column, "double")
+    )
+
+    def answer(texts: pa.Array) -> pa.Array:
+        answers = shipped().stream(Columns(texts, None).batches(Request(labelled=False)), 1)
+        table = pa.concat_tables(answer_table(*pair, wanted) for pair in answers).combine_chunks()
+        return pa.StructArray.from_arrays([table[name].chunk(0) for name in ("label", "probability")], schema.names)
+
+    answers = arrow_udf(answer, schema)(column_of(frame, text_column))  # type: ignore[call-overload]
+    return frame.withColumns({name: answers[name] for name in schema.names})
+
+
+def predict_to(
+    model: Model,
+    corpus: Files,
+    path: PathLike,
+    *,
+    top: int | None = None,
+    threshold: float = 0.0,
+    scores: bool = False,
+    keep_columns: bool = False,
+    partitions: int | None = None,
+) -> int:
+    """Like `Model.predict_to`, but `path` becomes a folder of parts, which in order of name hold the rows in order."""
+    wanted, source = Wanted(threshold, top, scores), FileInput(corpus, partitions)
+    suffix, shipped = checked_suffix(os.fspath(path).partition("?")[0], TABLE_SUFFIXES), ship(model, source.spark)
+    with output_folder(os.fspath(path), suffix, corpus) as folder:
+
+        def write(number: int, batches: Iterator[Batch], tally: Tally) -> Iterator[Keyed]:
+            first = next(batches, None)
+            if first is not None:
+                with folder.part(number) as writer:
+                    write_answers(shipped(), chain([first], batches), writer, wanted, 1)
+            yield number, tally
+
+        for _, tally in collect(source.run(write, Request(labelled=False, other_columns=keep_columns))):
+            corpus.tally.add(tally)
+    return corpus.tally.documents

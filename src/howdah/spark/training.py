@@ -1,0 +1,97 @@
+"""Training as one pass and one shuffle. Each partition counts, and each reducer adds up some ranges of hashes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+
+from howdah.corpus.batch import Batch, Label, Request, Tally
+from howdah.corpus.reading import Files
+from howdah.kernels.tokenize import Vocabulary
+from howdah.learning import arithmetic
+from howdah.learning.counting import count
+from howdah.learning.counts import Counts
+from howdah.learning.sample import Sample, Sampler
+from howdah.model.model import Model
+from howdah.model.training import learn
+from howdah.parallel import thread_count
+from howdah.settings import Settings
+from howdah.spark.jobs import SCHEMA, Keyed, as_input, collect, packed, unpacked
+
+RANGES_PER_REDUCER = 4  # Spark deals keys out by hash, so one each would leave some reducers idle
+PARTITIONS_PER_SAMPLE, MOST_SAMPLES = 256, 16  # how many samples the driver gets to join
+
+
+@dataclass
+class Summary:
+    """What some partitions have to say besides their sums."""
+
+    labels: tuple[Label, ...] = ()
+    sample: Sample = field(default_factory=lambda: Sampler().sample())
+    tally: Tally = field(default_factory=Tally)
+
+    def add(self, other: "Summary") -> None:
+        labels = arithmetic.all_labels([self.labels, other.labels])
+        samples = [part.sample.relabelled(arithmetic.positions(part.labels, labels)) for part in (self, other)]
+        self.labels, self.sample = labels, Sample.joined(samples)
+        self.tally.add(other.tally)
+
+
+def train(
+    data: Files | DataFrame,
+    *,
+    text_column: str = "text",
+    label_column: str = "label",
+    partitions: int | None = None,
+    threads: int | None = None,
+    **settings: Any,
+) -> Model:
+    """Like `howdah.train`, with the same settings and the same result. `threads` are the driver's."""
+    chosen, source = Settings(**settings), as_input(data, text_column, label_column, partitions)
+    reducers = source.spark.sparkContext.defaultParallelism
+    ranges = reducers * RANGES_PER_REDUCER
+
+    def count_on_cluster(idf: Vocabulary | None) -> tuple[Counts, Sample]:
+        shared = source.spark.sparkContext.broadcast(idf)
+
+        def count_partition(number: int, batches: Iterator[Batch], tally: Tally) -> Iterator[Keyed]:
+            counts, sample = count(batches, chosen, 1, shared.value)
+            yield from enumerate(
+                arithmetic.cut_by_hash(counts if chosen.min_count > 1 else counts.pruned(1, 1), ranges)
+            )
+            yield -1 - number // PARTITIONS_PER_SAMPLE % MOST_SAMPLES, Summary(counts.labels, sample, tally)
+
+        def reduce(batches: Iterator[pa.RecordBatch]) -> Iterator[Keyed]:
+            return _reduce(unpacked(batches), chosen)
+
+        counted = source.run(count_partition, Request(row_ids=False))
+        results = collect(counted.repartition(reducers, "key").mapInArrow(packed(reduce), SCHEMA))
+        summary = Summary(tally=source.corpus.tally)
+        for key, other in results:
+            if key < 0:
+                summary.add(other)
+        source.corpus.check_spellings(summary.labels)
+        parts = [counts for key, counts in results if key >= 0] or [count([], chosen, 1)[0]]
+        return arithmetic.concatenate(parts), summary.sample
+
+    return learn(count_on_cluster, chosen, source.corpus, thread_count(threads))
+
+
+def _reduce(results: Iterator[Keyed], settings: Settings) -> Iterator[Keyed]:
+    tables: dict[int, list[Counts]] = defaultdict(list)
+    summaries: dict[int, Summary] = defaultdict(Summary)
+    for key, value in results:
+        if key < 0:
+            summaries[key].add(value)
+            continue
+        waiting = tables[key]
+        waiting.append(value)
+        # Adding up whenever the newcomers match the total keeps both time and memory in step with the result.
+        if sum(len(table.hashes) + 1 for table in waiting[1:]) > 2 * len(waiting[0].hashes):
+            tables[key] = [arithmetic.add(waiting)]
+    yield from summaries.items()
+    for key in list(tables):
+        yield key, arithmetic.add(tables.pop(key)).pruned(settings.min_df, settings.min_count)

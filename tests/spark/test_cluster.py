@@ -1,0 +1,128 @@
+import os
+import signal
+import subprocess
+
+import pyarrow.parquet as pq
+import pytest
+from pyspark.ml import Pipeline, PipelineModel
+
+import howdah
+import howdah.spark
+from howdah import HowdahError
+from tests.samples import LABELS, ROOT, TEXTS, WEIGHTINGS, random_corpus, write_jsonl
+from tests.servers import free_port
+from tests.spark.conftest import SPARK_HOME
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    texts, labels = random_corpus(3000)
+    rows = sorted(zip([*labels, " ", "rare"], [*texts, "no label", texts[0]], strict=True))  # partitions lack labels
+    return howdah.read(write_jsonl(tmp_path_factory.mktemp("data") / "a.jsonl", *list(zip(*rows, strict=True))[::-1]))
+
+
+@pytest.mark.parametrize("partitions", [1, 2, 17])
+@pytest.mark.parametrize("weighting", WEIGHTINGS)
+def test_the_model_is_the_local_one_to_the_byte(spark, corpus, weighting, partitions):
+    model = howdah.spark.train(corpus, weighting=weighting, partitions=partitions)
+    assert corpus.tally.skipped == {"no label": 1}
+    assert model.to_bytes() == howdah.train(corpus, weighting=weighting).to_bytes()
+
+
+def test_pruning_and_folders(spark, tmp_path):
+    for number, (text, label) in enumerate(zip(*random_corpus(200), strict=True)):
+        (tmp_path / label).mkdir(exist_ok=True)
+        (tmp_path / label / str(number)).write_text(text)
+    folder, settings = howdah.read(tmp_path), {"min_df": 2, "min_count": 4}
+    assert (
+        howdah.spark.train(folder, partitions=5, **settings).to_bytes() == howdah.train(folder, **settings).to_bytes()
+    )
+
+
+@pytest.mark.parametrize("partitions", [1, 2, 17])
+def test_the_report_is_the_local_one(spark, corpus, partitions):
+    model = howdah.train(*random_corpus(300, seed=1))
+    assert howdah.spark.evaluate(model, corpus, partitions=partitions).summary() == model.evaluate(corpus).summary()
+
+
+def test_the_executors_write_the_local_predictions(spark, corpus, tmp_path):
+    model = howdah.train(corpus)
+    model.predict_to(corpus, tmp_path / "local.parquet", top=2)
+    for partitions in (5, 3):
+        assert howdah.spark.predict_to(model, corpus, tmp_path / "out.parquet", top=2, partitions=partitions) == 3002
+    assert len(os.listdir(tmp_path / "out.parquet")) == 4
+    assert pq.read_table(tmp_path / "out.parquet") == pq.read_table(tmp_path / "local.parquet")
+    with pytest.raises(HowdahError, match="not a folder of parts"):
+        howdah.spark.predict_to(model, corpus, tmp_path / "local.parquet")
+
+
+def test_bad_input_gets_the_local_message(spark, tmp_path):
+    (path := tmp_path / "a.txt").write_text("a\tone\nb\ttwo\n" * 50_000 + "broken\n")
+    with pytest.raises(HowdahError) as local:
+        howdah.train(howdah.read(path))
+    with pytest.raises(HowdahError) as remote:
+        howdah.spark.train(howdah.read(path), partitions=3)
+    assert str(remote.value) == str(local.value)
+
+
+def test_similar_labels_in_different_partitions(spark, tmp_path):
+    (path := tmp_path / "a.txt").write_text("Spam\tone\n" * 9 + "ham\ttwo\n" * 30 + "spam\tthree\n" * 10)
+    with pytest.raises(HowdahError, match="'Spam' and 'spam'"):
+        howdah.spark.train(howdah.read(path), partitions=3)
+    assert howdah.spark.train(howdah.read(path, similar_labels="merge"), partitions=3).labels == ["ham", "spam"]
+
+
+def test_a_pipeline_is_fitted_saved_and_loaded(spark, tmp_path):
+    frame = spark.createDataFrame(list(zip(TEXTS, LABELS, strict=True)), ["body", "label"])
+    Pipeline(stages=[howdah.spark.HowdahClassifier(inputCol="body", ngrams=1)]).save(str(tmp_path / "pipeline"))
+    Pipeline.load(str(tmp_path / "pipeline")).fit(frame).save(str(tmp_path / "model"))
+    fitted, local = PipelineModel.load(str(tmp_path / "model")), howdah.train(TEXTS, LABELS, ngrams=1)
+    assert fitted.stages[0].model.to_bytes() == local.to_bytes()
+    rows = fitted.transform(spark.createDataFrame([("parcel",), ("zzz",), (None,)], ["body"])).collect()
+    assert [row.prediction for row in rows] == ["shipping", None, None]
+    assert rows[0].probability == local.predict_proba(["parcel"]).max()
+    with pytest.raises(HowdahError, match="no column 'text'"):
+        howdah.spark.train(frame)
+
+
+def test_training_survives_a_killed_executor(spark, tmp_path):
+    rows, marker = list(zip(*random_corpus(3000), strict=True)), tmp_path / "killed"
+
+    def kill_the_executor_once(batches):
+        from pyspark import TaskContext
+
+        for batch in batches:
+            yield batch
+            if TaskContext.get().partitionId() == 5 and not marker.exists():
+                marker.touch()
+                # This worker's parent is PySpark's daemon, whose parent is the executor.
+                executor = subprocess.check_output(["ps", "-o", "ppid=", "-p", str(os.getppid())])
+                os.kill(int(executor), signal.SIGKILL)
+
+    frame = spark.createDataFrame(spark.sparkContext.parallelize(rows, 8), "text string, label string")
+    model = howdah.spark.train(frame.mapInArrow(kill_the_executor_once, frame.schema))
+    assert marker.exists()
+    assert model.to_bytes() == howdah.train(*zip(*rows, strict=True)).to_bytes()
+
+
+def test_the_command(master, cli):
+    spark = ["--spark", master, "--spark-conf", "spark.executor.memory=600m", "--spark-conf", "spark.cores.max=1"]
+    cli("train", "base.jsonl", "-o", "m.howdah", *spark)
+    assert (cli.folder / "m.howdah").read_bytes() == (cli.folder / "base.howdah").read_bytes()
+
+
+def test_the_command_under_spark_submit(master, cli):
+    submit = [SPARK_HOME / "bin/spark-submit", "--master", "local[1]", ROOT / "examples/spark_submit.py"]
+    arguments = ["test", "base.howdah", "base.jsonl", "--json"]
+    done = subprocess.run([*submit, *arguments, "--spark", "submit"], cwd=cli.folder, capture_output=True, text=True)
+    assert cli(*arguments) in done.stdout
+
+
+def test_what_is_missing_gets_one_message(master, cli):
+    train = ["train", "base.jsonl", "-o", "m.howdah", "--spark"]
+    assert "Cannot reach the Spark master" in cli.error(*train, f"spark://127.0.0.1:{free_port()}")
+    assert "needs Java" in cli.error(*train, "local", env={**os.environ, "JAVA_HOME": str(cli.folder)})
+    subprocess.run([os.environ["PYSPARK_PYTHON"], "-m", "venv", "--without-pip", cli.folder / "bare"], check=True)
+    error = cli.error(*train, "local", env={**os.environ, "PYSPARK_PYTHON": str(cli.folder / "bare/bin/python")})
+    assert "The executors' Python lacks" in error
+    assert len(error.splitlines()) <= 2
