@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 
@@ -9,7 +10,8 @@ from pyspark.ml import Pipeline, PipelineModel
 import howdah
 import howdah.spark
 from howdah import HowdahError
-from tests.samples import LABELS, ROOT, TEXTS, WEIGHTINGS, random_corpus, write_jsonl
+from howdah.mahout import export_model, import_model, sequence_file
+from tests.samples import GOLDEN, LABELS, ROOT, TEXTS, WEIGHTINGS, random_corpus, write_jsonl
 from tests.servers import free_port
 from tests.spark.conftest import SPARK_HOME
 
@@ -116,6 +118,34 @@ def test_the_command_under_spark_submit(master, cli):
     arguments = ["test", "base.howdah", "base.jsonl", "--json"]
     done = subprocess.run([*submit, *arguments, "--spark", "submit"], cwd=cli.folder, capture_output=True, text=True)
     assert cli(*arguments) in done.stdout
+
+
+def test_mahouts_mapreduce_method(master, cli):
+    shutil.copytree(GOLDEN / "corpus/test", cli.folder / "test")
+    flags = ["-m", GOLDEN / "cbayes_ng1/model", "-d", "test", "-type", "cbayes", "-method", "mapreduce"]
+    assert "Confusion Matrix" in cli("mahout", "testclassifier", *flags, "--spark", "local[1]")
+    expected = import_model(GOLDEN / "cbayes_ng1/model", "cbayes").evaluate(howdah.read(cli.folder / "test")).pairs
+    counts = dict(sequence_file.read(cli.folder / "test-output/part-00000"))
+    assert counts == {("__CT", truth, answer or "unknown"): count for (truth, answer), count in expected.items()}
+
+
+def test_hadoop_reads_an_exported_model(spark, tmp_path):
+    terms = ["x" * 128, "水" * 30_000, "😡", *(f"word{i}" for i in range(300))]
+    model = howdah.train([" ".join(terms), "b"], ["é", "z"], weighting="mahout", tokenizer="whitespace", ngrams=1)
+    export_model(model, tmp_path / "model")
+    io, hadoop = spark._jvm.org.apache.hadoop.io, spark._jvm.org.apache.hadoop
+    place = hadoop.fs.Path((tmp_path / "model/trainer-tfIdf/trainer-tfIdf/part-00000").as_uri())
+    configuration = hadoop.conf.Configuration()
+    # Mahout's jar is not here, so another class stands in for the key's, and keys are read raw.
+    io.WritableName.addName(io.Text().getClass(), "org.apache.mahout.common.StringTuple")
+    reader = io.SequenceFile.Reader(place.getFileSystem(configuration), place, configuration)
+    assert reader.getKeyClassName() == "org.apache.mahout.common.StringTuple"
+    keys, value = [], reader.createValueBytes()
+    while reader.nextRaw(key := io.DataOutputBuffer(), value) >= 0:
+        (strings := io.DataInputBuffer()).reset(key.getData(), key.getLength())
+        keys.append(tuple(io.Text.readString(strings) for _ in range(strings.readInt())))
+        assert value.getSize() == 8
+    assert sorted(keys) == sorted([("__WT", "z", "b"), *(("__WT", "é", term) for term in terms)])
 
 
 def test_what_is_missing_gets_one_message(master, cli):

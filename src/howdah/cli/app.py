@@ -1,9 +1,32 @@
 """The list of commands."""
 
+from collections.abc import Callable
+
 import typer
 
-from howdah.cli import convert, inspect, predict, test, train
+from howdah.cli import convert, inspect, mahout, mahout_tools, predict, test, train
 from howdah.cli.options import with_groups
+
+COMMANDS: list[Callable[..., None]] = [
+    train.train,
+    test.test,
+    predict.predict,
+    inspect.inspect,
+    convert.convert,
+    convert.split,
+]
+# Each with the Java class that Mahout also ran it by.
+MAHOUT_COMMANDS: list[tuple[str, Callable[..., None], str | None]] = [
+    ("import", mahout.import_, None),
+    ("export", mahout.export, None),
+    ("trainclassifier", mahout.trainclassifier, "TrainClassifier"),
+    ("testclassifier", mahout.testclassifier, "TestClassifier"),
+    ("prepare20newsgroups", mahout_tools.prepare20newsgroups, "PrepareTwentyNewsgroups"),
+    ("wikipediaXMLSplitter", mahout_tools.wikipedia_xml_splitter, "WikipediaXmlSplitter"),
+    ("wikipediaDataSetCreator", mahout_tools.wikipedia_data_set_creator, "WikipediaDatasetCreatorDriver"),
+    ("split", mahout_tools.split, "SplitBayesInput"),
+    ("seqdumper", mahout_tools.seqdumper, None),
+]
 
 app = typer.Typer(
     help="Learn to label text, with Naive Bayes and Complement Naive Bayes.",
@@ -11,5 +34,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train.train, test.test, predict.predict, inspect.inspect, convert.convert, convert.split):
+for command in COMMANDS:
     app.command()(with_groups(command))
+
+mahout_app = typer.Typer(help="Read and write Apache Mahout's models, and run its scripts.", no_args_is_help=True)
+app.add_typer(mahout_app, name="mahout")
+for name, command, java_class in MAHOUT_COMMANDS:
+    mahout_app.command(name)(with_groups(command))
+    if java_class:
+        mahout_app.command(f"org.apache.mahout.classifier.bayes.{java_class}", hidden=True)(with_groups(command))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 from typer import Argument, Option
 
 import howdah
+from howdah.cli.progress import say
 from howdah.corpus.options import FormatName, SimilarLabels
 from howdah.settings import AlgorithmName, TokenizerName, WeightingName
 
@@ -61,6 +62,13 @@ class Learning:
     tokenizer: Annotated[TokenizerName, _learning(help="How text is cut into words.")] = "unicode"
     min_df: Annotated[int, _learning(metavar="N", help="Drop features found in fewer documents.")] = 1
     min_count: Annotated[int, _learning(metavar="N", help="Drop features that occur fewer times.")] = 1
+
+
+def load_to_score(path: Path) -> "howdah.Model":
+    model = howdah.load(path)
+    if model.is_imported:
+        say("This model came from Mahout without counts, so its probabilities are not calibrated.")
+    return model
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

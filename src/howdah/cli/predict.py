@@ -3,11 +3,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-import howdah
 from howdah.cli.cluster import Cluster
-from howdah.cli.options import AsJson, KeepColumns, ModelFile, Reading, Threads
+from howdah.cli.options import AsJson, KeepColumns, ModelFile, Reading, Threads, load_to_score
 from howdah.cli.printing import print_lines, print_result
-from howdah.cli.progress import progress
+from howdah.cli.progress import progress, say
 from howdah.errors import HowdahError
 from howdah.output import UNKNOWN_LABEL, json_line, printable
 
@@ -40,8 +39,8 @@ def predict(
     if cluster.spark and not (inputs and output):
         raise HowdahError("With --spark, the executors read and write. Give input files and -o FOLDER.parquet.")
     if not (text or inputs) and sys.stdin.isatty():
-        print("Type a text on each line, and then Ctrl-D.", file=sys.stderr)
-    model, corpus = howdah.load(model_file), as_corpus(text) if text else reading.open(inputs or ["-"])
+        say("Type a text on each line, and then Ctrl-D.")
+    model, corpus = load_to_score(model_file), as_corpus(text) if text else reading.open(inputs or ["-"])
     wanted: dict[str, Any] = {"top": top, "threshold": threshold, "scores": scores}
     if output is None:
         with progress("Predicting", corpus, wanted=not sys.stdout.isatty()):

@@ -31,7 +31,12 @@ def print_lines(lines: Iterable[str]) -> None:
 def describe(model: "Model") -> Iterator[str]:
     """What a model holds, what tuning chose, and what to expect of it."""
     recipe = model.recipe
-    yield f"{len(model.labels):,} labels and {model.features:,} features, from {model.documents:,} documents."
+    origin = (
+        "Mahout: without counts, it cannot be calibrated or updated"
+        if model.is_imported
+        else f"{model.documents:,} documents"
+    )
+    yield f"{len(model.labels):,} labels and {model.features:,} features, from {origin}."
     if model.settings.algorithm == "auto":
         names = [f"{part.algorithm} at alpha {part.alpha:g} ({share:.0%})" for part, share in recipe.shares().items()]
         yield f"Scoring: a blend, led by {' and '.join(names[:2])}."

@@ -12,15 +12,19 @@ if TYPE_CHECKING:
 QUIET_SECONDS = 0.3
 
 
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
 @contextmanager
 def progress(action: str, corpus: "Corpus", wanted: bool = True) -> Iterator[None]:
     """Shows a bar while the corpus is read, on a terminal only, and then reports the rows that were skipped."""
     with _bar(action, corpus) if wanted and sys.stderr.isatty() else nullcontext():
         yield
     for reason, count in sorted(corpus.tally.skipped.items()):
-        print(f"Skipped {count:,}: {reason}.", file=sys.stderr)
+        say(f"Skipped {count:,}: {reason}.")
     for event, count in sorted(corpus.tally.notes.items()):
-        print(f"Found {count:,} {event}.", file=sys.stderr)
+        say(f"Found {count:,} {event}.")
 
 
 @contextmanager

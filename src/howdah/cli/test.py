@@ -1,6 +1,5 @@
-import howdah
 from howdah.cli.cluster import Cluster
-from howdah.cli.options import AsJson, Inputs, ModelFile, Reading, Threads
+from howdah.cli.options import AsJson, Inputs, ModelFile, Reading, Threads, load_to_score
 from howdah.cli.printing import console, print_lines
 from howdah.cli.progress import progress
 from howdah.output import json_line
@@ -15,7 +14,7 @@ def test(
     as_json: AsJson = False,
 ) -> None:
     """Measure a model on labelled documents."""
-    model, corpus = howdah.load(model_file), reading.open(inputs)
+    model, corpus = load_to_score(model_file), reading.open(inputs)
     if cluster.spark:
         with cluster.running("Testing", corpus) as spark:
             evaluation = spark.evaluate(model, corpus, partitions=cluster.partitions)

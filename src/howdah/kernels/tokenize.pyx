@@ -265,6 +265,19 @@ cdef class Bag:
                 fingerprints[document] = self.fingerprint
         return result
 
+    def feature_hashes(self, Texts terms):
+        """The hash of each text, taken as one n-gram."""
+        result = np.zeros(terms.size, np.uint64)
+        cdef uint64_t[::1] hashes = result
+        cdef uint64_t* tokens
+        cdef int64_t term, i
+        for term in range(terms.size):
+            tokens = self.cut(terms, term)
+            for i in range(self.tokens):
+                tokens[0] = extend_hash(tokens[0], tokens[i]) if i else tokens[0]
+                hashes[term] = tokens[0] & ~<uint64_t>ORDER_BITS | i & ORDER_BITS
+        return result
+
     def vectors(self, Texts texts):
         """The known features of the documents as a sparse matrix: row starts, features and values."""
         if self.vocabulary is None:

@@ -50,7 +50,8 @@ def build_scorer(table: WeightedTable, settings: Settings, recipe: Recipe) -> Sc
         idf = weighting.query_idf(block.rows)
         order = block.rows.spread(orders(counts.hashes[features]))
         cell_terms = sum(
-            np.take(part.shares, order) * ALGORITHMS[part.algorithm].cell_terms(block, part.alpha) for part in parts
+            np.take(part.shares, order, mode="clip") * ALGORITHMS[part.algorithm].cell_terms(block, part.alpha)
+            for part in parts
         )
         feature_terms = ALGORITHMS[algorithm].feature_terms(block, alpha) if has_feature_terms else NO_VALUES
         return [

@@ -44,6 +44,13 @@ def tune(sample: Sample, table: WeightedTable, settings: Settings) -> tuple[Sett
     return replace(settings, algorithm=recipe.parts[0].algorithm, alpha=recipe.parts[0].alpha), recipe  # type: ignore[arg-type]
 
 
+def untuned(table: WeightedTable, settings: Settings) -> Recipe:
+    """For a named algorithm and alpha, where there are no texts to leave out."""
+    labels, candidate = len(table.counts.labels), (settings.algorithm, settings.alpha or USUAL_ALPHA)
+    none = np.empty((1, settings.ngrams, 0, labels)), np.empty((0, settings.ngrams)), np.empty((0, 3))
+    return _choose(Trials(*none, copies=np.empty((0, labels)), tried=0), table, [candidate])
+
+
 def _choose(trials: Trials, table: WeightedTable, candidates: list[Candidate]) -> Recipe:
     def attempt(candidate: Candidate, sums: Array) -> tuple[float, Candidate, Array, float]:
         scales = table.weighting.label_scales(*candidate, table)
@@ -59,7 +66,7 @@ def _choose(trials: Trials, table: WeightedTable, candidates: list[Candidate]) -
         (Part(algorithm, alpha, (1.0,) * ngrams),),
         np.zeros((1 + ngrams, labels)),
         calibrate(scores, trials.evidence, trials.targets, WORD_SHARE * share_unit(alpha) / scale, uncertainty=3.0),
-        trials.right(scores) / trials.tried,
+        trials.right(scores) / trials.tried if trials.tried else None,
         trials.tried,
     )
 

@@ -52,6 +52,11 @@ class Model:
         return len(self.scorer.hashes)
 
     @property
+    def is_imported(self) -> bool:
+        """From Mahout, which keeps weights and no counts."""
+        return not self.counts.label_documents.any()
+
+    @property
     def estimated_accuracy(self) -> float | None:
         """On new text like the training text, by leave-one-out."""
         return self.recipe.estimated_accuracy
@@ -60,7 +65,7 @@ class Model:
         self, texts: Corpus | Column, *, threshold: float = 0.0, threads: int | None = None
     ) -> list[Label | None]:
         """The label of each text, or None where no word is known or the probability is below `threshold`."""
-        wanted = Wanted(threshold)
+        wanted = self.wanted(threshold)
         return [label for answers in self._answers(texts, threads) for label in answers.labels(wanted.threshold)]
 
     def predict_proba(self, texts: Corpus | Column, *, threads: int | None = None) -> Array:
@@ -81,7 +86,7 @@ class Model:
         threads: int | None = None,
     ) -> Iterator[dict[str, Any]]:
         """Streams the objects that `howdah predict --json` prints."""
-        wanted, request = Wanted(threshold, top, scores), Request(False, thread_count(threads))
+        wanted, request = self.wanted(threshold, top, scores), Request(False, thread_count(threads))
         batches = self.stream(as_corpus(texts).batches(request), request.threads)
         return (row for batch, answers in batches for row in answers.records(batch.ids.to_pylist(), wanted))
 
@@ -100,7 +105,7 @@ class Model:
         corpus, request = as_corpus(texts), Request(False, thread_count(threads), other_columns=keep_columns)
         corpus.check_output(path)
         with table_writer(path) as writer:
-            write_answers(self, corpus.batches(request), writer, Wanted(threshold, top, scores), request.threads)
+            write_answers(self, corpus.batches(request), writer, self.wanted(threshold, top, scores), request.threads)
         return writer.rows
 
     def evaluate(
@@ -109,6 +114,11 @@ class Model:
         """Compares the model's answers with the true labels."""
         corpus, request = as_corpus(texts, labels), self.test_request(thread_count(threads))
         return self.evaluate_batches(corpus.batches(request), request.threads).finished(corpus)
+
+    def wanted(self, threshold: float, top: int | None = None, scores: bool = False) -> Wanted:
+        if threshold and self.is_imported:
+            raise HowdahError("This model came from Mahout, and is not calibrated. To use a threshold, train again.")
+        return Wanted(threshold, top, scores)
 
     def test_request(self, threads: int) -> Request:
         return Request(threads=threads, known_labels=self.counts.labels, row_ids=False)

@@ -16,7 +16,6 @@ from howdah.errors import HowdahError, quoted
 from howdah.evaluation.evaluation import Evaluation
 from howdah.model.answers import answer_table, write_answers
 from howdah.model.model import Model
-from howdah.model.predictions import Wanted
 from howdah.output import PathLike
 from howdah.spark.folder import output_folder
 from howdah.spark.jobs import FileInput, Keyed, as_input, collect, column_of
@@ -58,7 +57,7 @@ def predict(
     threshold: float = 0.0,
 ) -> DataFrame:
     """The DataFrame with two more columns: the label, null for unknown, and its probability."""
-    wanted, shipped = Wanted(threshold), ship(model, frame.sparkSession)
+    wanted, shipped = model.wanted(threshold), ship(model, frame.sparkSession)
     for name in {prediction_column, probability_column} & set(frame.columns):
         raise HowdahError(f"The DataFrame has a column {quoted(name)} already. Choose another name.")
     schema = (
@@ -86,7 +85,7 @@ def predict_to(
     partitions: int | None = None,
 ) -> int:
     """Like `Model.predict_to`, but `path` becomes a folder of parts, which in order of name hold the rows in order."""
-    wanted, source = Wanted(threshold, top, scores), FileInput(corpus, partitions)
+    wanted, source = model.wanted(threshold, top, scores), FileInput(corpus, partitions)
     suffix, shipped = checked_suffix(os.fspath(path).partition("?")[0], TABLE_SUFFIXES), ship(model, source.spark)
     with output_folder(os.fspath(path), suffix, corpus) as folder:
 

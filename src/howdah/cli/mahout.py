@@ -1,0 +1,126 @@
+"""`howdah mahout`: import and export, and Mahout's train and test commands with Mahout's flags."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+import howdah
+from howdah.cli.cluster import Cluster
+from howdah.cli.options import ModelFile, ModelOutput
+from howdah.cli.printing import describe, print_lines, print_result
+from howdah.cli.progress import progress, say
+from howdah.errors import HowdahError
+from howdah.output import printable
+
+ModelType = Literal["bayes", "cbayes"]
+TypeFlag = Annotated[ModelType, Option("-type", "--classifierType", case_sensitive=False)]
+GramSize = Annotated[int, Option("-ng", "--gramSize", help="The longest n-gram.")]
+DataSource = Annotated[Literal["hdfs", "hbase"], Option("-source", "--dataSource", case_sensitive=False)]
+AS_MAHOUT_READS: dict[str, Any] = {"format": "tabbed", "similar_labels": "keep"}
+
+
+def import_(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A Mahout 0.4 to 0.6 model directory.")],
+    type: Annotated[ModelType, Option(help="What it was trained as. Mahout does not save that.")],
+    output: ModelOutput,
+    alpha: Annotated[float | None, Option(metavar="A", show_default="found from the model")] = None,
+    ngrams: Annotated[int | None, Option(metavar="N", show_default="that of the longest feature")] = None,
+) -> None:
+    """Turn a Mahout model into a Howdah model."""
+    from howdah.mahout import import_model
+
+    if folder.resolve() in output.resolve().parents and output.name.startswith("part-"):
+        raise HowdahError(f"{output} is part of the input. Choose another name.")
+    model = import_model(folder, type, alpha=alpha, ngrams=ngrams)
+    model.save(output)
+    print_result([*describe(model), f"Saved {output}."])
+
+
+def export(
+    model_file: ModelFile, output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The directory.")]
+) -> None:
+    """Write a model that was trained with --weighting mahout --tokenizer whitespace for Mahout."""
+    from howdah.mahout import export_model
+
+    model = howdah.load(model_file)
+    export_model(model, output)
+    settings = model.settings
+    print_result([f"Wrote {output}. Give Mahout: -type {settings.algorithm} -ng {settings.ngrams} -a {settings.alpha}"])
+    if settings.ngrams > 1:
+        say("Mahout has a fault that cuts other n-grams in testing than in training, so its scores will differ.")
+
+
+def trainclassifier(
+    input: Annotated[str, Option("-i", "--input", help="A folder of files of label TAB tokens.")],
+    output: Annotated[Path, Option("-o", "--output", help="The model directory.")],
+    type: TypeFlag = "bayes",
+    gram_size: GramSize = 1,
+    alpha: Annotated[float, Option("-a", "--alpha")] = 1.0,
+    min_df: Annotated[int, Option("-mf", "--minDf")] = 1,
+    min_support: Annotated[int, Option("-ms", "--minSupport")] = 1,
+    source: DataSource = "hdfs",
+    skip_cleanup: Annotated[bool, Option("-sc", "--skipCleanup", help="Write the counts too.")] = False,
+) -> None:
+    """Train as Mahout does, and write a Mahout model directory."""
+    from howdah.mahout.exporting import AS_MAHOUT, export_model
+
+    _refuse_hbase(source)
+    corpus = howdah.read(input, **AS_MAHOUT_READS)
+    settings: dict[str, Any] = {**AS_MAHOUT, "min_df": max(min_df, 1), "min_count": max(min_support, 1)}
+    with progress("Training", corpus):
+        model = howdah.train(corpus, algorithm=type, alpha=alpha, ngrams=gram_size, **settings)
+        export_model(model, output, intermediate=skip_cleanup)
+    print_result([*describe(model), f"Wrote {output}."])
+
+
+def testclassifier(
+    model_folder: Annotated[Path, Option("-m", "--model", help="A Mahout model directory.")],
+    test_folder: Annotated[str, Option("-d", "--testDir", help="A folder of files of label TAB tokens.")],
+    cluster: Cluster,
+    type: TypeFlag = "bayes",
+    gram_size: GramSize = 1,
+    alpha: Annotated[float | None, Option("-a", "--alpha", show_default="the model's")] = None,
+    default: Annotated[str, Option("-default", "--defaultCat", help="The name for unknown.")] = "unknown",
+    encoding: Annotated[str, Option("-e", "--encoding")] = "UTF-8",
+    source: DataSource = "hdfs",
+    method: Annotated[
+        Literal["sequential", "mapreduce"], Option("-method", "--method", case_sensitive=False)
+    ] = "sequential",
+    verbose: Annotated[bool, Option("-v", "--verbose", help="Print a line for each document.")] = False,
+) -> None:
+    """Test a Mahout model, and print Mahout's report. -method mapreduce runs on Spark."""
+    from howdah.learning.counts import orders
+    from howdah.mahout import import_model, report
+
+    _refuse_hbase(source)
+    if cluster.spark and method != "mapreduce":
+        raise HowdahError("--spark needs -method mapreduce.")
+    model = import_model(model_folder, type, alpha=alpha, ngrams=gram_size)
+    if any(" " in model.counts.term(j) for j in (orders(model.counts.hashes) == gram_size).nonzero()[0][:9]):
+        say(f"The model has n-grams longer than -ng {gram_size}, which are not used.")
+    corpus = howdah.read(test_folder, encoding=encoding, **AS_MAHOUT_READS)
+    if verbose:
+        for batch, answers in model.stream(corpus.batches(), 1):
+            rows = zip(batch.ids.to_pylist(), batch.labels.to_pylist(), answers.labels(), strict=True)
+            for id, truth, answer in rows:
+                say(printable(f"Line {id} Expected Label: {truth} Classified Label: {answer or default}"))
+    if method == "mapreduce":
+        cluster.spark = cluster.spark or "local[*]"
+        with cluster.running("Testing", corpus) as spark:
+            evaluation = spark.evaluate(model, corpus, partitions=cluster.partitions)
+        if "://" not in test_folder:
+            report.write_counts(evaluation, default, Path(f"{Path(test_folder).absolute()}-output"))
+    else:
+        with progress("Testing", corpus):
+            evaluation = model.evaluate(corpus)
+        print_lines(report.summary(evaluation))
+    print_lines(report.confusion_matrix(evaluation, default))
+
+
+def _refuse_hbase(source: str) -> None:
+    if source == "hbase":
+        raise HowdahError(
+            "Howdah needs no HBase: its model files are memory-mapped, so they may be larger than memory. "
+            "Use `howdah train`, or -source hdfs."
+        )
