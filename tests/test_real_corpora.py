@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import howdah
-from tests.samples import ROOT
+from tests.samples import ROOT, rows_of
 
 
 def test_the_20_newsgroups_example(data, tmp_path):
@@ -74,3 +74,26 @@ def test_files_as_they_were_saved(data, name, options, rows):
         rest = {key: value for key, value in options.items() if (key == "encoding") != (flag == "encoding")}
         with pytest.raises(howdah.HowdahError, match="--" + flag.replace("_", "-")):
             howdah.train(howdah.read(path, **rest))
+
+
+def newsgroups(data):
+    labels, texts = zip(*rows_of(data / "suite/20ng.train.jsonl.gz"), strict=True)
+    return np.array(texts, object), np.array(labels, object)
+
+
+def test_half_and_an_update_come_near_full_training(data):
+    (texts, labels), test = newsgroups(data), howdah.read(data / "suite/20ng.test.jsonl.gz")
+    half = np.random.default_rng(0).random(len(texts)) < 0.5
+    updated = howdah.train(texts[half], labels[half]).update(texts[~half], labels[~half]).evaluate(test)
+    full = howdah.train(texts, labels).evaluate(test)
+    assert updated.accuracy == pytest.approx(full.accuracy, abs=0.007)
+    assert updated.calibration_error == pytest.approx(full.calibration_error, abs=0.02)
+
+
+def test_an_audit_finds_changed_labels(data):
+    texts, labels = newsgroups(data)
+    chance, names = np.random.default_rng(0), sorted(set(labels))
+    changed = chance.choice(len(texts), 565, replace=False)
+    labels[changed] = [names[(names.index(label) + chance.integers(1, 20)) % 20] for label in labels[changed]]
+    suspects = [suspect.id for suspect in howdah.audit(texts, labels, top=565).suspects]
+    assert np.isin(suspects, changed).sum() >= 0.8 * 565

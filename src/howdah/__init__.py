@@ -8,18 +8,23 @@ from howdah.errors import HowdahError
 if TYPE_CHECKING:
     from howdah.corpus.converting import convert, split
     from howdah.corpus.reading import read
-    from howdah.model.model import Model, load
+    from howdah.model.auditing import audit
+    from howdah.model.file import load
+    from howdah.model.model import Model
+    from howdah.model.revising import merge
     from howdah.model.training import train
 
 __version__ = "0.1.0"
-__all__ = ["HowdahError", "Model", "convert", "load", "read", "split", "train"]
+__all__ = ["HowdahError", "Model", "audit", "convert", "load", "merge", "read", "split", "train"]
 
 # Imported on first use, so that `howdah --help` needs neither NumPy nor Arrow.
 _HOMES = {
     "Model": "model.model",
     "convert": "corpus.converting",
     "split": "corpus.converting",
-    "load": "model.model",
+    "load": "model.file",
+    "audit": "model.auditing",
+    "merge": "model.revising",
     "read": "corpus.reading",
     "train": "model.training",
 }

@@ -61,7 +61,9 @@ def test_bad_input_gets_one_line_and_leaves_the_model(cli, content, message):
 
 
 def test_an_input_is_not_overwritten(cli):
-    assert "also an input" in cli.error("train", "base.jsonl", "-o", "./base.jsonl")
+    (cli.folder / "data").write_text("a\tone\nb\ttwo\n")
+    assert "also an input" in cli.error("train", "data", "-o", "./data")
+    assert "looks like data" in cli.error("train", "-o", "base.jsonl", "data")
 
 
 def start_long_training(cli, **streams):

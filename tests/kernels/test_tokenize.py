@@ -60,7 +60,7 @@ def test_endless_marks_and_expansions_fit():
 
 def test_words_that_differ_in_one_byte_have_different_hashes():
     variants = ["a" * i + letter + "a" * j for i in range(40) for j in range(40) for letter in "bc"]
-    assert len(set(Bag("unicode", 1).fingerprints(Texts.from_strings(variants)))) == len(variants)
+    assert len(set(Bag("unicode", 1).identify(Texts.from_strings(variants))[0])) == len(variants)
 
 
 def test_a_slice_of_an_arrow_array_is_read_in_place():

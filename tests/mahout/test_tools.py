@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from howdah.corpus.batch import Batch
 from howdah.evaluation.evaluation import Evaluation
 from howdah.mahout import report
 from howdah.mahout.analyzers import standard
@@ -26,7 +27,9 @@ def test_the_report_is_mahouts_to_the_byte():
     labels = ["sport", "food", "tech", "money"]
     truths = ["sport"] * 7 + ["food"] * 5 + ["tech"] * 6 + ["money"] * 4
     evaluation = Evaluation(labels)
-    evaluation.add(pa.array(truths), np.array([0] * 7 + [1] * 5 + [0, 1] + [2] * 4 + [3] * 4), np.ones(22))
+    evaluation.add(
+        Batch(pa.array(truths), pa.array(truths)), np.array([0] * 7 + [1] * 5 + [0, 1] + [2] * 4 + [3] * 4), np.ones(22)
+    )
     lines = [*report.summary(evaluation), *report.confusion_matrix(evaluation, "unknown")]
     assert "\n".join(lines).strip() == (GOLDEN / "bayes_ng1/report_sequential.txt").read_text().strip()
 

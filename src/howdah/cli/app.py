@@ -4,14 +4,19 @@ from collections.abc import Callable
 
 import typer
 
-from howdah.cli import convert, inspect, mahout, mahout_tools, predict, test, train
+from howdah.cli import audit, convert, explain, inspect, mahout, mahout_tools, predict, revise, test, train
 from howdah.cli.options import with_groups
 
 COMMANDS: list[Callable[..., None]] = [
     train.train,
     test.test,
     predict.predict,
+    explain.explain,
     inspect.inspect,
+    revise.update,
+    revise.forget,
+    revise.merge,
+    audit.audit,
     convert.convert,
     convert.split,
 ]

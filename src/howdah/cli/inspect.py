@@ -31,7 +31,7 @@ def inspect(
             "\t".join("" if cell is None else printable(cell) for cell in row) for row in inspection.dump(model)
         )
         return
-    summary, strongest = model.summary(), inspection.strongest_terms(model, words)
+    summary, strongest = model.summary(), model.strongest_words(words)
     if as_json:
         print_lines([json_line({**summary, "strongest_words": strongest})])
         return

@@ -8,7 +8,7 @@ from typer import Argument, Option
 import howdah
 from howdah.cli.cluster import Cluster
 from howdah.cli.options import ModelFile, ModelOutput
-from howdah.cli.printing import describe, print_lines, print_result
+from howdah.cli.printing import describe, print_lines, print_result, save_and_describe
 from howdah.cli.progress import progress, say
 from howdah.errors import HowdahError
 from howdah.output import printable
@@ -32,9 +32,7 @@ def import_(
 
     if folder.resolve() in output.resolve().parents and output.name.startswith("part-"):
         raise HowdahError(f"{output} is part of the input. Choose another name.")
-    model = import_model(folder, type, alpha=alpha, ngrams=ngrams)
-    model.save(output)
-    print_result([*describe(model), f"Saved {output}."])
+    save_and_describe(import_model(folder, type, alpha=alpha, ngrams=ngrams), output, as_json=False)
 
 
 def export(

@@ -12,14 +12,27 @@ from typer import Argument, Option
 import howdah
 from howdah.cli.progress import say
 from howdah.corpus.options import FormatName, SimilarLabels
+from howdah.errors import HowdahError
 from howdah.settings import AlgorithmName, TokenizerName, WeightingName
 
 if TYPE_CHECKING:
     from howdah.corpus.reading import Files
 
+CORPUS_ENDINGS = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".parquet", ".xlsx", ".xls", ".xml", ".zip", ".tar"}
+
+
+def _not_a_corpus(path: Path) -> Path:
+    """As in `howdah train -o a.csv b.csv`, where the model's name was forgotten."""
+    if path.is_file() and {suffix.lower() for suffix in path.suffixes} & CORPUS_ENDINGS and path.suffix != ".howdah":
+        raise HowdahError(f"{path} looks like data, and the model would overwrite it. Give -o NAME.howdah.")
+    return path
+
+
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
 Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders, globs or URLs; - is standard input.")]
-ModelOutput = Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")]
+ModelOutput = Annotated[
+    Path, Option("--output", "-o", metavar="MODEL", callback=_not_a_corpus, help="The model file to write.")
+]
 Threads = Annotated[int | None, Option(metavar="N", help="Threads to use.", show_default="all cores")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 KeepColumns = Annotated[bool, Option("--keep-columns", help="Write the input's other columns too.")]
@@ -49,8 +62,11 @@ class Reading:
         bool, _reading("--exact-categories", help="Wikipedia: a category must equal a label, not just hold it.")
     ] = False
 
-    def open(self, inputs: list[str]) -> "Files":
-        return howdah.read(*inputs, **vars(self))
+    def open(self, inputs: list[str], output: Path | None = None) -> "Files":
+        corpus = howdah.read(*inputs, **vars(self))
+        if output is not None:
+            corpus.check_output(output)
+        return corpus
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from howdah.output import json_line, printable
@@ -10,6 +11,7 @@ from howdah.parallel import in_groups
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from howdah.corpus.batch import Corpus
     from howdah.model.model import Model
 
 FILE_WIDTH = 160
@@ -52,3 +54,9 @@ def describe(model: "Model") -> Iterator[str]:
 def print_result(result: dict[str, Any] | Iterable[str]) -> None:
     """A JSON object, or lines for people."""
     print_lines([json_line(result)] if isinstance(result, dict) else map(printable, result))
+
+
+def save_and_describe(model: "Model", path: Path, as_json: bool, corpus: "Corpus | None" = None) -> None:
+    model.save(path)
+    met = {"skipped": corpus.tally.skipped, "notes": corpus.tally.notes} if corpus else {}
+    print_result({**model.summary(), **met} if as_json else [*describe(model), f"Saved {path}."])

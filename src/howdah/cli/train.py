@@ -1,7 +1,7 @@
 import howdah
 from howdah.cli.cluster import Cluster
 from howdah.cli.options import AsJson, Inputs, Learning, ModelOutput, Reading, Threads
-from howdah.cli.printing import describe, print_result
+from howdah.cli.printing import save_and_describe
 from howdah.cli.progress import progress
 
 
@@ -15,14 +15,11 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Learn a model from labelled documents."""
-    corpus = reading.open(inputs)
-    corpus.check_output(output)
+    corpus = reading.open(inputs, output)
     if cluster.spark:
         with cluster.running("Training", corpus) as spark:
             model = spark.train(corpus, **vars(learning), threads=threads, partitions=cluster.partitions)
     else:
         with progress("Training", corpus):
             model = howdah.train(corpus, **vars(learning), threads=threads)
-    model.save(output)
-    summary = {**model.summary(), "skipped": corpus.tally.skipped, "notes": corpus.tally.notes}
-    print_result(summary if as_json else [*describe(model), f"Saved {output}."])
+    save_and_describe(model, output, as_json, corpus)

@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah.arrays import Array
 from howdah.errors import HowdahError
 from howdah.output import PathLike, check_writable
 
@@ -41,6 +42,17 @@ class Batch:
     def each_label(self) -> pa.Array:
         """All labels of all rows, end to end."""
         return self.labels.flatten() if pa.types.is_list(self.labels.type) else self.labels
+
+    @property
+    def sizes(self) -> Array:
+        """The bytes in each text."""
+        sizes: Array = pc.binary_length(self.texts).to_numpy()
+        return sizes
+
+    def with_each_label(self, labels: pa.Array) -> "Batch":
+        if pa.types.is_list(self.labels.type):
+            labels = pa.ListArray.from_arrays(pc.subtract(self.labels.offsets, self.labels.offsets[0]), labels)
+        return replace(self, labels=labels)
 
     def filter(self, keep: pa.Array) -> "Batch":
         return Batch(*(None if column is None else column.filter(keep) for column in vars(self).values()))
@@ -94,6 +106,7 @@ class Corpus(ABC):
 
     name = "the input"
     rereadable = True
+    labels_are_text = False  # whatever they stand for, as in a file
 
     def __init__(self) -> None:
         self.tally = Tally()

@@ -45,8 +45,7 @@ class Layout:
         labels = None if self.label is None else _as_labels(columns[self.label], source)
         ids = None if self.id is None else _as_id(columns[self.id], source)
         batch = Batch(texts, labels, ids, self._others(names, columns) if source.request.other_columns else None)
-        sizes = pc.binary_length(batch.texts).to_numpy() + 1
-        return (batch[rows] for rows in cut_runs(starts_of(sizes), 2 * BATCH_BYTES))
+        return (batch[rows] for rows in cut_runs(starts_of(batch.sizes + 1), 2 * BATCH_BYTES))
 
     def _others(self, names: Sequence[str], columns: dict[int, pa.Array]) -> pa.Table:
         kept = {index: column for index, column in columns.items() if index != self.id}

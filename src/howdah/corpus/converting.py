@@ -74,7 +74,7 @@ def _table(batch: Batch) -> pa.Table:
 
 
 def _fingerprints(batch: Batch) -> Array:
-    return Bag("unicode", 1).fingerprints(Texts.from_arrow(batch.texts))
+    return Bag("unicode", 1).identify(Texts.from_arrow(batch.texts))[0]
 
 
 def _label_hashes(batch: Batch) -> Array:

@@ -45,6 +45,8 @@ def read(
 
 
 class Files(Corpus):
+    labels_are_text = True
+
     def __init__(self, paths: list[str], options: ReadOptions, also_read: list[File]) -> None:
         super().__init__()
         if not paths:

@@ -12,26 +12,28 @@ from howdah.corpus.batch import Batch, Corpus, Request
 
 
 @contextmanager
-def rereadable(corpus: Corpus) -> Iterator[Corpus]:
+def rereadable(corpus: Corpus, request: Request | None = None) -> Iterator[Corpus]:
+    """The corpus is read once, with `request` or else as the first pass asks."""
     if corpus.rereadable:
         yield corpus
         return
     with tempfile.TemporaryFile() as file:  # it has no name, so not even a kill leaves it behind
-        yield _Spool(corpus, file)
+        yield _Spool(corpus, file, request)
 
 
 class _Spool(Corpus):
     """Keeps the first pass on disk, and reads the later ones from there."""
 
-    def __init__(self, corpus: Corpus, file: IO[bytes]) -> None:
+    def __init__(self, corpus: Corpus, file: IO[bytes], request: Request | None) -> None:
         super().__init__()
         self.name, self.corpus, self.file = corpus.name, corpus, file
+        self.request = request
         self.sizes: list[int] | None = None
 
     def _read(self, request: Request) -> Iterator[Batch]:
         if self.sizes is None:
             self.sizes = []
-            for batch in self.corpus.batches(request):
+            for batch in self.corpus.batches(self.request or request):
                 self.sizes.append(self.file.write(pickle.dumps(_compact(batch))))
                 yield batch
         else:

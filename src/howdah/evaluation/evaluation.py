@@ -7,12 +7,12 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from howdah.arrays import Array
-from howdah.corpus.batch import Corpus, Label
+from howdah.corpus.batch import Batch, Corpus, Label
 from howdah.corpus.labels import as_text
 from howdah.evaluation.confidence import THRESHOLDS, Confidence
+from howdah.evaluation.mistakes import Mistake, Mistakes, excerpt
 
 
 @dataclass(frozen=True)
@@ -30,30 +30,40 @@ class Figures:
 class Evaluation:
     """The result of `Model.evaluate`. An unknown answer, and a label that the model lacks, count as wrong."""
 
-    def __init__(self, model_labels: Sequence[Label]) -> None:
+    def __init__(self, model_labels: Sequence[Label], with_examples: bool = False) -> None:
         self.model_labels = list(model_labels)
         self.pairs: Counter[tuple[Label, Label | None]] = Counter()
         self.confidence = Confidence()
+        self.mistakes = Mistakes() if with_examples else None
         self.skipped: Counter[str] = Counter()
         # Labels from files are text, and a model's may be numbers.
         self._by_text = {as_text(label): index for index, label in enumerate(model_labels)}
 
-    def add(self, true_labels: pa.Array, winners: Array, confidences: Array) -> None:
-        encoded = true_labels.dictionary_encode()
+    def add(self, batch: Batch, winners: Array, confidences: Array) -> None:
+        encoded = batch.labels.dictionary_encode()
         given, rows = encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.int64)
         indices = [self._by_text.get(as_text(label), -1) for label in given]
         truths = [self.model_labels[i] if i >= 0 else label for i, label in zip(indices, given, strict=True)]
         answered = winners >= 0
-        self.confidence.add(confidences[answered], (np.take(indices, rows) == winners)[answered])
+        right = answered & (np.take(indices, rows) == winners)
+        self.confidence.add(confidences[answered], right[answered])
+        if self.mistakes is not None:
+            for row in np.flatnonzero(~right).tolist():
+                answer = self.model_labels[winners[row]] if answered[row] else None
+                mistake = Mistake(confidences[row], excerpt(batch.texts[row].as_py()), str(batch.ids[row].as_py()))
+                self.mistakes.offer((truths[rows[row]], answer), [mistake])
         width = len(self.model_labels) + 1
         pairs, counts = np.unique(rows * width + winners + 1, return_counts=True)
         for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True):
-            truth, answer = divmod(pair, width)
-            self.pairs[truths[truth], self.model_labels[answer - 1] if answer else None] += count
+            row, column = divmod(pair, width)
+            self.pairs[truths[row], self.model_labels[column - 1] if column else None] += count
 
     def merge(self, other: "Evaluation") -> None:
         self.pairs.update(other.pairs)
         self.confidence.steps += other.confidence.steps
+        if self.mistakes is not None and other.mistakes is not None:
+            for confusion, examples in other.mistakes.items():
+                self.mistakes.offer(confusion, examples)
 
     def finished(self, corpus: Corpus) -> "Evaluation":
         if not self.documents:

@@ -1,6 +1,7 @@
-"""An evaluation as tables for a terminal."""
+"""Evaluations, explanations and audits for a terminal."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
 from rich.table import Table
@@ -9,6 +10,11 @@ from rich.text import Text
 from howdah.evaluation.evaluation import Evaluation, Figures
 from howdah.output import UNKNOWN_LABEL, printable
 
+if TYPE_CHECKING:
+    from howdah.model.auditing import Audit
+    from howdah.model.explaining import Explanation
+
+FOR, AGAINST = "green", "red"
 MOST_MATRIX_LABELS = 30
 CONFUSIONS_SHOWN = 20
 
@@ -89,3 +95,52 @@ def _worst_confusions(evaluation: Evaluation) -> RenderableType:
     for truth, answer, count in confusions:
         result.add_row(plain(truth), plain(answer), f"{count:,}")
     return result if confusions else "No confusions."
+
+
+def explanation_report(explanation: "Explanation", words: int) -> Iterator[RenderableType]:
+    if explanation.probability is None:
+        yield f"{UNKNOWN_LABEL}: the model knows none of these words."
+        return
+    label, other = plain(explanation.label, FOR), plain(explanation.runner_up, AGAINST)
+    chance = min(explanation.probability, 0.999)
+    yield Text.assemble(
+        label, f" (probability {chance:.3f}) over ", other, f", by a margin of {explanation.margin:.3g}\n"
+    )
+    coloured = Text()
+    for piece, weight in explanation.pieces():
+        style = "" if abs(weight) < 0.08 else (FOR if weight > 0 else AGAINST) + " bold reverse" * (abs(weight) > 0.5)
+        coloured.append("\n".join(map(printable, piece.replace("\r", "").replace("\t", " ").split("\n"))), style)
+    yield coloured + "\n"
+    strongest = [pair for pair in explanation.words[:words] if pair[1] > 0]
+    strongest += [pair for pair in explanation.words[-words:] if pair[1] < 0]
+    listing = table("weight", "word", numeric=range(1))
+    for term, weight in strongest:
+        listing.add_row(f"{weight:+.3g}", plain(term), style=FOR if weight > 0 else AGAINST)
+    if rest := len(explanation.words) - len(strongest):
+        total = sum(weight for _, weight in explanation.words) - sum(weight for _, weight in strongest)
+        listing.add_row(f"{total:+.3g}", f"({rest:,} more)", style="dim")
+    listing.add_row(f"{explanation.constant:+.3g}", "(the constant term)", style="dim")
+    yield listing
+
+
+def audit_report(audit: "Audit", top: int) -> Iterator[RenderableType]:
+    def excerpt(text: str) -> Text:
+        return plain(shorten(text, 70))
+
+    suspects = table("id", "label", "suggested", "probability", "text", numeric=range(3, 4))
+    for suspect in audit.suspects:
+        names = map(plain, (suspect.id, suspect.label, suspect.suggested))
+        suspects.add_row(*names, f"{min(suspect.probability, 0.999):.3f}", excerpt(suspect.text))
+    yield suspects if audit.suspects else "No label looks wrong."
+    conflicts = table("the same text", "under different labels")
+    for conflict in audit.conflicts[:top]:
+        firsts = {label: id for id, label in reversed(conflict.documents)}
+        conflicts.add_row(excerpt(conflict.text), plain(", ".join(f"{label} ({id})" for label, id in firsts.items())))
+    if audit.conflicts:
+        yield f"\nTexts with more than one label: {len(audit.conflicts):,}"
+        yield conflicts
+
+
+def shorten(text: str, width: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= width else text[: width - 1] + "…"

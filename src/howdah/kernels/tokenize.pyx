@@ -254,16 +254,17 @@ cdef class Bag:
             ])
         return documents
 
-    def fingerprints(self, Texts texts):
-        """A hash of each document's tokens: copies have the same one."""
-        result = np.empty(texts.size, np.uint64)
-        cdef uint64_t[::1] fingerprints = result
+    def identify(self, Texts texts):
+        """A hash of each document's tokens, which its copies share; and their number."""
+        fingerprint_array, length_array = np.empty(texts.size, np.uint64), np.empty(texts.size, np.int64)
+        cdef uint64_t[::1] fingerprints = fingerprint_array
+        cdef int64_t[::1] lengths = length_array
         cdef int64_t document
         with nogil:
             for document in range(texts.size):
                 self.cut(texts, document)
-                fingerprints[document] = self.fingerprint
-        return result
+                fingerprints[document], lengths[document] = self.fingerprint, self.tokens
+        return fingerprint_array, length_array
 
     def feature_hashes(self, Texts terms):
         """The hash of each text, taken as one n-gram."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,11 +11,12 @@ import pyarrow as pa
 from howdah.arrays import Array, starts_of
 from howdah.corpus.batch import Label
 from howdah.corpus.memory import mixed_labels
-from howdah.errors import HowdahError
+from howdah.errors import HowdahError, quoted
 from howdah.kernels.sparse import row_of_cells
 from howdah.learning.counts import Counts
 
 MOST_UINT32 = 2**32 - 1
+SUMMED = ("label_documents", "cell_sums", "cell_documents")
 
 
 def all_labels(groups: Sequence[Sequence[Label]]) -> tuple[Label, ...]:
@@ -30,9 +32,48 @@ def positions(some: Sequence[Label], among: Sequence[Label]) -> Array:
 
 
 def add(tables: Sequence[Counts]) -> Counts:
-    """The tables' sum. Each is sorted already, which NumPy's stable sort makes use of."""
     if len(tables) == 1:
         return tables[0]
+    total = _signed_sum(tables)
+    return replace(total, cell_documents=total.cell_documents.astype(np.uint32))
+
+
+def subtract(counts: Counts, change: Counts) -> Counts:
+    """Without the cells, features and labels that nothing is left of."""
+    negated: dict[str, Any] = {name: -getattr(change, name).astype(np.int64) for name in SUMMED}
+    rest = _signed_sum([counts, replace(change, **negated)])
+    rows, documents = row_of_cells(rest.row_starts), rest.cell_documents
+    for label in np.flatnonzero(rest.label_documents < 0):
+        raise _never_learned(f"it has too few documents under {quoted(rest.labels[label])}")
+    # Every document that holds a feature adds something to its sum.
+    wrong = (documents < 0) | (np.sign(documents) != np.sign(rest.cell_sums))
+    for cell in np.flatnonzero(wrong | (documents > rest.label_documents[rest.cell_labels])):
+        term, label = rest.term(rows[cell]), rest.labels[rest.cell_labels[cell]]
+        raise _never_learned(f"its sum for {quoted(term)} under {quoted(label)} does not fit")
+    cells, labels = np.flatnonzero(documents), np.flatnonzero(rest.label_documents)
+    sizes = np.bincount(rows[cells], minlength=len(rest.hashes))
+    features = np.flatnonzero(sizes)
+    return replace(
+        rest,
+        labels=tuple(rest.labels[label] for label in labels),
+        label_documents=rest.label_documents[labels],
+        hashes=rest.hashes[features],
+        **term_arrays(rest.terms.take(features)),
+        row_starts=starts_of(sizes[features]),
+        cell_labels=np.searchsorted(labels, rest.cell_labels[cells]).astype(np.uint32),
+        cell_sums=rest.cell_sums[cells],
+        cell_documents=documents[cells].astype(np.uint32),
+    )
+
+
+def _never_learned(evidence: str) -> HowdahError:
+    return HowdahError(
+        f"The model never learned some of these documents, or has forgotten them: {evidence}. Nothing was changed."
+    )
+
+
+def _signed_sum(tables: Sequence[Counts]) -> Counts:
+    """Each table is sorted already, which NumPy's stable sort makes use of."""
     labels = all_labels([table.labels for table in tables])
     codes = [positions(table.labels, labels) for table in tables]
     label_documents = np.zeros(len(labels), np.int64)
@@ -68,7 +109,7 @@ def add(tables: Sequence[Counts]) -> Counts:
         row_starts=starts_of(np.bincount(new_rows, minlength=len(features))),
         cell_labels=new_labels.astype(np.uint32),
         cell_sums=total("cell_sums"),
-        cell_documents=documents.astype(np.uint32),
+        cell_documents=documents,
         cell_occurrences=np.minimum(total("cell_occurrences"), MOST_UINT32).astype(np.uint32),
     )
 

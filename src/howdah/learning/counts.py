@@ -7,7 +7,15 @@ import pyarrow as pa
 
 from howdah.arrays import Array, starts_of, take_runs
 from howdah.corpus.batch import Label
+from howdah.errors import HowdahError
 from howdah.limits import MAX_NGRAMS
+
+DTYPES = {
+    **dict.fromkeys(["label_documents", "term_starts", "row_starts", "cell_sums"], np.int64),
+    "term_bytes": np.uint8,
+    "cell_labels": np.uint32,
+    "cell_documents": np.uint32,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +60,22 @@ class Counts:
     def term(self, feature: int) -> str:
         start, end = self.term_starts[feature : feature + 2]
         return self.term_bytes[start:end].tobytes().decode(errors="replace")
+
+    def check(self) -> None:
+        """The arithmetic trusts the arrays, so those from a file go through this first."""
+        cells, rows = len(self.cell_labels), len(self.hashes) + 1
+
+        def are_starts(starts: Array, total: int) -> bool:
+            return bool(len(starts) == rows and starts[0] == 0 and starts[-1] == total and (np.diff(starts) >= 0).all())
+
+        if not (
+            all(getattr(self, name).dtype == dtype and getattr(self, name).ndim == 1 for name, dtype in DTYPES.items())
+            and are_starts(self.row_starts, cells)
+            and are_starts(self.term_starts, len(self.term_bytes))
+            and len(self.cell_sums) == len(self.cell_documents) == cells
+            and self.cell_labels.max(initial=0) < len(self.label_documents) == len(self.labels)
+        ):
+            raise HowdahError("The model is damaged: its sums do not fit together. Restore it, or train again.")
 
     def pruned(self, min_df: int, min_count: int) -> "Counts":
         """Without the features that are in too few documents, or that occur too seldom."""

@@ -15,6 +15,7 @@ from howdah.kernels.sparse import group_sums, row_of_cells
 from howdah.kernels.tokenize import Bag, Texts
 from howdah.learning.algorithms import ALGORITHMS
 from howdah.learning.counts import orders
+from howdah.learning.recipe import Recipe
 from howdah.learning.rows import Rows
 from howdah.learning.sample import Sample
 from howdah.learning.weighted import Block, WeightedTable
@@ -84,3 +85,19 @@ class LeftOut:
         sums: Array = cells.reshape(self.shape) + shared.reshape(texts, ngrams, 1)
         sums += self.masses[:, :, None] * label_terms[:, None, :]
         return sums
+
+    @property
+    def can_be_judged(self) -> Array:
+        """Whether a text has a known word, and labels that other texts have too."""
+        judged: Array = (self.evidence[:, 0] > 0) & (self.copies < self.table.counts.label_documents).all(axis=1)
+        return judged
+
+    def scores(self, settings: Settings, recipe: Recipe, label_scales: Array) -> Array:
+        sums = np.einsum("tn,nl->tl", self.masses, recipe.offsets[1:])
+        for part in recipe.parts:
+            sums += np.einsum("tnl,n->tl", self.sums(part.algorithm, part.alpha), part.shares)
+        documents = np.maximum(self.table.counts.label_documents - self.copies, 1)
+        scores: Array = (
+            sums * label_scales + self.table.weighting.biases(settings.algorithm, documents) + recipe.offsets[0]
+        )
+        return scores

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from howdah.arrays import Array
+from howdah.arrays import Array, take_runs
+from howdah.kernels.sparse import group_sums, row_of_cells
 from howdah.kernels.tokenize import Vocabulary
 from howdah.learning.algorithms import ALGORITHMS
 from howdah.learning.counts import orders
@@ -38,6 +39,22 @@ class Scorer:
 
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self.hashes, self.directory, self.query_idf)
+
+    def find(self, hashes: Array) -> Array:
+        """The place of each feature, or -1."""
+        places = np.minimum(np.searchsorted(self.hashes, hashes), len(self.hashes) - 1)
+        return np.where(self.hashes[places] == hashes, places, -1)
+
+    def weights(self, features: Array, orders: Array, label: int) -> Array:
+        """A label's weights for some features, with its scale. An unknown feature has only the label term."""
+        weights, known = self.label_terms[orders, label], np.flatnonzero(features >= 0)
+        starts, cells = take_runs(self.row_starts, features[known])
+        own = self.cell_terms[cells].astype(np.float64) * (self.cell_labels[cells] == label)
+        weights[known] += group_sums(row_of_cells(starts), own, len(known))
+        if len(self.feature_terms):
+            weights[known] += self.feature_terms[features[known]]
+        scaled: Array = weights * self.label_scales[label]
+        return scaled
 
 
 def build_scorer(table: WeightedTable, settings: Settings, recipe: Recipe) -> Scorer:

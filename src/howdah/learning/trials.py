@@ -34,6 +34,12 @@ class Trials:
         targets: Array = self.copies / self.copies.sum(axis=1, keepdims=True)
         return targets
 
+    def without_texts(self) -> "Trials":
+        return Trials(self.sums[:, :, :0], self.masses[:0], self.evidence[:0], self.copies[:0], 0)
+
+    def accuracy(self, scores: Array) -> float | None:
+        return self.right(scores) / self.tried if self.tried else None
+
     def right(self, scores: Array) -> float:
         return float(self.targets[np.arange(len(scores)), scores.argmax(axis=1)].sum())
 
@@ -47,12 +53,11 @@ def run_trials(
     sample: Sample, table: WeightedTable, settings: Settings, candidates: Sequence[Candidate], most_cells: int
 ) -> Trials:
     """Goes through the sample until it has read about `most_cells` cells of the table."""
-    label_documents = table.counts.label_documents
-    labels = len(label_documents)
+    labels = len(table.counts.labels)
 
     def leave_out(chunk: Sample) -> tuple[int, int, list[Array]]:
         left_out = LeftOut(chunk, table, settings)
-        judged = (left_out.evidence[:, 0] > 0) & (left_out.copies < label_documents).all(axis=1)
+        judged = left_out.can_be_judged
         sums = np.stack([left_out.sums(*candidate)[judged] for candidate in candidates]).transpose(0, 2, 1, 3)
         by_text = [part[judged] for part in (left_out.masses, left_out.evidence, left_out.copies)]
         return len(chunk), len(left_out.block.weights), [sums.astype(np.float32), *by_text]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from math import log10
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,7 @@ SHARE_DEVIATION, SIZE_DEVIATION, OFFSET_DEVIATION = 1.5, 0.1, 1.0
 
 # A blend flatters itself on few texts, so each is then judged by a blend fitted without it.
 FEW_TEXTS, FOLDS = 1_500, 5
+FEWEST_TO_FIT = 20  # with fewer texts to judge, the defaults stand
 
 
 def tune(sample: Sample, table: WeightedTable, settings: Settings) -> tuple[Settings, Recipe]:
@@ -38,10 +40,13 @@ def tune(sample: Sample, table: WeightedTable, settings: Settings) -> tuple[Sett
     candidates = list(BLEND) if blends and settings.alpha is None else [(a, x) for a in algorithms for x in alphas]
     cells = TUNING_CELLS if len(candidates) > 1 else CALIBRATION_CELLS
     trials = run_trials(sample, table, settings, candidates, cells)
-    if blends:
-        return settings, _blend(trials, table, candidates)
-    recipe = _choose(trials, table, candidates)
-    return replace(settings, algorithm=recipe.parts[0].algorithm, alpha=recipe.parts[0].alpha), recipe  # type: ignore[arg-type]
+    fit = _blend if blends else _choose
+    recipe = fit(trials, table, candidates)
+    if len(trials.evidence) < FEWEST_TO_FIT:
+        defaults = fit(trials.without_texts(), table, candidates)
+        recipe = replace(defaults, estimated_accuracy=recipe.estimated_accuracy, texts_left_out=recipe.texts_left_out)
+    chosen: dict[str, Any] = {} if blends else {"algorithm": recipe.parts[0].algorithm, "alpha": recipe.parts[0].alpha}
+    return replace(settings, **chosen), recipe
 
 
 def untuned(table: WeightedTable, settings: Settings) -> Recipe:
@@ -66,7 +71,7 @@ def _choose(trials: Trials, table: WeightedTable, candidates: list[Candidate]) -
         (Part(algorithm, alpha, (1.0,) * ngrams),),
         np.zeros((1 + ngrams, labels)),
         calibrate(scores, trials.evidence, trials.targets, WORD_SHARE * share_unit(alpha) / scale, uncertainty=3.0),
-        trials.right(scores) / trials.tried if trials.tried else None,
+        trials.accuracy(scores),
         trials.tried,
     )
 
@@ -113,6 +118,6 @@ def _blend(trials: Trials, table: WeightedTable, candidates: list[Candidate]) ->
         tuple(Part(*candidate, tuple(own)) for candidate, own in zip(candidates, by_part, strict=True)),
         all_offsets,
         calibrate(scores, trials.evidence, targets, slope=1.0, uncertainty=0.5),
-        trials.right(scores) / trials.tried,
+        trials.accuracy(scores),
         trials.tried,
     )

@@ -13,7 +13,6 @@ from howdah.errors import HowdahError, quoted
 from howdah.kernels.tokenize import Bag, Texts
 from howdah.learning.arithmetic import term_arrays
 from howdah.learning.counts import Counts
-from howdah.learning.scorer import build_scorer
 from howdah.learning.tuning import untuned
 from howdah.learning.weighted import WeightedTable
 from howdah.learning.weightings import WEIGHTINGS
@@ -46,8 +45,7 @@ def import_model(
         raise _incomplete(folder)
     found = _alpha(table, type, alpha, np.array([thetas[label] for label in sorted(thetas)]), folder)
     settings = Settings(type, "mahout", found, longest if ngrams is None else ngrams, "whitespace")
-    recipe = untuned(table, settings)
-    return Model(settings, counts, recipe, build_scorer(table, settings, recipe))
+    return Model.of(table, settings, untuned(table, settings))
 
 
 def _values(folder: Path, kind: str, key_size: int) -> Iterator[sequence_file.Record]:

@@ -64,4 +64,5 @@ def dump(model: Model) -> Iterator[DumpRow]:
 
 
 def _table(model: Model) -> WeightedTable:
+    model.counts.check()
     return WeightedTable(model.counts, WEIGHTINGS[model.settings.weighting])

@@ -1,9 +1,9 @@
-"""A trained classifier."""
+"""A trained classifier. The work behind most methods is in the modules beside this one, imported as needed."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,14 +17,17 @@ from howdah.kernels.score import Weights
 from howdah.kernels.tokenize import Bag, Texts, Vocabulary
 from howdah.learning.counts import Counts
 from howdah.learning.recipe import Recipe
-from howdah.learning.scorer import Scorer
+from howdah.learning.scorer import Scorer, build_scorer
+from howdah.learning.weighted import WeightedTable
 from howdah.learning.weightings import WEIGHTINGS
-from howdah.model import container
 from howdah.model.answers import write_answers
 from howdah.model.predictions import Predictions, Wanted
 from howdah.output import PathLike, replacing
 from howdah.parallel import map_in_threads, thread_count
 from howdah.settings import Settings
+
+if TYPE_CHECKING:
+    from howdah.model.explaining import Explanation
 
 SCORES_AT_ONCE = 1 << 20
 
@@ -37,6 +40,10 @@ class Model:
     counts: Counts
     recipe: Recipe
     scorer: Scorer
+
+    @classmethod
+    def of(cls, table: WeightedTable, settings: Settings, recipe: Recipe) -> "Model":
+        return cls(settings, table.counts, recipe, build_scorer(table, settings, recipe))
 
     @property
     def labels(self) -> list[Label]:
@@ -109,24 +116,61 @@ class Model:
         return writer.rows
 
     def evaluate(
-        self, texts: Corpus | Column, labels: Column | None = None, *, threads: int | None = None
+        self,
+        texts: Corpus | Column,
+        labels: Column | None = None,
+        *,
+        report: PathLike | None = None,
+        threads: int | None = None,
     ) -> Evaluation:
-        """Compares the model's answers with the true labels."""
-        corpus, request = as_corpus(texts, labels), self.test_request(thread_count(threads))
-        return self.evaluate_batches(corpus.batches(request), request.threads).finished(corpus)
+        """Compares the model's answers with the true labels, and writes an HTML page to `report` if given."""
+        corpus, request = as_corpus(texts, labels), self.test_request(thread_count(threads), report is not None)
+        if report is not None:
+            corpus.check_output(report)
+        evaluation = self.evaluate_batches(corpus.batches(request), request.threads, report is not None).finished(
+            corpus
+        )
+        if report is not None:
+            from howdah.evaluation.html import write_report
+
+            write_report(self, evaluation, report)
+        return evaluation
+
+    def explain(self, text: str, *, label: Label | None = None, against: Label | None = None) -> "Explanation":
+        """The words for and against the answer over the runner-up, or for `label` over `against`."""
+        from howdah.model.explaining import explain
+
+        return explain(self, text, label, against)
+
+    def strongest_words(self, count: int = 10) -> dict[Label, list[str]]:
+        from howdah.model.inspection import strongest_terms
+
+        return strongest_terms(self, count)
+
+    def update(self, texts: Corpus | Column, labels: Column | None = None, *, threads: int | None = None) -> "Model":
+        """A new model that has also learned these documents."""
+        from howdah.model.revising import update
+
+        return update(self, as_corpus(texts, labels), thread_count(threads))
+
+    def forget(self, texts: Corpus | Column, labels: Column | None = None, *, threads: int | None = None) -> "Model":
+        """A new model without these documents, which must be given as they were learned."""
+        from howdah.model.revising import forget
+
+        return forget(self, as_corpus(texts, labels), thread_count(threads))
 
     def wanted(self, threshold: float, top: int | None = None, scores: bool = False) -> Wanted:
         if threshold and self.is_imported:
             raise HowdahError("This model came from Mahout, and is not calibrated. To use a threshold, train again.")
         return Wanted(threshold, top, scores)
 
-    def test_request(self, threads: int) -> Request:
-        return Request(threads=threads, known_labels=self.counts.labels, row_ids=False)
+    def test_request(self, threads: int, with_examples: bool = False) -> Request:
+        return Request(threads=threads, known_labels=self.counts.labels, row_ids=with_examples)
 
-    def evaluate_batches(self, batches: Iterable[Batch], threads: int) -> Evaluation:
-        evaluation = Evaluation(self.labels)
+    def evaluate_batches(self, batches: Iterable[Batch], threads: int, with_examples: bool = False) -> Evaluation:
+        evaluation = Evaluation(self.labels, with_examples)
         for batch, answers in self.stream(batches, threads):
-            evaluation.add(batch.labels, answers.winners(), answers.confidences)
+            evaluation.add(batch, answers.winners(), answers.confidences)
         return evaluation
 
     def stream(self, batches: Iterable[Batch], threads: int) -> Iterator[tuple[Batch, Predictions]]:
@@ -147,25 +191,32 @@ class Model:
 
     def save(self, path: PathLike) -> None:
         """Writes the model whole, or leaves `path` as it was."""
+        from howdah.model.file import encode
+
         with replacing(path) as file:
-            file.writelines(self._encode())
+            file.writelines(encode(self))
 
     def to_bytes(self) -> bytes:
         """What `save` writes."""
-        return b"".join(self._encode())
+        from howdah.model.file import encode
+
+        return b"".join(encode(self))
 
     def __repr__(self) -> str:
         return f"<howdah.Model: {len(self.labels):,} labels, {self.features:,} features, {self.documents:,} documents>"
 
     def __reduce__(self) -> tuple[Any, ...]:
+        from howdah.model.file import from_bytes
+
         return from_bytes, (self.to_bytes(), "in the pickle")
 
-    def answer(self, texts: Texts) -> Predictions:
-        vocabulary, weights = self._kernel
+    def bag(self) -> Bag:
+        """A reader of queries, for one thread."""
         query = WEIGHTINGS[self.settings.weighting].query
-        bag = Bag(self.settings.tokenizer, self.settings.ngrams, *query, vocabulary)
-        scores, evidence = weights.score(bag, texts)
-        return Predictions(self._names, scores, evidence, self.recipe.calibration)
+        return Bag(self.settings.tokenizer, self.settings.ngrams, *query, self._kernel[0])
+
+    def answer(self, texts: Texts) -> Predictions:
+        return Predictions(self._names, *self._kernel[1].score(self.bag(), texts), self.recipe.calibration)
 
     def _answers(self, texts: Corpus | Column, threads: int | None) -> Iterator[Predictions]:
         request = Request(False, thread_count(threads), row_ids=False)
@@ -192,34 +243,3 @@ class Model:
             scorer.biases,
             WEIGHTINGS[self.settings.weighting].scores_unknown_words,
         )
-
-    def _encode(self) -> Iterator[bytes | memoryview]:
-        arrays = {**vars(self.counts), **vars(self.scorer)}
-        description = {
-            "settings": asdict(self.settings),
-            "labels": arrays.pop("labels"),
-            "recipe": self.recipe.describe(),
-        }
-        return container.encode(description, arrays)
-
-
-def load(path: PathLike, *, verify: bool = True) -> Model:
-    """Maps a model file into memory. `verify=False` skips the checksum, which reads the whole file once."""
-    return from_bytes(container.map_file(path), str(path), verify)
-
-
-def from_bytes(content: container.Content, name: str, verify: bool = True) -> Model:
-    try:
-        description, arrays = container.decode(content, name, verify)
-        parts: dict[str, Any] = {**arrays, "labels": tuple(description["labels"])}
-        counts = Counts(**{field.name: parts[field.name] for field in fields(Counts)})
-        scorer = Scorer(**{field.name: parts[field.name] for field in fields(Scorer)})
-        model = Model(
-            Settings(**description["settings"]), counts, Recipe.from_description(**description["recipe"]), scorer
-        )
-        model.answer(Texts.from_strings([""]))
-    except HowdahError:
-        raise
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-        raise HowdahError(f"The model {name} is damaged: {error}. Restore it from a copy, or train again.") from error
-    return model

@@ -11,7 +11,6 @@ from howdah.kernels.tokenize import Vocabulary
 from howdah.learning.counting import count
 from howdah.learning.counts import Counts
 from howdah.learning.sample import Sample
-from howdah.learning.scorer import build_scorer
 from howdah.learning.tuning import tune
 from howdah.learning.weighted import WeightedTable
 from howdah.learning.weightings import WEIGHTINGS
@@ -60,8 +59,7 @@ def learn(
     if weighting.passes > 1:
         counts, sample = count_pass(WeightedTable(counts, weighting, threads).document_vocabulary)
     table = WeightedTable(counts, weighting, threads)
-    settings, recipe = tune(sample, table, settings)
-    return Model(settings, counts, recipe, build_scorer(table, settings, recipe))
+    return Model.of(table, *tune(sample, table, settings))
 
 
 def _check_trainable(counts: Counts, settings: Settings, corpus: Corpus) -> None:

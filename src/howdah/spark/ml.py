@@ -10,7 +10,7 @@ from pyspark.ml.util import DefaultParamsReadable, DefaultParamsReader, DefaultP
 from pyspark.sql import DataFrame
 
 import howdah
-from howdah.model.model import from_bytes
+from howdah.model.file import from_bytes
 from howdah.settings import Settings
 from howdah.spark.scoring import predict
 from howdah.spark.training import train

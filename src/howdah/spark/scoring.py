@@ -14,6 +14,7 @@ from howdah.corpus.reading import Files
 from howdah.corpus.writing import TABLE_SUFFIXES, checked_suffix
 from howdah.errors import HowdahError, quoted
 from howdah.evaluation.evaluation import Evaluation
+from howdah.evaluation.html import write_report
 from howdah.model.answers import answer_table, write_answers
 from howdah.model.model import Model
 from howdah.output import PathLike
@@ -30,21 +31,27 @@ def evaluate(
     *,
     text_column: str = "text",
     label_column: str = "label",
+    report: PathLike | None = None,
     partitions: int | None = None,
 ) -> Evaluation:
     """Like `Model.evaluate`, with the same result."""
     source = as_input(data, text_column, label_column, partitions)
-    shipped = ship(model, source.spark)
+    shipped, with_examples = ship(model, source.spark), report is not None
+    if report is not None:
+        source.corpus.check_output(report)
 
     def test(number: int, batches: Iterator[Batch], tally: Tally) -> Iterator[Keyed]:
-        yield number, (shipped().evaluate_batches(batches, 1), tally)
+        yield number, (shipped().evaluate_batches(batches, 1, with_examples), tally)
 
-    total = Evaluation(model.labels)
-    for _, (evaluation, tally) in collect(source.run(test, model.test_request(1))):
+    total = Evaluation(model.labels, with_examples)
+    for _, (evaluation, tally) in collect(source.run(test, model.test_request(1, with_examples))):
         total.merge(evaluation)
         source.corpus.tally.add(tally)
     source.corpus.check_spellings(total.labels, known=model.labels)
-    return total.finished(source.corpus)
+    total.finished(source.corpus)
+    if report is not None:
+        write_report(model, total, report)
+    return total
 
 
 def predict(

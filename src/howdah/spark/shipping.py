@@ -9,7 +9,8 @@ from weakref import WeakKeyDictionary
 from pyspark import SparkFiles
 from pyspark.sql import SparkSession
 
-from howdah.model.model import Model, load
+from howdah.model.file import load
+from howdah.model.model import Model
 
 _shipped: WeakKeyDictionary[Model, dict[str, str]] = WeakKeyDictionary()
 

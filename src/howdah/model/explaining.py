@@ -1,0 +1,108 @@
+"""Why a model gave an answer: the margin over the runner-up, word by word."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import regex
+
+from howdah.arrays import Array, starts_of
+from howdah.corpus.batch import Label
+from howdah.errors import HowdahError, listed, quoted
+from howdah.kernels.tokenize import Bag, Texts
+from howdah.learning.counts import orders
+from howdah.learning.weightings import WEIGHTINGS
+
+if TYPE_CHECKING:
+    from howdah.model.model import Model
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`constant` and the weights of `words` add up to `margin`. A positive weight speaks for `label`."""
+
+    text: str
+    label: Label | None = None
+    runner_up: Label | None = None
+    probability: float | None = None
+    margin: float = 0.0  # the label's score less the runner-up's
+    constant: float = 0.0
+    words: tuple[tuple[str, float], ...] = ()  # n-grams too, from most for to most against
+    spans: tuple[tuple[int, int, float], ...] = ()  # where each token stands in the text, with its share of the weights
+
+    def pieces(self) -> Iterator[tuple[str, float]]:
+        """The whole text in order, each piece with its weight on a scale from -1 to 1."""
+        largest, at = max((abs(weight) for _, _, weight in self.spans), default=0) or 1, 0
+        for start, end, weight in self.spans:
+            yield self.text[at:start], 0
+            yield self.text[max(start, at) : end], weight / largest
+            at = end
+        yield self.text[at:], 0
+
+    def summary(self) -> dict[str, Any]:
+        """The object that `howdah explain --json` prints."""
+        words = [{"term": term, "weight": weight} for term, weight in self.words]
+        return {**{name: value for name, value in vars(self).items() if name not in ("text", "spans")}, "words": words}
+
+
+def explain(model: "Model", text: str, label: Label | None, against: Label | None) -> Explanation:
+    if not isinstance(text, str):
+        raise HowdahError(f"explain takes one string, not {quoted(text)}.")
+    for name in {label, against} - {None, *model.labels}:
+        raise HowdahError(f"The model has no label {quoted(name)}. Its labels are {listed(model.labels)}.")
+    texts = Texts.from_strings([text])
+    answers = model.answer(texts)
+    if not answers.known[0]:
+        return Explanation(text)
+    ranking = answers.ranking(2)[0]
+    first = ranking[0] if label is None else model.labels.index(label)
+    second = ranking[int(ranking[0] == first)] if against is None else model.labels.index(against)
+    (tokens,) = Bag(model.settings.tokenizer, 1).words(texts)
+    runs = [(start, start + n) for n in range(1, model.settings.ngrams + 1) for start in range(len(tokens) - n + 1)]
+    terms = [" ".join(tokens[start:end]) for start, end in runs]
+    occurrences = Counter(terms)
+    weights = _contributions(model, texts, occurrences, first, second)
+    shares = np.zeros(len(tokens))
+    for term, (start, end) in zip(terms, runs, strict=True):
+        shares[start:end] += weights.get(term, 0) / occurrences[term] / (end - start)
+    return Explanation(
+        text,
+        model.labels[first],
+        model.labels[second],
+        float(answers.probabilities[0, first]),
+        float(answers.scores[0, first] - answers.scores[0, second]),
+        float(model.scorer.biases[first] - model.scorer.biases[second]),
+        tuple(sorted(weights.items(), key=lambda pair: -pair[1])),
+        tuple(zip(*_places(text, tokens, model.settings.tokenizer), shares.tolist(), strict=True)),
+    )
+
+
+def _contributions(
+    model: "Model", texts: Texts, occurrences: Counter[str], first: int, second: int
+) -> dict[str, float]:
+    scorer, terms = model.scorer, list(occurrences)
+    hashes = Bag("whitespace", 1).feature_hashes(Texts.from_strings(terms))
+    features = scorer.find(hashes)
+    _, known, known_values = model.bag().vectors(texts)
+    value_of = dict(zip(known.tolist(), known_values.tolist(), strict=True))
+    counts = (features >= 0) | WEIGHTINGS[model.settings.weighting].scores_unknown_words
+    values = [value_of.get(feature, occurrences[term]) for feature, term in zip(features.tolist(), terms, strict=True)]
+    first_weights, second_weights = (scorer.weights(features, orders(hashes), label) for label in (first, second))
+    contributions = np.multiply(values, first_weights - second_weights).tolist()
+    return {term: value for term, value, kept in zip(terms, contributions, counts, strict=True) if kept}
+
+
+def _places(text: str, tokens: list[str], tokenizer: str) -> tuple[list[int], list[int]]:
+    """Where each token starts and ends. Folding changes lengths, so each grapheme is folded to see what it gives."""
+
+    def sizes(strings: list[str]) -> Array:
+        return starts_of(np.array([len(unicodedata.normalize("NFD", string)) for string in strings]))
+
+    graphemes = regex.findall(r"\s|\X", text)
+    folded = sizes(["".join(parts) for parts in Bag(tokenizer, 1).words(Texts.from_strings(graphemes))])
+    original, edges = starts_of(np.array(list(map(len, graphemes)))), sizes(tokens)
+    starts = original.take(np.searchsorted(folded, edges[:-1], "right") - 1, mode="clip")
+    return starts.tolist(), original.take(np.searchsorted(folded, edges[1:]), mode="clip").tolist()

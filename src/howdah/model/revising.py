@@ -1,0 +1,109 @@
+"""Update, forget and merge: arithmetic on the sums, whose cost follows the change and the model."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+
+from howdah.corpus.batch import Batch, Corpus, Label
+from howdah.corpus.labels import as_text
+from howdah.errors import HowdahError, quoted
+from howdah.learning import arithmetic
+from howdah.learning.combining import carried_over, merged
+from howdah.learning.counting import count
+from howdah.learning.counts import Counts
+from howdah.learning.sample import Sample
+from howdah.learning.tuning import tune
+from howdah.learning.weighted import WeightedTable
+from howdah.learning.weightings import WEIGHTINGS
+from howdah.model.model import Model
+from howdah.parallel import thread_count
+from howdah.settings import flag
+
+COUNTING_SETTINGS = ("weighting", "ngrams", "tokenizer")
+LARGEST_SHIFT = 0.2  # how far the labels' shares among new documents may lie from those among all, to tune on them
+
+
+def update(model: Model, corpus: Corpus, threads: int) -> Model:
+    change, sample = _count(model, corpus, threads)
+    table = _table(model, arithmetic.add([model.counts, change]), threads)
+    places = arithmetic.positions(change.labels, table.counts.labels)
+    if len(sample) > model.recipe.texts_left_out and _is_typical(change, table.counts):
+        settings, recipe = tune(sample.relabelled(places), table, model.settings)
+        if recipe.texts_left_out > model.recipe.texts_left_out:
+            return Model.of(table, settings, recipe)
+    return Model.of(table, model.settings, carried_over(model.recipe, model.counts.labels, table.counts.labels))
+
+
+def forget(model: Model, corpus: Corpus, threads: int) -> Model:
+    counts = arithmetic.subtract(model.counts, _count(model, corpus, threads)[0])
+    if len(counts.labels) < 2 or not len(counts.hashes):
+        raise HowdahError("That would leave fewer than two labels, or no words. Delete the model instead.")
+    recipe = carried_over(model.recipe, model.counts.labels, counts.labels)
+    return Model.of(_table(model, counts, threads), model.settings, recipe)
+
+
+def merge(*models: Model, threads: int | None = None) -> Model:
+    """One model with the sums of all, as if it had been trained on all their documents."""
+    if not models or not all(isinstance(model, Model) for model in models):
+        raise HowdahError("Give the models to merge, as in howdah.merge(first, second).")
+    for model in models:
+        _check_has_sums(model)
+    for name in COUNTING_SETTINGS:
+        first, *others = dict.fromkeys(getattr(model.settings, name) for model in models)
+        if others:
+            raise HowdahError(
+                f"The models count differently: {flag(name)} is {first} in one and {others[0]} in another."
+            )
+    counts = arithmetic.add([model.counts for model in models])
+    settings, recipe = merged([(model.settings, model.recipe, model.counts) for model in models], counts.labels)
+    return Model.of(_table(models[0], counts, thread_count(threads)), settings, recipe)
+
+
+def _check_has_sums(model: Model) -> None:
+    reasons = {
+        "came from Mahout, which keeps no counts": model.is_imported,
+        "was pruned by --min-df or --min-count, which discards sums": model.settings.prunes,
+        "has the twcnb weighting, whose sums depend on the whole corpus": WEIGHTINGS[model.settings.weighting].passes
+        > 1,
+    }
+    for reason in filter(reasons.get, reasons):
+        raise HowdahError(f"This model {reason}, so it cannot update, forget or merge. Train again on all documents.")
+    model.counts.check()
+
+
+def _table(model: Model, counts: Counts, threads: int) -> WeightedTable:
+    return WeightedTable(counts, WEIGHTINGS[model.settings.weighting], threads)
+
+
+def _count(model: Model, corpus: Corpus, threads: int) -> tuple[Counts, Sample]:
+    _check_has_sums(model)
+    batches = corpus.batches(model.test_request(threads))
+    if corpus.labels_are_text and not isinstance(model.labels[0], str):
+        batches = _typed(batches, model.labels)
+    counts, sample = count(batches, model.settings, threads)
+    if not counts.labels:
+        raise corpus.no_documents()
+    return counts.pruned(1, 1), sample
+
+
+def _typed(batches: Iterator[Batch], known: list[Label]) -> Iterator[Batch]:
+    """Gives the labels from a file the type of the model's."""
+    kind = type(known[0])
+
+    def typed(text: str) -> Label:
+        with suppress(ValueError):
+            if as_text(label := text == "true" if kind is bool else kind(text)) == text:
+                return label
+        raise HowdahError(f"The model's labels are like {known[0]!r}, and {quoted(text)} is not.")
+
+    for batch in batches:
+        yield batch.with_each_label(pa.array(list(map(typed, batch.each_label.to_pylist()))))
+
+
+def _is_typical(change: Counts, total: Counts) -> bool:
+    if change.labels != total.labels:
+        return False
+    shares = [counts.label_documents / counts.label_documents.sum() for counts in (change, total)]
+    return bool(np.abs(shares[0] - shares[1]).sum() / 2 <= LARGEST_SHIFT)

@@ -1,0 +1,27 @@
+import howdah
+from tests.samples import write_jsonl
+
+
+def corpus():
+    texts = [f"{topic} {topic}{i % 7} number{i}" for i in range(100) for topic in ("cat", "dog")]
+    return texts, ["cats", "dogs"] * 100
+
+
+def test_wrong_labels_come_first_even_with_copies():
+    texts, labels = corpus()
+    labels[4] = "dogs"
+    result = howdah.audit(iter([*texts, *["dog dog1 again"] * 5]), iter([*labels, *["cats"] * 5]), top=50)
+    found = {(suspect.id, suspect.suggested) for suspect in result.suspects}
+    assert found == {(4, "cats"), *((id, "dogs") for id in range(200, 205))}
+    assert result.conflicts == []
+
+
+def test_identical_texts_with_different_labels(cli):
+    texts, labels = corpus()
+    texts, labels = [*texts, "Odd one", "odd one!", "", "?"], [*labels, *["cats", "dogs"] * 2]
+    (conflict,) = howdah.audit(texts, labels).conflicts
+    assert conflict.documents == [(200, "cats"), (201, "dogs")]
+    write_jsonl(cli.folder / "a.jsonl", texts, labels)
+    (row,) = cli.json("audit", "a.jsonl", "--top", "1")
+    assert (row["id"], row["suggested"], row["same_text_as"]) == (200, "dogs", [{"id": 201, "label": "dogs"}])
+    assert "dogs (201), cats (200)" in cli("audit", "a.jsonl")
