@@ -5,7 +5,7 @@ from statistics import fmean
 
 import howdah
 from benchmarks import peers
-from benchmarks.corpora import read_jsonl, suite
+from benchmarks.corpora import data_folder, read_jsonl, suite
 from benchmarks.measure import markdown
 
 CORPORA = ["20ng", "r8", "mr", "banking77", "trec", "sms", "imdb", "thucnews-titles", "wisesight"]
@@ -21,12 +21,36 @@ def figures(name):
         "its estimate": model.estimated_accuracy,
         "calibration error": result.calibration_error,
     }
+    refined = howdah.train(howdah.read(train), refine=True).evaluate(texts, labels)
+    row |= {"--refine": refined.accuracy, "its calibration error": refined.calibration_error}
     for title, fit in {} if "--alone" in sys.argv else PEERS.items():
         row[title] = fmean(answer == label for answer, label in zip(fit(train).predict(texts), labels, strict=True))
     return row
 
 
+def multi_label():
+    rows = []
+    for name, ending in [("reuters", "jsonl.gz"), ("cooking", "txt")]:
+        train, test = (howdah.read(data_folder() / f"multilabel/{name}.{part}.{ending}") for part in ("train", "test"))
+        for refine in (False, True):
+            result = howdah.train(train, multi_label=True, refine=refine).evaluate(test)
+            shares = result.micro_f1, result.macro_f1, result.precision_at[1], result.calibration_error
+            rows.append([name + ", --refine" * refine, *(f"{100 * share:.1f}" for share in shares)])
+    return markdown(["corpus", "micro F1", "macro F1", "precision at 1", "calibration error"], rows)
+
+
+def compact():
+    model, test = howdah.train(howdah.read(suite("20ng", "train"))), howdah.read(suite("20ng", "test"))
+    rows = []
+    for small in [model, *map(model.compact, ["10MB", "2MB", "500KB"])]:
+        result = small.evaluate(test)
+        shares = (f"{100 * share:.1f}" for share in (result.accuracy, result.calibration_error))
+        rows.append([f"{len(small.to_bytes()) / 1e6:.1f}", f"{small.features:,}", *shares])
+    return markdown(["20ng model, MB", "features", "accuracy", "calibration error"], rows)
+
+
 def main():
+    print(multi_label(), compact(), sep="\n\n", end="\n\n")
     rows = {name: figures(name) for name in CORPORA}
     columns = list(rows[CORPORA[0]])
     rows["**mean**"] = {column: fmean(row[column] for row in rows.values()) for column in columns}

@@ -76,3 +76,11 @@ def rows_of(*paths, **options):
 
 def file_bytes(model):
     return model.to_bytes()
+
+
+def multi_label_corpus(documents, seed=0):
+    """Each text is one or two random ones together, with the labels of both."""
+    texts, labels = random_corpus(2 * documents, words=60, seed=seed)
+    parts = [slice(2 * i, 2 * i + 1 + i % 2) for i in range(documents)]
+    marked = [f"{text} {label}word{len(text) % 9}" for text, label in zip(texts, labels, strict=True)]
+    return [" ".join(marked[part]) for part in parts], [labels[part] for part in parts]

@@ -97,3 +97,29 @@ def test_an_audit_finds_changed_labels(data):
     labels[changed] = [names[(names.index(label) + chance.integers(1, 20)) % 20] for label in labels[changed]]
     suspects = [suspect.id for suspect in howdah.audit(texts, labels, top=565).suspects]
     assert np.isin(suspects, changed).sum() >= 0.8 * 565
+
+
+LINEAR_SVM = dict(zip(BEST_BAYES, [87.0, 97.6, 77.4, 89.7, 89.2, 98.5, 91.0, 86.1, 68.6], strict=True))
+
+
+def test_the_suite_refined(data):
+    results = suite_results(data, refine=True)
+    assert np.mean([result.accuracy for result in results.values()]) > 0.875
+    assert [name for name, svm in LINEAR_SVM.items() if 100 * results[name].accuracy < svm - 1] == []
+    assert np.mean([result.calibration_error for result in results.values()]) <= 0.03
+
+
+def test_several_labels_refined(data):
+    def result(name, ending):
+        train, test = (howdah.read(data / f"multilabel/{name}.{part}.{ending}") for part in ("train", "test"))
+        return howdah.train(train, multi_label=True, refine=True).evaluate(test)
+
+    reuters = result("reuters", "jsonl.gz")
+    assert reuters.micro_f1 >= 0.86
+    assert reuters.macro_f1 >= 0.50
+    assert result("cooking", "txt").precision_at[1] >= 0.70
+
+
+def test_two_megabytes_cost_at_most_a_point(data):
+    model, test = howdah.train(*newsgroups(data)), howdah.read(data / "suite/20ng.test.jsonl.gz")
+    assert model.compact("2MB").evaluate(test).accuracy >= model.evaluate(test).accuracy - 0.01

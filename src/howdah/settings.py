@@ -24,6 +24,8 @@ class Settings:
     tokenizer: TokenizerName = "unicode"
     min_df: int = 1
     min_count: int = 1
+    multi_label: bool = False
+    refine: bool = False
 
     def __post_init__(self) -> None:
         check_choice("algorithm", self.algorithm, AlgorithmName)
@@ -34,6 +36,10 @@ class Settings:
         self._check_number("ngrams", Integral, 1, MAX_NGRAMS)
         self._check_number("min_df", Integral, 1, 10**9)
         self._check_number("min_count", Integral, 1, 10**9)
+        for name in ("multi_label", "refine"):
+            object.__setattr__(self, name, bool(getattr(self, name)))
+        if self.multi_label and self.weighting in ("mahout", "twcnb"):
+            raise HowdahError(f"The {self.weighting} weighting is for one label a document. Leave out --weighting.")
         if self.weighting == "twcnb" and self.algorithm == "bayes":
             raise HowdahError(
                 "The twcnb weighting is a complement method. Use --algorithm cbayes, or another weighting."
@@ -48,6 +54,11 @@ class Settings:
         object.__setattr__(self, name, type(lowest)(value))
 
     @property
+    def formula(self) -> str:
+        """For a label against the rest, Bayes and Complement Bayes are the same."""
+        return "one-vs-rest" if self.multi_label else self.algorithm
+
+    @property
     def prunes(self) -> bool:
         return self.min_df > 1 or self.min_count > 1
 
@@ -59,3 +70,10 @@ def flag(name: str) -> str:
 def check_choice(name: str, value: object, choices: object) -> None:
     if value not in get_args(choices):
         raise HowdahError(f"{flag(name)} must be one of {', '.join(get_args(choices))}, not {quoted(value)}.")
+
+
+def refinement_needs_one_machine() -> HowdahError:
+    return HowdahError(
+        "--refine learns from one document after another, so it does not run on Spark. Leave out --refine, or leave "
+        "out --spark: it streams a corpus of any size. A refined model can be tested and used on Spark."
+    )

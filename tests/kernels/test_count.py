@@ -35,4 +35,4 @@ def test_the_file_is_the_same_for_any_row_order_and_threads(weighting, monkeypat
 
 def test_overflow_is_an_error():
     with pytest.raises(OverflowError):
-        Table(2.0**62, 1).add(Bag("unicode", 1), Texts.from_strings(["a", "a"]), np.zeros(2, np.uint32))
+        Table(2.0**62, 1).add(Bag("unicode", 1), Texts.from_strings(["a", "a"]), np.arange(3), np.zeros(2, np.uint32))

@@ -11,7 +11,7 @@ import howdah
 import howdah.spark
 from howdah import HowdahError
 from howdah.mahout import export_model, import_model, sequence_file
-from tests.samples import GOLDEN, LABELS, ROOT, TEXTS, WEIGHTINGS, random_corpus, write_jsonl
+from tests.samples import GOLDEN, LABELS, ROOT, TEXTS, WEIGHTINGS, multi_label_corpus, random_corpus, write_jsonl
 from tests.servers import free_port
 from tests.spark.conftest import SPARK_HOME
 
@@ -29,6 +29,20 @@ def test_the_model_is_the_local_one_to_the_byte(spark, corpus, weighting, partit
     model = howdah.spark.train(corpus, weighting=weighting, partitions=partitions)
     assert corpus.tally.skipped == {"no label": 1}
     assert model.to_bytes() == howdah.train(corpus, weighting=weighting).to_bytes()
+
+
+def test_several_labels(spark):
+    texts, labels = multi_label_corpus(500)
+    frame = spark.createDataFrame(list(zip(texts, labels, strict=True)), "text string, label array<string>")
+    model, local = (
+        train(*data, multi_label=True)
+        for train, data in [(howdah.spark.train, [frame]), (howdah.train, [texts, labels])]
+    )
+    assert model.to_bytes() == local.to_bytes()
+    assert howdah.spark.evaluate(model, frame).summary() == local.evaluate(texts, labels).summary()
+    assert [row.prediction for row in howdah.spark.predict(model, frame).collect()] == local.predict(texts)
+    with pytest.raises(HowdahError, match="does not run on Spark"):
+        howdah.spark.train(frame, refine=True)
 
 
 def test_pruning_and_folders(spark, tmp_path):

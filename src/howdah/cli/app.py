@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import typer
 
-from howdah.cli import audit, convert, explain, inspect, mahout, mahout_tools, predict, revise, test, train
+from howdah.cli import audit, compact, convert, explain, inspect, mahout, mahout_tools, predict, revise, test, train
 from howdah.cli.options import with_groups
 
 COMMANDS: list[Callable[..., None]] = [
@@ -16,6 +16,7 @@ COMMANDS: list[Callable[..., None]] = [
     revise.update,
     revise.forget,
     revise.merge,
+    compact.compact,
     audit.audit,
     convert.convert,
     convert.split,

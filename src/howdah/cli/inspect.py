@@ -38,6 +38,6 @@ def inspect(
     labels = table("label", "documents", "strongest words", numeric=range(1, 2))
     for (label, terms), documents in zip(strongest.items(), model.counts.label_documents, strict=True):
         labels.add_row(plain(label), f"{documents:,}", plain(", ".join(terms)))
-    settings = (f"{flag(name)} {value}" for name, value in summary["settings"].items() if value is not None)
+    settings = (flag(name) + f" {value}" * (value is not True) for name, value in summary["settings"].items() if value)
     print_lines([*describe(model), f"Settings: {' '.join(settings)}"])
     console().print("", labels)

@@ -36,6 +36,7 @@ ModelOutput = Annotated[
 Threads = Annotated[int | None, Option(metavar="N", help="Threads to use.", show_default="all cores")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 KeepColumns = Annotated[bool, Option("--keep-columns", help="Write the input's other columns too.")]
+MultiLabel = Annotated[bool, Option("--multi-label", help="A document may have several labels.")]
 
 _reading = functools.partial(Option, rich_help_panel="Reading")
 _learning = functools.partial(Option, rich_help_panel="Learning")
@@ -57,6 +58,9 @@ class Reading:
     id_column: Annotated[str | None, _reading(metavar="COLUMN", help="A name, or a number from 1.")] = None
     inside: Annotated[str | None, _reading(metavar="NAME", help="A folder or file in an archive, or a sheet.")] = None
     similar_labels: Annotated[SimilarLabels, _reading(help="What to do with labels such as Spam and spam.")] = "stop"
+    label_separator: Annotated[
+        str | None, _reading(metavar="TEXT", help="What parts the labels in a cell, or none.", show_default="| ; or ,")
+    ] = None
     categories: Annotated[Path | None, _reading(metavar="FILE", help="Wikipedia: the labels, one on each line.")] = None
     exact_categories: Annotated[
         bool, _reading("--exact-categories", help="Wikipedia: a category must equal a label, not just hold it.")
@@ -78,6 +82,8 @@ class Learning:
     tokenizer: Annotated[TokenizerName, _learning(help="How text is cut into words.")] = "unicode"
     min_df: Annotated[int, _learning(metavar="N", help="Drop features found in fewer documents.")] = 1
     min_count: Annotated[int, _learning(metavar="N", help="Drop features that occur fewer times.")] = 1
+    multi_label: Annotated[bool, _learning("--multi-label", help="A document may have several labels.")] = False
+    refine: Annotated[bool, _learning("--refine", help="Correct the Bayes model with a linear SVM.")] = False
 
 
 def load_to_score(path: Path) -> "howdah.Model":

@@ -58,6 +58,7 @@ def predict(
 
 def _tabbed(record: dict[str, Any]) -> str:
     label, probability = record["label"], record["probability"]
+    label = ", ".join(map(str, record["labels"])) if record.get("labels") else label
     cells = [
         record["id"],
         UNKNOWN_LABEL if label is None else label,

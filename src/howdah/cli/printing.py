@@ -43,12 +43,18 @@ def describe(model: "Model") -> Iterator[str]:
         names = [f"{part.algorithm} at alpha {part.alpha:g} ({share:.0%})" for part, share in recipe.shares().items()]
         yield f"Scoring: a blend, led by {' and '.join(names[:2])}."
     else:
-        yield f"Scoring: {model.settings.algorithm} at alpha {model.settings.alpha:g}."
+        yield f"Scoring: {model.settings.formula} at alpha {model.settings.alpha:g}."
+    if model.settings.refine:
+        yield "Refined: a linear SVM corrects that."
+    if model.is_compact:
+        yield "It is compact: it predicts and explains, but keeps no words and cannot be updated."
     accuracy, texts = recipe.estimated_accuracy, recipe.texts_left_out
     if accuracy is not None and texts < FEWEST_TEXTS_FOR_ESTIMATE:
         yield "There are too few different texts to tell what accuracy to expect."
     elif accuracy is not None:
-        yield f"Expect about {accuracy:.0%} right on text like this (from {texts:,} texts, each left out in turn)."
+        what = "of first labels right" if model.settings.multi_label else "right"
+        how = "that were held back" if model.settings.refine else "left out in turn"
+        yield f"Expect about {min(accuracy, 0.99):.0%} {what} on text like this (from {texts:,} texts {how})."
 
 
 def print_result(result: dict[str, Any] | Iterable[str]) -> None:

@@ -2,7 +2,8 @@ import howdah
 from howdah.cli.cluster import Cluster
 from howdah.cli.options import AsJson, Inputs, Learning, ModelOutput, Reading, Threads
 from howdah.cli.printing import save_and_describe
-from howdah.cli.progress import progress
+from howdah.cli.progress import progress, say
+from howdah.settings import refinement_needs_one_machine
 
 
 def train(
@@ -16,10 +17,14 @@ def train(
 ) -> None:
     """Learn a model from labelled documents."""
     corpus = reading.open(inputs, output)
+    if cluster.spark and learning.refine:
+        raise refinement_needs_one_machine()
     if cluster.spark:
         with cluster.running("Training", corpus) as spark:
             model = spark.train(corpus, **vars(learning), threads=threads, partitions=cluster.partitions)
     else:
         with progress("Training", corpus):
             model = howdah.train(corpus, **vars(learning), threads=threads)
+    if learning.refine and not model.settings.refine:
+        say("Held-back documents did not show that --refine helps, so the Bayes model is kept as it is.")
     save_and_describe(model, output, as_json, corpus)

@@ -75,6 +75,7 @@ class Request:
     known_labels: tuple[Label, ...] = ()  # a model's, so that another spelling of one is noticed
     row_ids: bool = True  # whether rows without an id get their number
     other_columns: bool = False
+    multi_label: bool = False  # if so, each row has a sorted list of labels
 
 
 @dataclass

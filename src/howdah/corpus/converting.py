@@ -5,10 +5,11 @@ from contextlib import ExitStack
 
 import numpy as np
 import pyarrow as pa
-import xxhash
+import pyarrow.compute as pc
 
 from howdah.arrays import Array, starts_of
 from howdah.corpus.batch import IN_USE, Batch, Corpus, Request
+from howdah.corpus.labels import label_hashes
 from howdah.corpus.spool import rereadable
 from howdah.corpus.writing import CORPUS_SUFFIXES, checked_suffix, table_writer, with_others
 from howdah.errors import HowdahError
@@ -16,11 +17,11 @@ from howdah.kernels.tokenize import Bag, Texts
 from howdah.output import PathLike
 
 
-def convert(corpus: Corpus, path: PathLike, *, keep_columns: bool = False) -> int:
+def convert(corpus: Corpus, path: PathLike, *, keep_columns: bool = False, multi_label: bool = False) -> int:
     """Writes the labelled documents in the format that the name ends with. Returns their number."""
     corpus.check_output(path)
     with table_writer(path, CORPUS_SUFFIXES) as writer:
-        for batch in corpus.batches(Request(other_columns=keep_columns, row_ids=False)):
+        for batch in corpus.batches(Request(other_columns=keep_columns, row_ids=False, multi_label=multi_label)):
             writer.write(_table(batch))
         if not writer.rows:
             raise corpus.no_documents()
@@ -35,6 +36,7 @@ def split(
     test_share: float = 0.2,
     seed: int = 0,
     keep_columns: bool = False,
+    multi_label: bool = False,
 ) -> tuple[int, int]:
     """Splits each label at random, with all copies of a text on one side. Returns the size of each part."""
     if not 0 < test_share < 1:
@@ -44,7 +46,7 @@ def split(
     for path in (train, test):
         corpus.check_output(path)
         checked_suffix(path, CORPUS_SUFFIXES)
-    request = Request(other_columns=keep_columns, row_ids=False)
+    request = Request(other_columns=keep_columns, row_ids=False, multi_label=multi_label)
     with rereadable(corpus) as corpus, ExitStack() as stack:
         keys = [(_fingerprints(batch), _label_hashes(batch)) for batch in corpus.batches(request)]
         if not keys:
@@ -78,7 +80,9 @@ def _fingerprints(batch: Batch) -> Array:
 
 
 def _label_hashes(batch: Batch) -> Array:
-    return np.array([xxhash.xxh3_64_intdigest(ascii(label).encode()) for label in batch.labels.to_pylist()], np.uint64)
+    """A document with several labels is split by its first."""
+    labels = pc.list_element(batch.labels, 0) if pa.types.is_list(batch.labels.type) else batch.labels
+    return label_hashes(labels.to_pylist())
 
 
 def _draw(fingerprints: Array, labels: Array, share: float, seed: int) -> Array:

@@ -1,34 +1,64 @@
 """Cleans the labels that are read from files."""
 
+import ast
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import xxhash
 
+from howdah.arrays import Array
 from howdah.corpus.batch import Label
-from howdah.corpus.options import SimilarLabels
-from howdah.errors import HowdahError, listed, quoted
+from howdah.corpus.memory import several_labels
+from howdah.corpus.options import ReadOptions
+from howdah.errors import HowdahError, quoted
 from howdah.limits import MAX_LABEL_CHARACTERS
 
 
 class Speller:
     """Trims and normalises labels, and watches for those that are probably one label typed in two ways."""
 
-    def __init__(self, rule: SimilarLabels, known: Iterable[Label] = ()) -> None:
-        self.rule = rule
-        self.spellings: dict[str, str | None] = {as_text(label): as_text(label) for label in known}
-        self.firsts = {_key(name): name for name in reversed(self.spellings)}
+    def __init__(self, options: ReadOptions, known: Iterable[Label] = ()) -> None:
+        self.rule, self.separator = options.similar_labels, options.label_separator
+        self.known = dict.fromkeys(map(as_text, known))
+        self.spellings: dict[str, str | None] = {name: name for name in self.known}
+        self.firsts = {_key(name): name for name in reversed(self.known)}
 
-    def clean(self, labels: pa.Array, place: str) -> pa.Array:
-        """An empty label becomes null."""
+    def clean(self, labels: pa.Array, place: str, multi_label: bool) -> pa.Array:
+        """A row with no label becomes null."""
         if pa.types.is_list(labels.type):
-            return self._clean_lists(labels, place)
+            return self._clean_lists(labels.to_pylist(), place, multi_label)
         encoded = labels.dictionary_encode()
-        names = [self.spell(name, place) for name in encoded.dictionary.to_pylist()]
-        return pa.array(names, pa.large_string()).take(encoded.indices)
+        cells = encoded.dictionary.to_pylist()
+        if multi_label or self.separator:
+            return self._clean_lists(list(map(self._split, cells)), place, multi_label).take(encoded.indices)
+        return pa.array([self.spell(cell, place) for cell in cells], pa.large_string()).take(encoded.indices)
+
+    def check_none_is_a_list(self, place: str) -> None:
+        """Stops at a label such as `a|b`, where `a` and `b` are labels too."""
+        names = set(filter(None, self.spellings.values()))
+        for name in sorted(names - self.known.keys()) if self.separator is None else ():
+            parts = [part.strip() for part in self._split(name)]
+            alone = [part in names for part in parts]
+            if len(parts) > 1 and (all(alone) or name.startswith("[") or (any(alone) and "," not in name)):
+                raise HowdahError(
+                    f"{place}: the label {quoted(name)} looks like several. Give --multi-label if it is, or "
+                    "--label-separator none if it is one."
+                )
+
+    def _split(self, cell: str) -> list[str]:
+        if self.separator == "none" or cell.strip() in self.known:
+            return [cell]
+        if cell.startswith("[") and len(cell) < 100 * MAX_LABEL_CHARACTERS:  # as pandas and Howdah write a list
+            with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+                return list(map(as_text, ast.literal_eval(cell)))
+        return cell.split(self.separator) if self.separator else re.split("[|;,]", cell)
 
     def spell(self, label: str, place: str) -> str | None:
         if label not in self.spellings:
@@ -47,13 +77,13 @@ class Speller:
             self.spellings[label] = (first if self.rule == "merge" else name) or None
         return self.spellings[label]
 
-    def _clean_lists(self, lists: pa.Array, place: str) -> pa.Array:
-        rows = [
-            sorted({self.spell(label or "", place) or "" for label in row or ()} - {""}) for row in lists.to_pylist()
-        ]
-        several = next((row for row in rows if len(row) > 1), None)
-        if several:
-            raise HowdahError(f"{place}: a document has several labels, {listed(several)}. Keep one for each.")
+    def _clean_lists(self, lists: list[Any], place: str, multi_label: bool) -> pa.Array:
+        rows = [sorted({self.spell(label or "", place) or "" for label in row or ()} - {""}) for row in lists]
+        if multi_label:
+            return pa.array([row or None for row in rows], pa.list_(pa.large_string()))
+        for row in rows:
+            if len(row) > 1:
+                raise several_labels(place, row)
         return pa.array([row[0] if row else None for row in rows], pa.large_string())
 
 
@@ -89,3 +119,8 @@ def as_text(label: Label) -> str:
     if isinstance(label, float) and label.is_integer():
         return str(int(label))
     return str(label)
+
+
+def label_hashes(labels: list[Any]) -> Array:
+    """An order for labels that needs no list of them all."""
+    return np.array([xxhash.xxh3_64_intdigest(ascii(label).encode()) for label in labels], np.uint64)

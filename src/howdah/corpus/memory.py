@@ -14,6 +14,7 @@ from howdah.errors import HowdahError, listed, quoted
 from howdah.parallel import in_groups
 
 Column = Iterable[Any]
+_LISTS = (list, tuple, set, frozenset, np.ndarray)
 
 
 def as_corpus(texts: Corpus | Column, labels: Column | None = None) -> Corpus:
@@ -33,22 +34,22 @@ class Columns(Corpus):
 
     def _read(self, request: Request) -> Iterator[Batch]:
         done = 0
-        for batch in self._labelled() if request.labelled else map(Batch, _text_arrays(self.texts)):
+        for batch in self._labelled(request.multi_label) if request.labelled else map(Batch, _text_arrays(self.texts)):
             ids = pa.array(np.arange(done, done := done + len(batch))) if request.row_ids else None
             yield Batch(batch.texts, batch.labels, ids, text_table(batch.texts) if request.other_columns else None)
 
-    def _labelled(self) -> Iterator[Batch]:
+    def _labelled(self, multi_label: bool) -> Iterator[Batch]:
         if self.labels is None:
             raise HowdahError("The labels are missing. Pass texts and labels, or howdah.read(path).")
         labels = self.labels if isinstance(self.labels, pa.ChunkedArray) else iter(self.labels)
         done = 0
         for texts in _text_arrays(self.texts):
-            some = _take_labels(labels, done, len(texts))
+            some = _take_labels(labels, done, len(texts), multi_label)
             if len(some) < len(texts):
                 raise HowdahError(f"There are more texts than the {done + len(some):,} labels.")
             done += len(texts)
             yield Batch(texts, some)
-        if len(_take_labels(labels, done, 1)):
+        if len(_take_labels(labels, done, 1, multi_label)):
             raise HowdahError(f"There are more labels than the {done:,} texts.")
 
 
@@ -107,13 +108,24 @@ def text_array(texts: list[Any]) -> pa.Array:
         raise HowdahError(f"Texts must be strings or None: {error}.") from None
 
 
-def _take_labels(labels: Any, start: int, count: int) -> pa.Array:
-    if not isinstance(labels, pa.ChunkedArray):
-        return _label_array(list(islice(labels, count)))
-    some = labels.slice(start, count).combine_chunks()
-    if pa.types.is_dictionary(some.type) or some.type == pa.string_view() or pa.types.is_floating(some.type):
-        return _label_array(some.to_pylist())
-    return some
+def _take_labels(labels: Any, start: int, count: int, multi_label: bool) -> pa.Array:
+    if isinstance(labels, pa.ChunkedArray):
+        some = labels.slice(start, count).combine_chunks()
+        is_plain = pa.types.is_integer(some.type) or some.type in (pa.string(), pa.large_string(), pa.bool_())
+        if is_plain and not multi_label:
+            return some
+    rows = some.to_pylist() if isinstance(labels, pa.ChunkedArray) else list(islice(labels, count))
+    if not multi_label and not any(issubclass(kind, _LISTS) for kind in set(map(type, rows))):
+        return _label_array(rows)
+    lists = [list(filter(_is_label, row if isinstance(row, _LISTS) else [row])) for row in rows]
+    kind = _label_array([label for row in lists for label in row]).type
+    lists = [sorted(set(row)) for row in lists]
+    if multi_label:
+        return pa.array([row or None for row in lists], pa.list_(kind))
+    for row in lists:
+        if len(row) > 1:
+            raise several_labels("The labels", row)
+    return pa.array([row[0] if row else None for row in lists], kind)
 
 
 def _label_array(labels: list[Any]) -> pa.Array:
@@ -138,3 +150,9 @@ def _kind(label: object) -> type:
 
 def mixed_labels(examples: Iterable[object]) -> HowdahError:
     return HowdahError(f"The labels are of mixed types, such as {listed(examples)}. Convert them to one type.")
+
+
+def several_labels(place: str, labels: Iterable[object]) -> HowdahError:
+    return HowdahError(
+        f"{place}: a document has several labels, {listed(labels)}. That needs training with --multi-label."
+    )

@@ -24,6 +24,7 @@ class ReadOptions:
     id_column: ColumnName | None = None
     inside: str | None = None
     similar_labels: SimilarLabels = "stop"
+    label_separator: str | None = None
     categories: tuple[str, ...] = ()
     exact_categories: bool = False
 

@@ -28,7 +28,7 @@ class Reader:
     def __init__(self, options: ReadOptions, request: Request, tally: Tally, name: str, several_files: bool) -> None:
         self.options, self.request, self.tally = options, request, tally
         self.name, self.several_files = name, several_files
-        self.speller = Speller(options.similar_labels, request.known_labels)
+        self.speller = Speller(options, request.known_labels)
 
     def again(
         self, tally: Tally | None = None, similar_labels: SimilarLabels | None = None, **request: Any
@@ -40,6 +40,7 @@ class Reader:
     def inputs(self, inputs: list[Found]) -> Iterator[Batch]:
         for found in inputs:
             yield from self.file(found) if isinstance(found, File) else self.folder(found)
+        self.speller.check_none_is_a_list(self.name)
 
     def folder(self, files: list[File]) -> Iterator[Batch]:
         files, are_documents = self.arrange(files)
@@ -128,7 +129,7 @@ class Reader:
         if not self.request.labelled:
             return replace(batch, labels=None)
         self.tally.note("rows with an empty text", pc.equal(pc.binary_length(batch.texts), 0).true_count)
-        return replace(batch, labels=self.speller.clean(batch.labels, place))
+        return replace(batch, labels=self.speller.clean(batch.labels, place, self.request.multi_label))
 
     def _row_ids(self, file: File, first: int, count: int) -> pa.Array:
         numbers = pa.array(np.arange(first, first + count))

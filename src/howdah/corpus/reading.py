@@ -26,12 +26,15 @@ def read(
     id_column: ColumnName | None = None,
     inside: str | None = None,
     similar_labels: SimilarLabels = "stop",
+    label_separator: str | None = None,
     categories: PathLike | Sequence[str] | None = None,
     exact_categories: bool = False,
 ) -> "Files":
     """Opens files, folders, globs and URLs as one corpus, which is streamed each time that it is used."""
     texts = (text_column,) if isinstance(text_column, str | int) else tuple(text_column or ())
-    options = ReadOptions(format, encoding, header, texts, label_column, id_column, inside, similar_labels)
+    options = ReadOptions(
+        format, encoding, header, texts, label_column, id_column, inside, similar_labels, label_separator
+    )
     lists = []
     if isinstance(categories, str | os.PathLike):
         lists = [File(os.fspath(categories), "", None)]
@@ -63,9 +66,10 @@ class Files(Corpus):
             raise HowdahError(f"{path} is also an input, and would be overwritten. Choose another name.")
 
     def check_spellings(self, labels: Iterable[Label], known: Iterable[Label] = ()) -> None:
-        speller = Speller(self.options.similar_labels, known)
+        speller = Speller(self.options, known)
         for label in labels:
             speller.spell(as_text(label), self.name)
+        speller.check_none_is_a_list(self.name)
 
     def _read(self, request: Request) -> Iterator[Batch]:
         reader = Reader(self.options, request, self.tally, self.name, several_files=len(self.files) > 1)

@@ -136,7 +136,7 @@ def _cells(column: pa.ChunkedArray) -> list[Any]:
 
 
 def _tabbed(table: pa.Table) -> str:
-    labels = table["label"].to_pylist()
+    labels = [json_line(label) if isinstance(label, list) else str(label) for label in table["label"].to_pylist()]
     for label in set(labels):
         if "\t" in label or "\n" in label:
             raise HowdahError(

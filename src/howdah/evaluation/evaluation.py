@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from statistics import fmean
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from howdah.corpus.batch import Batch, Corpus, Label
 from howdah.corpus.labels import as_text
 from howdah.evaluation.confidence import THRESHOLDS, Confidence
 from howdah.evaluation.mistakes import Mistake, Mistakes, excerpt
+
+if TYPE_CHECKING:
+    from howdah.model.predictions import Predictions
 
 
 @dataclass(frozen=True)
@@ -39,11 +42,18 @@ class Evaluation:
         # Labels from files are text, and a model's may be numbers.
         self._by_text = {as_text(label): index for index, label in enumerate(model_labels)}
 
+    def as_the_models(self, label: Label) -> Label:
+        index = self._by_text.get(as_text(label))
+        return label if index is None else self.model_labels[index]
+
+    def add_answers(self, batch: Batch, answers: "Predictions") -> None:
+        self.add(batch, answers.winners(), answers.confidences)
+
     def add(self, batch: Batch, winners: Array, confidences: Array) -> None:
         encoded = batch.labels.dictionary_encode()
         given, rows = encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.int64)
         indices = [self._by_text.get(as_text(label), -1) for label in given]
-        truths = [self.model_labels[i] if i >= 0 else label for i, label in zip(indices, given, strict=True)]
+        truths = list(map(self.as_the_models, given))
         answered = winners >= 0
         right = answered & (np.take(indices, rows) == winners)
         self.confidence.add(confidences[answered], right[answered])

@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from howdah.evaluation.evaluation import Evaluation, Figures
+from howdah.evaluation.multi_label import MultiLabelEvaluation
 from howdah.output import UNKNOWN_LABEL, printable
 
 if TYPE_CHECKING:
@@ -22,6 +23,12 @@ CONFUSIONS_SHOWN = 20
 def report(evaluation: Evaluation, width: int) -> Iterator[RenderableType]:
     yield _label_table(evaluation)
     yield ""
+    if isinstance(evaluation, MultiLabelEvaluation):
+        precisions = ", ".join(f"at {k} {value:.2%}" for k, value in evaluation.precision_at.items())
+        yield Text(f"Micro F1 {evaluation.micro_f1:.2%}, macro F1 {evaluation.macro_f1:.2%}", "bold")
+        yield f"Precision {precisions} ({evaluation.documents:,} documents, {evaluation.unknown:,} unknown)"
+        yield f"Calibration error of the first label {evaluation.calibration_error:.1%}"
+        return
     yield _matrix(evaluation, width) or _worst_confusions(evaluation)
     yield ""
     yield _coverage_table(evaluation)
@@ -101,7 +108,10 @@ def explanation_report(explanation: "Explanation", words: int) -> Iterator[Rende
     if explanation.probability is None:
         yield f"{UNKNOWN_LABEL}: the model knows none of these words."
         return
-    label, other = plain(explanation.label, FOR), plain(explanation.runner_up, AGAINST)
+    label, other = (
+        plain(explanation.label, FOR),
+        plain("the rest" if explanation.runner_up is None else explanation.runner_up, AGAINST),
+    )
     chance = min(explanation.probability, 0.999)
     yield Text.assemble(
         label, f" (probability {chance:.3f}) over ", other, f", by a margin of {explanation.margin:.3g}\n"

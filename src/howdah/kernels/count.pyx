@@ -217,20 +217,21 @@ cdef class Table:
                     PyThread_free_lock(self.shards[index].lock)
             free(self.shards)
 
-    def add(self, Bag bag, Texts texts, const uint32_t[::1] labels):
+    def add(self, Bag bag, Texts texts, const int64_t[::1] label_starts, const uint32_t[::1] labels):
         """Counts documents under their labels. Returns the fingerprint and the number of tokens of each."""
-        if labels.shape[0] != texts.size:
-            raise ValueError("Each text needs a label.")
+        if label_starts.shape[0] != texts.size + 1 or label_starts[texts.size] != labels.shape[0]:
+            raise ValueError("Each text needs its labels.")
         fingerprint_array, length_array = np.empty(texts.size, np.uint64), np.empty(texts.size, np.int64)
         cdef uint64_t[::1] fingerprints = fingerprint_array
         cdef int64_t[::1] lengths = length_array
         cdef Queues queues = Queues(self)
-        cdef int64_t document
+        cdef int64_t document, place
         with nogil:
             for document in range(texts.size):
                 bag.read(texts, document)
                 fingerprints[document], lengths[document] = bag.fingerprint, bag.tokens
-                queues.add(bag, labels[document])
+                for place in range(label_starts[document], label_starts[document + 1]):
+                    queues.add(bag, labels[place])
             queues.flush_all()
         return fingerprint_array, length_array
 

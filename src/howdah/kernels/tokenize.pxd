@@ -17,8 +17,9 @@ cdef class Vocabulary:
     cdef const uint32_t[::1] directory
     cdef const float[::1] weights
     cdef int shift
+    cdef uint64_t mask
 
-    cdef void find(self, const uint64_t* hashes, int64_t size, int64_t* features) noexcept nogil
+    cdef void find(self, uint64_t* hashes, int64_t size, int64_t* features) noexcept nogil
 
 
 cdef class Bag:

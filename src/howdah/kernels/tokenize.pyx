@@ -78,28 +78,29 @@ def directory_of(const uint64_t[::1] hashes):
 
 
 cdef class Vocabulary:
-    """Finds features by hash. `weights` multiply their values, and may be empty.
+    """Finds features by hash. `weights` multiply their values, and may be empty. `mask` shortens hashes.
 
     The arrays may come from a file, so no index in them is trusted.
     """
 
-    def __init__(self, hashes, directory, weights):
-        self.hashes, self.directory, self.weights = hashes, directory, weights
+    def __init__(self, hashes, directory, weights, mask=2**64 - 1):
+        self.hashes, self.directory, self.weights, self.mask = hashes, directory, weights, mask
         cdef int bits = bit_length(len(hashes))
         self.shift = 64 - bits
         if len(hashes) == 0 or len(directory) != (1LL << bits) + 1 or len(weights) not in (0, len(hashes)):
             raise ValueError("The vocabulary's arrays do not fit together.")
 
     def __reduce__(self):
-        return Vocabulary, (np.asarray(self.hashes), np.asarray(self.directory), np.asarray(self.weights))
+        return Vocabulary, (np.asarray(self.hashes), np.asarray(self.directory), np.asarray(self.weights), self.mask)
 
-    cdef void find(self, const uint64_t* hashes, int64_t size, int64_t* features) noexcept nogil:
+    cdef void find(self, uint64_t* hashes, int64_t size, int64_t* features) noexcept nogil:
         # Each loop fetches what the next will read, so that the cache misses overlap.
         cdef const uint64_t* known = &self.hashes[0]
         cdef const uint32_t* directory = &self.directory[0]
         cdef int64_t i, place, last = self.hashes.shape[0] - 1
         cdef int shift = self.shift
         for i in range(size):
+            hashes[i] &= self.mask
             prefetch(directory + (hashes[i] >> shift))
         for i in range(size):
             features[i] = min(<int64_t>directory[hashes[i] >> shift], last)

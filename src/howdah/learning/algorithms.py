@@ -6,6 +6,8 @@ With smoothing `alpha` for each feature and `mass` for all of them:
     cbayes  -ln((Sj - W + alpha) / (S - Sk + mass))
 """
 
+from functools import reduce
+
 import numpy as np
 
 from howdah.arrays import Array
@@ -13,7 +15,7 @@ from howdah.learning.weighted import Block
 
 
 class Bayes:
-    def label_terms(self, label_totals: Array, alpha: float, mass: Array | float) -> Array:
+    def label_terms(self, label_totals: Array, total: Array | float, alpha: float, mass: Array | float) -> Array:
         terms: Array = np.log(alpha / (label_totals + mass))
         return terms
 
@@ -26,8 +28,8 @@ class Bayes:
 
 
 class ComplementBayes:
-    def label_terms(self, label_totals: Array, alpha: float, mass: Array | float) -> Array:
-        others = np.maximum(label_totals.sum(axis=-1, keepdims=True) - label_totals, 0)
+    def label_terms(self, label_totals: Array, total: Array | float, alpha: float, mass: Array | float) -> Array:
+        others = np.maximum(total - label_totals, 0)
         terms: Array = np.log((others + mass) / alpha)
         return terms
 
@@ -40,4 +42,23 @@ class ComplementBayes:
         return terms
 
 
-ALGORITHMS: dict[str, Bayes | ComplementBayes] = {"bayes": Bayes(), "cbayes": ComplementBayes()}
+class OneVsRest:
+    """The log odds of a label against all documents without it: the sum of the two above."""
+
+    sides = Bayes(), ComplementBayes()
+
+    def label_terms(self, label_totals: Array, total: Array | float, alpha: float, mass: Array | float) -> Array:
+        return reduce(np.add, (side.label_terms(label_totals, total, alpha, mass) for side in self.sides))
+
+    def feature_terms(self, block: Block, alpha: float) -> Array:
+        return self.sides[1].feature_terms(block, alpha)
+
+    def cell_terms(self, block: Block, alpha: float) -> Array:
+        return reduce(np.add, (side.cell_terms(block, alpha) for side in self.sides))
+
+
+ALGORITHMS: dict[str, Bayes | ComplementBayes | OneVsRest] = {
+    "bayes": Bayes(),
+    "cbayes": ComplementBayes(),
+    "one-vs-rest": OneVsRest(),
+}

@@ -34,8 +34,10 @@ def positions(some: Sequence[Label], among: Sequence[Label]) -> Array:
 def add(tables: Sequence[Counts]) -> Counts:
     if len(tables) == 1:
         return tables[0]
-    total = _signed_sum(tables)
-    return replace(total, cell_documents=total.cell_documents.astype(np.uint32))
+    result, totals = _signed_sum(tables), [table.total for table in tables if table.total]
+    return replace(
+        result, cell_documents=result.cell_documents.astype(np.uint32), total=add(totals) if totals else None
+    )
 
 
 def subtract(counts: Counts, change: Counts) -> Counts:
@@ -53,6 +55,9 @@ def subtract(counts: Counts, change: Counts) -> Counts:
     cells, labels = np.flatnonzero(documents), np.flatnonzero(rest.label_documents)
     sizes = np.bincount(rows[cells], minlength=len(rest.hashes))
     features = np.flatnonzero(sizes)
+    total = counts.total and change.total and subtract(counts.total, change.total)
+    if total and not np.array_equal(total.hashes, rest.hashes[features]):
+        raise _never_learned("they had other labels")
     return replace(
         rest,
         labels=tuple(rest.labels[label] for label in labels),
@@ -63,6 +68,7 @@ def subtract(counts: Counts, change: Counts) -> Counts:
         cell_labels=np.searchsorted(labels, rest.cell_labels[cells]).astype(np.uint32),
         cell_sums=rest.cell_sums[cells],
         cell_documents=documents[cells].astype(np.uint32),
+        total=total,
     )
 
 
@@ -118,7 +124,7 @@ def overflow() -> HowdahError:
     return HowdahError("A sum has passed what a model can hold. Train on fewer documents.")
 
 
-def term_arrays(terms: pa.Array) -> dict[str, Array]:
+def term_arrays(terms: pa.Array) -> dict[str, Any]:
     _, starts, data = terms.buffers()
     term_starts = np.frombuffer(starts, np.int64, len(terms) + 1) if len(terms) else np.zeros(1, np.int64)
     return {"term_starts": term_starts, "term_bytes": np.frombuffer(data or b"", np.uint8, term_starts[-1])}
@@ -145,6 +151,7 @@ def concatenate(parts: Sequence[Counts]) -> Counts:
         if name.endswith("_starts")
         else np.concatenate([getattr(part, name) for part in parts])
         for name in vars(parts[0])
-        if not name.startswith("label")
+        if not name.startswith(("label", "total"))
     }
-    return replace(parts[0], **arrays)  # type: ignore[arg-type]
+    totals = [part.total for part in parts if part.total]
+    return replace(parts[0], **arrays, total=concatenate(totals) if totals else None)  # type: ignore[arg-type]

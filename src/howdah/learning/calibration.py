@@ -7,6 +7,8 @@ import numpy as np
 from howdah.arrays import Array, softmax
 from howdah.learning.softmax_fit import Prior, fit_softmax
 
+KNEES = (-3.0, 0.0)
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -25,12 +27,22 @@ class Calibration:
     narrowest: float
     widest: float
     doubt: float
+    # Where labels are independent, each has a sigmoid of its own. Its logit is piecewise linear in sharpness * score,
+    # because the many absent labels and the few likely ones need different slopes.
+    shift: float | None = None
+    slopes: tuple[float, ...] = ()
 
     def probabilities(self, scores: Array, evidence: Array) -> Array:
         per_slope, per_base = self._factors(evidence)
         sharpness = self.slope * per_slope + self.base * per_base
-        shares: Array = (1 - self.doubt) * softmax(scores * sharpness[:, None]) + self.doubt / scores.shape[1]
-        return shares
+        logits = scores * sharpness[:, None]
+        if self.shift is None:
+            shares = softmax(logits)
+        else:
+            logits = np.einsum("p,ptl->tl", self.slopes, _pieces(logits + self.shift))
+            shares = (evidence[:, :1] > 0) / (1 + np.exp(-np.clip(logits, -50, 50)))
+        probabilities: Array = (1 - self.doubt) * shares + self.doubt / scores.shape[1]
+        return probabilities
 
     def _factors(self, evidence: Array) -> tuple[Array, Array]:
         known = evidence[:, 0] > 0
@@ -39,17 +51,36 @@ class Calibration:
         return per_slope, per_slope / np.clip(breadths, self.narrowest, self.widest)
 
 
-def calibrate(scores: Array, evidence: Array, targets: Array, slope: float, uncertainty: float) -> Calibration:
+def calibrate(
+    scores: Array, evidence: Array, targets: Array, slope: float, uncertainty: float, independent: bool
+) -> Calibration:
     """Fits to scores of texts that were left out. The fewer they are, the nearer the slope stays to `slope`."""
     narrowest, widest = np.quantile(_breadths(evidence), [0.05, 0.99]).tolist() if len(scores) else (1.0, 1.0)
     # Laplace's rule of succession: n texts cannot show that mistakes are rarer than about one in n.
     shape = Calibration(slope, 0.0, max(narrowest, 1.0), max(widest, 2.0), doubt=1 / (len(scores) + 10))
-    centred = (scores - scores.max(axis=1, keepdims=True)) * slope
-    prior = Prior(np.array([1.0, 0.0]), np.full(2, uncertainty), lowest=np.array([1e-3, 0.0]))
-    fitted, _ = fit_softmax(
-        np.stack([centred * factor[:, None] for factor in shape._factors(evidence)]), targets, prior
+    scaled = (scores if independent else scores - scores.max(axis=1, keepdims=True)) * slope
+    terms = np.stack(
+        [*(scaled * factor[:, None] for factor in shape._factors(evidence)), np.ones_like(scaled) * independent]
     )
-    return replace(shape, slope=float(fitted[0] * slope), base=float(fitted[1] * slope))
+    prior = Prior(np.array([1.0, 0, 0]), np.array([uncertainty, uncertainty, 5]), np.array([1e-3, 0, -np.inf]))
+    per_slope, per_base, shift = fit_softmax(terms, targets, prior, independent=independent)[0].tolist()
+    fitted = replace(shape, slope=per_slope * slope, base=per_base * slope)
+    if not independent:
+        return fitted
+    pieces = np.stack(_pieces(per_slope * terms[0] + per_base * terms[1] + shift))
+    prior = Prior(np.ones(len(pieces)), np.ones(len(pieces)), np.full(len(pieces), 0.05))
+    return replace(fitted, shift=shift, slopes=tuple(fit_softmax(pieces, targets, prior, independent=True)[0].tolist()))
+
+
+def _pieces(logits: Array) -> list[Array]:
+    """A constant, and the parts below, between and above the knees. They add up to the logits."""
+    low, high = KNEES
+    return [
+        np.full_like(logits, low),
+        np.minimum(logits - low, 0),
+        np.clip(logits - low, 0, high - low),
+        np.maximum(logits - high, 0),
+    ]
 
 
 def _breadths(evidence: Array) -> Array:

@@ -18,10 +18,13 @@ Tuned = tuple[Settings, Recipe, Counts]
 
 
 def carried_over(recipe: Recipe, old: Sequence[Label], new: Sequence[Label]) -> Recipe:
-    """A new label starts with no offset, and the estimate is dropped."""
+    """A new label starts with no offset and the median threshold, and the estimate is dropped."""
     places = {label: place for place, label in enumerate(old)}
-    offsets = np.pad(recipe.offsets, ((0, 0), (0, 1)))[:, [places.get(label, -1) for label in new]]
-    return replace(recipe, offsets=offsets, estimated_accuracy=None)
+    columns = [places.get(label, -1) for label in new]
+    offsets, thresholds = np.pad(recipe.offsets, ((0, 0), (0, 1)))[:, columns], recipe.thresholds
+    if len(thresholds):
+        thresholds = np.append(thresholds, np.median(thresholds))[columns]
+    return replace(recipe, offsets=offsets, thresholds=thresholds, estimated_accuracy=None)
 
 
 def merged(models: Sequence[Tuned], labels: Sequence[Label]) -> tuple[Settings, Recipe]:
@@ -34,9 +37,11 @@ def merged(models: Sequence[Tuned], labels: Sequence[Label]) -> tuple[Settings, 
     recipes = [carried_over(recipe, counts.labels, labels) for _, recipe, counts in models]
     weights = [counts.documents / votes[algorithm] for _, _, counts in models]
 
-    def mean(values: Any) -> float:
+    def mean(values: Any) -> Any:
+        if isinstance(values[0], tuple):
+            return tuple(map(mean, zip(*values, strict=True)))
         # fsum is exact, so the order of the models cannot matter.
-        return float(values[0]) if len(set(values)) == 1 else fsum(np.multiply(values, weights))
+        return values[0] if len(set(values)) == 1 else fsum(np.multiply(values, weights))
 
     settings, alphas = models[0][0], [settings.alpha for settings, _, _ in models]
     if len(set(alphas)) > 1:
@@ -45,7 +50,7 @@ def merged(models: Sequence[Tuned], labels: Sequence[Label]) -> tuple[Settings, 
         shares = [{(part.algorithm, part.alpha): part.shares for part in recipe.parts} for recipe in recipes]
         absent = (0.0,) * settings.ngrams
         parts = [
-            Part(*key, tuple(map(mean, zip(*(own.get(key, absent) for own in shares), strict=True))))
+            Part(*key, mean([own.get(key, absent) for own in shares]))
             for key in sorted({key for own in shares for key in own})
         ]
     else:
@@ -53,6 +58,7 @@ def merged(models: Sequence[Tuned], labels: Sequence[Label]) -> tuple[Settings, 
     return settings, Recipe(
         tuple(parts),
         np.apply_along_axis(mean, 0, np.stack([recipe.offsets for recipe in recipes])),
-        Calibration(*map(mean, zip(*(astuple(recipe.calibration) for recipe in recipes), strict=True))),
+        Calibration(*mean([astuple(recipe.calibration) for recipe in recipes])),
+        np.array(mean([tuple(recipe.thresholds) for recipe in recipes])),
         texts_left_out=max(recipe.texts_left_out for recipe in recipes),
     )

@@ -10,6 +10,7 @@ from howdah.corpus.batch import Label
 from howdah.errors import HowdahError
 from howdah.limits import MAX_NGRAMS
 
+ANY_LABEL = "any label"
 DTYPES = {
     **dict.fromkeys(["label_documents", "term_starts", "row_starts", "cell_sums"], np.int64),
     "term_bytes": np.uint8,
@@ -35,10 +36,12 @@ class Counts:
     cell_sums: Array  # in the weighting's unit
     cell_documents: Array
     cell_occurrences: Array  # for `min_count`; empty in a finished model
+    # Where a document may have several labels: the same rows under one label that every document has once.
+    total: "Counts | None" = None
 
     @property
     def documents(self) -> int:
-        return int(self.label_documents.sum())
+        return int((self.total or self).label_documents.sum())
 
     @property
     def terms(self) -> pa.Array:
@@ -54,6 +57,7 @@ class Counts:
             term_starts=terms - terms[0],
             term_bytes=self.term_bytes[terms[0] : terms[-1]],
             row_starts=rows - rows[0],
+            total=self.total and self.total[features],
             **cells,
         )
 
@@ -74,22 +78,28 @@ class Counts:
             and are_starts(self.term_starts, len(self.term_bytes))
             and len(self.cell_sums) == len(self.cell_documents) == cells
             and self.cell_labels.max(initial=0) < len(self.label_documents) == len(self.labels)
+            and (self.total is None or len(self.total.cell_sums) == rows - 1)
         ):
             raise HowdahError("The model is damaged: its sums do not fit together. Restore it, or train again.")
+        if self.total:
+            self.total.check()
 
     def pruned(self, min_df: int, min_count: int) -> "Counts":
         """Without the features that are in too few documents, or that occur too seldom."""
-        counts = replace(self, cell_occurrences=np.empty(0, np.uint32))
+        counts = replace(self, cell_occurrences=np.empty(0, np.uint32), total=self.total and self.total.pruned(1, 1))
         if min_df <= 1 and min_count <= 1:
             return counts
-        kept = np.diff(starts_of(self.cell_documents)[self.row_starts]) >= min_df
+        once = self.total or self
+        kept = np.diff(starts_of(once.cell_documents)[once.row_starts]) >= min_df
         if min_count > 1:
-            kept &= np.diff(starts_of(self.cell_occurrences)[self.row_starts]) >= min_count
-        features = np.flatnonzero(kept)
+            kept &= np.diff(starts_of(once.cell_occurrences)[once.row_starts]) >= min_count
+        return counts._take(np.flatnonzero(kept))
+
+    def _take(self, features: Array) -> "Counts":
         row_starts, cells = take_runs(self.row_starts, features)
         term_starts, positions = take_runs(self.term_starts, features)
         return replace(
-            counts,
+            self,
             hashes=self.hashes[features],
             term_starts=term_starts,
             term_bytes=self.term_bytes[positions],
@@ -97,6 +107,7 @@ class Counts:
             cell_labels=self.cell_labels[cells],
             cell_sums=self.cell_sums[cells],
             cell_documents=self.cell_documents[cells],
+            total=self.total and self.total._take(features),
         )
 
 

@@ -5,7 +5,7 @@ becomes unknown and leaves the vocabulary. The totals and the prior follow. Held
 inside an idf (D and N), what pruning kept, the theta normalisers, and under `twcnb` the other documents' values.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,12 +14,40 @@ from howdah.arrays import Array, take_runs
 from howdah.kernels.sparse import group_sums, row_of_cells
 from howdah.kernels.tokenize import Bag, Texts
 from howdah.learning.algorithms import ALGORITHMS
-from howdah.learning.counts import orders
+from howdah.learning.counts import Counts, orders
 from howdah.learning.recipe import Recipe
 from howdah.learning.rows import Rows
 from howdah.learning.sample import Sample
 from howdah.learning.weighted import Block, WeightedTable
+from howdah.learning.weightings import Weighting
 from howdah.settings import Settings
+
+
+@dataclass(frozen=True)
+class _Own:
+    """What each word of each text has added to the table."""
+
+    features: Array
+    text_of_row: Array
+    sums: Array
+    weighting: Weighting
+
+    def taken_from(
+        self, counts: Counts, copies: Array, total: tuple[Rows, Rows] | None = None
+    ) -> tuple[tuple[Rows, Rows], Array]:
+        """The words' rows before and after, and the weight that each text takes from each label."""
+        starts, cells = take_runs(counts.row_starts, self.features)
+        labels, sums, unit = counts.cell_labels.take(cells), counts.cell_sums.take(cells), self.weighting.unit
+        documents = counts.cell_documents.take(cells).astype(np.float64)
+        before = Rows(
+            starts, labels, sums / unit, documents, counts.label_documents, counts.documents, total and total[0]
+        )
+        places = before.spread(self.text_of_row * len(counts.labels)) + labels
+        gone = copies.take(places)
+        sums -= gone * before.spread(self.sums)
+        after = replace(before, sums=sums / unit, documents=documents - gone, total=total and total[1])
+        lost = group_sums(places, self.weighting.weights(before) - self.weighting.weights(after), copies.size)
+        return (before, after), lost.reshape(copies.shape)
 
 
 class LeftOut:
@@ -33,25 +61,13 @@ class LeftOut:
         _, _, query = Bag(*words, weighting.query.damped, "none", table.vocabulary).vectors(texts)
         text_of_row = row_of_cells(starts)
 
-        row_starts, cells = take_runs(counts.row_starts, features)
-        labels, sums, documents = (a.take(cells) for a in (counts.cell_labels, counts.cell_sums, counts.cell_documents))
-        before = Rows(
-            row_starts,
-            labels,
-            sums / weighting.unit,
-            documents.astype(np.float64),
-            counts.label_documents,
-            counts.documents,
-        )
         self.copies = sample.copies_by_label(len(counts.labels))
-        places = before.spread(text_of_row * len(counts.labels)) + labels
-        copies = self.copies.take(places)
-        own_sums = copies * before.spread((values * weighting.unit + 0.5).astype(np.int64))
-        rows = replace(before, sums=(sums - own_sums) / weighting.unit, documents=before.documents - copies)
-        self.block = Block(rows, weighting.weights(rows))
-
-        lost = group_sums(places, weighting.weights(before) - self.block.weights, self.copies.size)
-        self.label_totals = np.maximum(table.label_totals - lost.reshape(self.copies.shape), 0)
+        own = _Own(features, text_of_row, (values * weighting.unit + 0.5).astype(np.int64), weighting)
+        total, lost_in_all = own.taken_from(counts.total, sample.documents[:, None]) if counts.total else (None, None)
+        (_, rows), lost = own.taken_from(counts, self.copies, total)
+        self.block = Block(rows, weighting)
+        self.label_totals = np.maximum(table.label_totals - lost, 0)
+        self.total = table.total - (lost if lost_in_all is None else lost_in_all).sum(axis=1, keepdims=True)
         known = rows.feature_documents > 0
         self.features = np.maximum(table.features - group_sums(text_of_row, 1.0 - known, len(sample)), 1)
 
@@ -81,7 +97,7 @@ class LeftOut:
         cells = group_sums(places, query * formula.cell_terms(self.block, alpha), texts * ngrams * labels)
         shared = group_sums(self.order_of_row, self.query * formula.feature_terms(self.block, alpha), texts * ngrams)
         mass = self.table.weighting.smoothing_mass(alpha, self.features[:, None])
-        label_terms = formula.label_terms(self.label_totals, alpha, mass)
+        label_terms = formula.label_terms(self.label_totals, self.total, alpha, mass)
         sums: Array = cells.reshape(self.shape) + shared.reshape(texts, ngrams, 1)
         sums += self.masses[:, :, None] * label_terms[:, None, :]
         return sums
@@ -98,6 +114,6 @@ class LeftOut:
             sums += np.einsum("tnl,n->tl", self.sums(part.algorithm, part.alpha), part.shares)
         documents = np.maximum(self.table.counts.label_documents - self.copies, 1)
         scores: Array = (
-            sums * label_scales + self.table.weighting.biases(settings.algorithm, documents) + recipe.offsets[0]
+            sums * label_scales + self.table.weighting.biases(settings.formula, documents) + recipe.offsets[0]
         )
         return scores

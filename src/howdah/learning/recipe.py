@@ -29,6 +29,7 @@ class Recipe:
     parts: tuple[Part, ...]
     offsets: Array  # a column for each label: added to its score, and then to its weights for 1, 2... tokens
     calibration: Calibration
+    thresholds: Array  # for each label, where a document may have several; else empty
     estimated_accuracy: float | None = None
     texts_left_out: int = 0  # how many the estimate rests on
 
@@ -38,13 +39,16 @@ class Recipe:
         return {part: sizes[part] / sum(sizes.values()) for part in sorted(sizes, key=lambda part: -sizes[part])}
 
     def describe(self) -> dict[str, Any]:
-        return {**asdict(self), "offsets": self.offsets.tolist()}
+        return {**asdict(self), "offsets": self.offsets.tolist(), "thresholds": self.thresholds.tolist()}
 
     @classmethod
-    def from_description(cls, parts: list[Any], offsets: Any, calibration: Any, **rest: Any) -> "Recipe":
+    def from_description(
+        cls, parts: list[Any], offsets: Any, calibration: Any, thresholds: Any, **rest: Any
+    ) -> "Recipe":
         return cls(
             tuple(Part(part["algorithm"], part["alpha"], tuple(part["shares"])) for part in parts),
             np.array(offsets, np.float64),
-            Calibration(**calibration),
+            Calibration(**{**calibration, "slopes": tuple(calibration["slopes"])}),
+            np.array(thresholds, np.float64),
             **rest,
         )

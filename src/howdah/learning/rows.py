@@ -18,6 +18,7 @@ class Rows:
     documents: Array  # DF[k,j]
     label_documents: Array  # N[k]
     total_documents: int  # D
+    total: "Rows | None" = None  # as in Counts
 
     @classmethod
     def of(cls, counts: Counts, features: slice, unit: float) -> "Rows":
@@ -30,6 +31,7 @@ class Rows:
             counts.cell_documents[cells].astype(np.float64),
             counts.label_documents,
             counts.documents,
+            cls.of(counts.total, features, unit) if counts.total else None,
         )
 
     def __len__(self) -> int:
@@ -42,7 +44,7 @@ class Rows:
     @cached_property
     def feature_documents(self) -> Array:
         """df[j]"""
-        return self.by_feature(self.documents)
+        return self.by_feature(self.documents) if self.total is None else self.total.documents
 
     @property
     def plain_idf(self) -> Array:

@@ -1,12 +1,12 @@
 """A bounded sample of the training documents, the same in whatever order they arrive."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
-from howdah.arrays import Array, starts_of
+from howdah.arrays import Array, starts_of, take_runs
 
 MOST_TEXTS = 20_000
 MOST_TOKENS = 1_500_000
@@ -20,6 +20,7 @@ class Sample:
     texts: pa.Array
     fingerprints: Array
     tokens: Array
+    documents: Array  # how many hold each text
     starts: Array  # where each text's labels begin
     labels: Array
     copies: Array
@@ -31,38 +32,39 @@ class Sample:
         first, last, _ = texts.indices(len(self))
         starts = self.starts[first : last + 1]
         pairs = slice(starts[0], starts[-1])
-        parts = self.texts[texts], self.fingerprints[texts], self.tokens[texts]
+        parts = self.texts[texts], self.fingerprints[texts], self.tokens[texts], self.documents[texts]
         return Sample(*parts, starts - starts[0], self.labels[pairs], self.copies[pairs])
 
     @classmethod
-    def of_documents(cls, texts: pa.Array, fingerprints: Array, tokens: Array, labels: Array) -> "Sample":
+    def of_documents(
+        cls, texts: pa.Array, fingerprints: Array, tokens: Array, starts: Array, labels: Array
+    ) -> "Sample":
         """A row for each document, with copies not yet brought together."""
-        ones = np.ones(len(texts), np.int64)
-        return cls(texts.cast(pa.large_string()), fingerprints, tokens, starts_of(ones), labels, ones)
+        documents, copies = np.ones(len(texts), np.int64), np.ones(len(labels), np.int64)
+        return cls(texts.cast(pa.large_string()), fingerprints, tokens, documents, starts, labels, copies)
 
     @classmethod
-    def joined(cls, parts: list["Sample"], bounded: bool = True) -> "Sample":
-        """Brings copies together. If `bounded`, keeps the lowest fingerprints that fit."""
+    def joined(cls, parts: list["Sample"]) -> "Sample":
+        """Brings copies together, and keeps the lowest fingerprints that fit."""
         every = {
-            name: [getattr(part, name) for part in parts] for name in ("fingerprints", "tokens", "labels", "copies")
+            name: [getattr(part, name) for part in parts]
+            for name in ("fingerprints", "tokens", "documents", "labels", "copies")
         }
         fingerprints, firsts, text_of = np.unique(np.concatenate(every["fingerprints"]), True, True)
         tokens = np.concatenate(every["tokens"])[firsts]
-        size = len(firsts)
-        if bounded:
-            charges = np.minimum(tokens, LONG_TEXT_TOKENS + (tokens - LONG_TEXT_TOKENS) // 10)
-            size = min(int(np.searchsorted(starts_of(charges)[:-1], MOST_TOKENS)), MOST_TEXTS)
+        charges = np.minimum(tokens, LONG_TEXT_TOKENS + (tokens - LONG_TEXT_TOKENS) // 10)
+        size = min(int(np.searchsorted(starts_of(charges)[:-1], MOST_TOKENS)), MOST_TEXTS)
         owners = np.repeat(text_of, np.concatenate([np.diff(part.starts) for part in parts]))
         pairs, pair_of = np.unique(owners << 32 | np.concatenate(every["labels"]), return_inverse=True)
         copies = np.bincount(pair_of, np.concatenate(every["copies"])).astype(np.int64)
         starts = np.searchsorted(pairs, np.arange(size + 1) << 32)
         texts = pa.concat_arrays([part.texts for part in parts]).take(firsts[:size])
         labels = pairs[: starts[-1]].astype(np.uint32)
-        return cls(texts, fingerprints[:size], tokens[:size], starts, labels, copies[: starts[-1]])
+        documents = np.bincount(text_of, np.concatenate(every["documents"]))[:size].astype(np.int64)
+        return cls(texts, fingerprints[:size], tokens[:size], documents, starts, labels, copies[: starts[-1]])
 
     def relabelled(self, new_labels: Array) -> "Sample":
-        labels = new_labels[self.labels]
-        return Sample.joined([Sample(self.texts, self.fingerprints, self.tokens, self.starts, labels, self.copies)])
+        return Sample.joined([replace(self, labels=new_labels[self.labels])])
 
     def copies_by_label(self, labels: int) -> Array:
         """A row for each text and a column for each label."""
@@ -75,15 +77,16 @@ class Sampler:
     """Collects the sample from any number of threads."""
 
     def __init__(self) -> None:
-        none = np.empty(0, np.uint64), np.empty(0, np.int64), np.empty(0, np.uint32)
+        none = np.empty(0, np.uint64), np.empty(0, np.int64), np.zeros(1, np.int64), np.empty(0, np.uint32)
         self._parts = [Sample.of_documents(pa.array([], pa.large_string()), *none)]
         self._waiting = 0.0
         self._highest = np.uint64(2**64 - 1)  # no higher fingerprint can enter any more
         self._lock = threading.Lock()
 
-    def offer(self, texts: pa.Array, fingerprints: Array, tokens: Array, labels: Array) -> None:
+    def offer(self, texts: pa.Array, fingerprints: Array, tokens: Array, starts: Array, labels: Array) -> None:
         chosen = np.flatnonzero((fingerprints <= self._highest) & (tokens > 0))
-        part = Sample.of_documents(texts.take(chosen), fingerprints[chosen], tokens[chosen], labels[chosen])
+        starts, places = take_runs(starts, chosen)
+        part = Sample.of_documents(texts.take(chosen), fingerprints[chosen], tokens[chosen], starts, labels[places])
         with self._lock:
             self._parts.append(part)
             self._waiting += max(len(part) / MOST_TEXTS, part.tokens.sum() / MOST_TOKENS, 0.001)

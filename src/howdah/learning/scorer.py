@@ -19,6 +19,7 @@ from howdah.learning.algorithms import ALGORITHMS
 from howdah.learning.counts import orders
 from howdah.learning.recipe import Recipe
 from howdah.learning.weighted import Block, WeightedTable
+from howdah.limits import MAX_NGRAMS
 from howdah.settings import Settings
 
 NO_VALUES = np.empty(0, np.float32)
@@ -27,6 +28,7 @@ NO_VALUES = np.empty(0, np.float32)
 @dataclass(frozen=True, eq=False)
 class Scorer:
     hashes: Array
+    hash_bits: Array  # one number: how many of the top bits are kept
     directory: Array
     query_idf: Array  # empty where the weighting has none
     row_starts: Array
@@ -38,10 +40,11 @@ class Scorer:
     biases: Array
 
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.hashes, self.directory, self.query_idf)
+        return Vocabulary(self.hashes, self.directory, self.query_idf, hash_mask(self.hash_bits[0]))
 
     def find(self, hashes: Array) -> Array:
         """The place of each feature, or -1."""
+        hashes = hashes & np.uint64(hash_mask(self.hash_bits[0]))
         places = np.minimum(np.searchsorted(self.hashes, hashes), len(self.hashes) - 1)
         return np.where(self.hashes[places] == hashes, places, -1)
 
@@ -57,33 +60,38 @@ class Scorer:
         return scaled
 
 
+def hash_mask(bits: int) -> int:
+    """The top `bits`, and the low ones that hold the number of tokens."""
+    return (1 << 64) - (1 << 64 - min(max(int(bits), 1), 64)) | MAX_NGRAMS - 1
+
+
 def build_scorer(table: WeightedTable, settings: Settings, recipe: Recipe) -> Scorer:
     counts, weighting, parts = table.counts, table.weighting, recipe.parts
     algorithm, alpha = parts[0].algorithm, parts[0].alpha
-    # A feature term moves all labels alike. It is kept only so that a named formula shows its own sums.
-    has_feature_terms = settings.algorithm == "cbayes"
+    # A feature term moves all labels alike, so it matters only against the rest, or to show a formula's own sums.
+    has_feature_terms = settings.formula in ("cbayes", "one-vs-rest")
 
     def weigh(features: slice, block: Block) -> list[Array]:
-        idf = weighting.query_idf(block.rows)
-        order = block.rows.spread(orders(counts.hashes[features]))
-        cell_terms = sum(
-            np.take(part.shares, order, mode="clip") * ALGORITHMS[part.algorithm].cell_terms(block, part.alpha)
-            for part in parts
-        )
-        feature_terms = ALGORITHMS[algorithm].feature_terms(block, alpha) if has_feature_terms else NO_VALUES
-        return [
-            np.asarray(terms, np.float32) for terms in (NO_VALUES if idf is None else idf, cell_terms, feature_terms)
-        ]
+        idf, order = weighting.query_idf(block.rows), orders(counts.hashes[features])
+        cell_order, cell_terms, feature_terms = block.rows.spread(order), np.zeros(1), np.zeros(len(order))
+        for part in parts:
+            formula, shares = ALGORITHMS[part.algorithm], np.array(part.shares)
+            cell_terms = cell_terms + shares.take(cell_order, mode="clip") * formula.cell_terms(block, part.alpha)
+            if has_feature_terms:
+                feature_terms += shares.take(order, mode="clip") * formula.feature_terms(block, part.alpha)
+        arrays = NO_VALUES if idf is None else idf, cell_terms, feature_terms if has_feature_terms else NO_VALUES
+        return [array.astype(np.float32) for array in arrays]
 
     query_idf, cell_terms, feature_terms = map(np.concatenate, zip(*table.map_blocks(weigh), strict=True))
     label_terms = recipe.offsets[1:].copy()
     for part in parts:
         mass = weighting.smoothing_mass(part.alpha, table.features)
         label_terms += np.outer(
-            part.shares, ALGORITHMS[part.algorithm].label_terms(table.label_totals, part.alpha, mass)
+            part.shares, ALGORITHMS[part.algorithm].label_terms(table.label_totals, table.total, part.alpha, mass)
         )
     return Scorer(
         hashes=counts.hashes,
+        hash_bits=np.array([64], np.int64),
         directory=table.directory,
         query_idf=query_idf,
         row_starts=counts.row_starts,
@@ -92,5 +100,5 @@ def build_scorer(table: WeightedTable, settings: Settings, recipe: Recipe) -> Sc
         feature_terms=feature_terms,
         label_terms=label_terms,
         label_scales=weighting.label_scales(algorithm, alpha, table),
-        biases=weighting.biases(settings.algorithm, counts.label_documents) + recipe.offsets[0],
+        biases=weighting.biases(settings.formula, counts.label_documents) + recipe.offsets[0],
     )

@@ -26,11 +26,12 @@ class Prior:
 
 
 def fit_softmax(
-    scores: Array, targets: Array, prior: Prior, offset_factors: Array | None = None
+    scores: Array, targets: Array, prior: Prior, offset_factors: Array | None = None, independent: bool = False
 ) -> tuple[Array, Array]:
     """The coefficients and offsets. `scores` is coefficient x text x label, and each row of `targets` sums to 1.
 
     A text's logits are its weighted scores plus its offset factor times the offsets.
+    If the labels are `independent`, each has a sigmoid of its own, and a text may have several.
     """
     count, texts, labels = scores.shape
     if not texts:
@@ -41,20 +42,22 @@ def fit_softmax(
 
     def evaluate(point: Array) -> tuple[float, Array]:
         logits = np.einsum("ctl,c->tl", scores, point[:count].astype(scores.dtype)) + factors[:, None] * point[count:]
-        logits -= logits.max(axis=1, keepdims=True)
+        logits = np.clip(logits, -50, 50) if independent else logits - logits.max(axis=1, keepdims=True)
         powers = np.exp(logits)
-        totals = np.einsum("tl->t", powers)
+        totals = 1 + powers if independent else np.einsum("tl->t", powers)[:, None]
         loss = np.log(totals).sum() - np.einsum("tl,tl->", targets, logits)
-        return loss + (precisions * (point - means) ** 2).sum() / 2, powers / totals[:, None]
+        return loss + (precisions * (point - means) ** 2).sum() / 2, powers / totals
 
     # From a timid start, every text has curvature and Newton's steps are sound.
-    point = np.concatenate([np.maximum(prior.lowest, 0), np.zeros(labels)])
+    point = np.concatenate([np.where(np.isfinite(prior.lowest), prior.lowest, prior.means), np.zeros(labels)])
     loss, probabilities = evaluate(point)
     for _ in range(MOST_STEPS):
         errors = probabilities - targets
         slopes = np.einsum("ctl,tl->c", scores, errors.astype(scores.dtype)), np.einsum("t,tl->l", factors, errors)
         gradient = np.concatenate(slopes) + precisions * (point - means)
-        step = _newton_step(scores, factors, probabilities, gradient, precisions, prior.lowest - point[:count])
+        step = _newton_step(
+            scores, factors, probabilities, gradient, precisions, prior.lowest - point[:count], independent
+        )
         for shrink in 0.5 ** np.arange(20):
             new_loss, probabilities = evaluate(point + shrink * step)
             if new_loss <= loss:
@@ -68,19 +71,27 @@ def fit_softmax(
 
 
 def _newton_step(
-    scores: Array, factors: Array, probabilities: Array, gradient: Array, precisions: Array, lowest: Array
+    scores: Array,
+    factors: Array,
+    probabilities: Array,
+    gradient: Array,
+    precisions: Array,
+    lowest: Array,
+    independent: bool,
 ) -> Array:
     count, _, labels = scores.shape
     places = np.flatnonzero(probabilities > min(NEGLIGIBLE, 0.5 / labels))
     texts, columns = np.divmod(places, labels)
     chances = probabilities.take(places)
-    centres = np.einsum("ctl,tl->ct", scores, probabilities.astype(scores.dtype))
-    spreads = (scores.reshape(count, -1).take(places, axis=1) - centres.take(texts, axis=1)).astype(np.float64)
-    weighted = spreads * chances
+    spreads = scores.reshape(count, -1).take(places, axis=1).astype(np.float64)
+    if not independent:
+        spreads -= np.einsum("ctl,tl->ct", scores, probabilities.astype(scores.dtype)).take(texts, axis=1)
+    weighted = spreads * (chances * (1 - chances) if independent else chances)
     curvature = np.einsum("cp,dp->cd", weighted, spreads) + np.diag(precisions[:count])
     coupling = np.stack([np.bincount(columns, row, labels) for row in weighted * factors[texts]])
-    # Twice the diagonal bounds the offsets' curvature, which spares a labels x labels matrix.
-    diagonal = 2 * np.bincount(columns, chances * (1 - chances) * factors[texts] ** 2, labels) + precisions[count:]
+    # Under a softmax, twice the diagonal bounds the offsets' curvature, which spares a labels x labels matrix.
+    diagonal = np.bincount(columns, chances * (1 - chances) * factors[texts] ** 2, labels)
+    diagonal = diagonal * (1 if independent else 2) + precisions[count:]
     step = _bounded_minimum(
         curvature - np.einsum("cl,dl->cd", coupling / diagonal, coupling),
         gradient[:count] - np.einsum("cl,l->c", coupling, gradient[count:] / diagonal),

@@ -27,15 +27,20 @@ class Trials:
     masses: Array  # text x tokens in the feature: the sum of the query's values
     evidence: Array
     copies: Array  # text x label
+    targets: Array  # the share of a text's copies that have each label
+    independent: bool  # whether a text may have several labels
     tried: int  # with those that cannot be judged
 
-    @property
-    def targets(self) -> Array:
-        targets: Array = self.copies / self.copies.sum(axis=1, keepdims=True)
-        return targets
-
     def without_texts(self) -> "Trials":
-        return Trials(self.sums[:, :, :0], self.masses[:0], self.evidence[:0], self.copies[:0], 0)
+        return Trials(
+            self.sums[:, :, :0],
+            self.masses[:0],
+            self.evidence[:0],
+            self.copies[:0],
+            self.targets[:0],
+            self.independent,
+            0,
+        )
 
     def accuracy(self, scores: Array) -> float | None:
         return self.right(scores) / self.tried if self.tried else None
@@ -59,15 +64,25 @@ def run_trials(
         left_out = LeftOut(chunk, table, settings)
         judged = left_out.can_be_judged
         sums = np.stack([left_out.sums(*candidate)[judged] for candidate in candidates]).transpose(0, 2, 1, 3)
-        by_text = [part[judged] for part in (left_out.masses, left_out.evidence, left_out.copies)]
+        by_text = [
+            part[judged]
+            for part in (
+                left_out.masses,
+                left_out.evidence,
+                left_out.copies,
+                left_out.copies / chunk.documents[:, None],
+            )
+        ]
         return len(chunk), len(left_out.block.weights), [sums.astype(np.float32), *by_text]
 
-    sample = sample[: max(MOST_SCORES // labels, min(FEWEST_TEXTS, 4 * MOST_SCORES // labels))]
+    # Each of several labels needs its own examples, for its threshold.
+    most_scores, most_cells = (limit * (4 if settings.multi_label else 1) for limit in (MOST_SCORES, most_cells))
+    sample = sample[: max(most_scores // labels, min(FEWEST_TEXTS, 4 * MOST_SCORES // labels))]
     results, tried, cells = [], 0, 0
     for texts, size, result in map_in_threads(leave_out, chunks(sample, labels), table.threads):
         results.append(result)
         tried, cells = tried + texts, cells + size
         if cells > most_cells and tried >= FEWEST_TEXTS:
             break
-    sums, masses, evidence, copies = (np.concatenate(parts, axis=-2) for parts in zip(*results, strict=True))
-    return Trials(sums, masses, evidence, copies, tried)
+    sums, masses, evidence, copies, targets = (np.concatenate(parts, axis=-2) for parts in zip(*results, strict=True))
+    return Trials(sums, masses, evidence, copies, targets, settings.multi_label, tried)

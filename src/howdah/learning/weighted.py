@@ -27,12 +27,19 @@ class Block:
     """Some rows with their weights."""
 
     rows: Rows
-    weights: Array  # W[k,j]
+    weighting: "Weighting"
+
+    @cached_property
+    def weights(self) -> Array:
+        """W[k,j]"""
+        return self.weighting.weights(self.rows)
 
     @cached_property
     def feature_totals(self) -> Array:
         """Sj[j]"""
-        return self.rows.by_feature(self.weights)
+        return (
+            self.rows.by_feature(self.weights) if self.rows.total is None else self.weighting.weights(self.rows.total)
+        )
 
     @cached_property
     def complements(self) -> Array:
@@ -52,7 +59,7 @@ class WeightedTable:
 
         def weigh(features: slice) -> Result:
             rows = Rows.of(self.counts, features, self.weighting.unit)
-            return work(features, Block(rows, self.weighting.weights(rows)))
+            return work(features, Block(rows, self.weighting))
 
         size = max(BLOCK_CELLS, len(self.counts.labels))
         return map_in_threads(weigh, cut_runs(self.counts.row_starts, size), self.threads)
@@ -69,6 +76,13 @@ class WeightedTable:
     def label_totals(self) -> Array:
         """Sk[k]"""
         return self.add_up(lambda block: block.rows.by_label(block.weights))
+
+    @cached_property
+    def total(self) -> float:
+        """S"""
+        if self.counts.total is None:
+            return float(self.label_totals.sum())
+        return WeightedTable(self.counts.total, self.weighting, self.threads).total
 
     @cached_property
     def directory(self) -> Array:

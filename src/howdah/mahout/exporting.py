@@ -21,6 +21,8 @@ def export_model(model: Model, folder: PathLike, *, intermediate: bool = False) 
     different = [f"--{name} {value}" for name, value in AS_MAHOUT.items() if getattr(model.settings, name) != value]
     if different:
         raise HowdahError(f"Mahout would score this model differently. Train it with {' '.join(different)}.")
+    if model.settings.refine or model.is_compact:
+        raise HowdahError("Mahout would score a refined or a compact model differently. Export the plain model.")
     parts: dict[str, list[Record]] = defaultdict(list)
     for kind, label, term, value in dump(model):
         place, tag = PLACES[kind]

@@ -35,6 +35,8 @@ def answer_table(batch: Batch, answers: Predictions, wanted: Wanted) -> pa.Table
         "label": names.take(pa.array(winners, mask=winners < 0)),
         "probability": pa.array(answers.confidences, mask=unknown),
     }
+    if answers.is_multi_label:
+        columns["labels"] = pa.array(answers.label_lists(wanted.threshold), pa.list_(names.type))
     if wanted.top:
         best = answers.ranking(wanted.top)
         chances = np.take_along_axis(answers.probabilities, best, axis=1)

@@ -16,11 +16,10 @@ from howdah.kernels.tokenize import Bag, Texts
 from howdah.learning.leave_one_out import LeftOut
 from howdah.learning.sample import Sample
 from howdah.learning.trials import CHUNK_CELLS
-from howdah.learning.weighted import WeightedTable
-from howdah.learning.weightings import WEIGHTINGS
 from howdah.model.model import Model
 from howdah.model.training import train
 from howdah.parallel import map_in_threads, thread_count
+from howdah.settings import flag
 
 EXCERPT = 200
 
@@ -64,6 +63,8 @@ def audit(
     """Trains with the `settings` of `howdah.train`, and then scores every document with its copies left out."""
     if top < 1:
         raise HowdahError(f"--top must be at least 1, not {top}.")
+    for name in filter(settings.get, ("multi_label", "refine")):
+        raise HowdahError(f"audit judges by leaving one label out of a Bayes model, so it takes no {flag(name)}.")
     request = Request(threads=thread_count(threads))
     with rereadable(as_corpus(texts, labels), request) as corpus:
         judge = _Judge(train(corpus, threads=threads, **settings), corpus.batches(request))
@@ -94,9 +95,9 @@ class _Judge:
     def __init__(self, model: Model, batches: Iterator[Batch]) -> None:
         self.model, self.labels = model, model.labels
         self.codes = {label: code for code, label in enumerate(self.labels)}
-        self.table = WeightedTable(model.counts, WEIGHTINGS[model.settings.weighting])
+        self.table = model.table()
         fingerprints, _, codes = map(np.concatenate, zip(*map(self._identify, batches), strict=True))
-        self.fingerprints, groups = np.unique(fingerprints, return_inverse=True)
+        self.fingerprints, groups, self.documents = np.unique(fingerprints, return_inverse=True, return_counts=True)
         pairs, self.copies = np.unique(groups << 32 | codes, return_counts=True)
         self.pair_labels = pairs.astype(np.uint32)
         self.starts = np.searchsorted(pairs, np.arange(len(self.fingerprints) + 1) << 32)
@@ -113,7 +114,15 @@ class _Judge:
         fingerprints, tokens, codes = self._identify(batch)
         groups = np.searchsorted(self.fingerprints, fingerprints)
         starts, pairs = take_runs(self.starts, groups)
-        sample = Sample(batch.texts, fingerprints, tokens, starts, self.pair_labels[pairs], self.copies[pairs])
+        sample = Sample(
+            batch.texts,
+            fingerprints,
+            tokens,
+            self.documents[groups],
+            starts,
+            self.pair_labels[pairs],
+            self.copies[pairs],
+        )
         left_out = LeftOut(sample, self.table, self.model.settings)
         scores = left_out.scores(self.model.settings, self.model.recipe, self.model.scorer.label_scales)
         chances = self.model.recipe.calibration.probabilities(scores, left_out.evidence)

@@ -26,7 +26,7 @@ class Explanation:
 
     text: str
     label: Label | None = None
-    runner_up: Label | None = None
+    runner_up: Label | None = None  # None in a multi-label model, where a label stands against the rest
     probability: float | None = None
     margin: float = 0.0  # the label's score less the runner-up's
     constant: float = 0.0
@@ -60,29 +60,28 @@ def explain(model: "Model", text: str, label: Label | None, against: Label | Non
     ranking = answers.ranking(2)[0]
     first = ranking[0] if label is None else model.labels.index(label)
     second = ranking[int(ranking[0] == first)] if against is None else model.labels.index(against)
+    sides = {first: 1} if model.settings.multi_label and against is None else {first: 1, second: -1}
     (tokens,) = Bag(model.settings.tokenizer, 1).words(texts)
     runs = [(start, start + n) for n in range(1, model.settings.ngrams + 1) for start in range(len(tokens) - n + 1)]
     terms = [" ".join(tokens[start:end]) for start, end in runs]
     occurrences = Counter(terms)
-    weights = _contributions(model, texts, occurrences, first, second)
+    weights = _contributions(model, texts, occurrences, sides)
     shares = np.zeros(len(tokens))
     for term, (start, end) in zip(terms, runs, strict=True):
         shares[start:end] += weights.get(term, 0) / occurrences[term] / (end - start)
     return Explanation(
         text,
         model.labels[first],
-        model.labels[second],
+        model.labels[second] if len(sides) > 1 else None,
         float(answers.probabilities[0, first]),
-        float(answers.scores[0, first] - answers.scores[0, second]),
-        float(model.scorer.biases[first] - model.scorer.biases[second]),
+        float(sum(sign * answers.scores[0, side] for side, sign in sides.items())),
+        float(sum(sign * model.scorer.biases[side] for side, sign in sides.items())),
         tuple(sorted(weights.items(), key=lambda pair: -pair[1])),
         tuple(zip(*_places(text, tokens, model.settings.tokenizer), shares.tolist(), strict=True)),
     )
 
 
-def _contributions(
-    model: "Model", texts: Texts, occurrences: Counter[str], first: int, second: int
-) -> dict[str, float]:
+def _contributions(model: "Model", texts: Texts, occurrences: Counter[str], sides: dict[int, int]) -> dict[str, float]:
     scorer, terms = model.scorer, list(occurrences)
     hashes = Bag("whitespace", 1).feature_hashes(Texts.from_strings(terms))
     features = scorer.find(hashes)
@@ -90,8 +89,8 @@ def _contributions(
     value_of = dict(zip(known.tolist(), known_values.tolist(), strict=True))
     counts = (features >= 0) | WEIGHTINGS[model.settings.weighting].scores_unknown_words
     values = [value_of.get(feature, occurrences[term]) for feature, term in zip(features.tolist(), terms, strict=True)]
-    first_weights, second_weights = (scorer.weights(features, orders(hashes), label) for label in (first, second))
-    contributions = np.multiply(values, first_weights - second_weights).tolist()
+    weights = sum(sign * scorer.weights(features, orders(hashes), side) for side, sign in sides.items())
+    contributions = np.multiply(values, weights).tolist()
     return {term: value for term, value, kept in zip(terms, contributions, counts, strict=True) if kept}
 
 

@@ -1,30 +1,56 @@
 """Which arrays and settings a model file holds. container.py gives the bytes."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 import numpy as np
 
 from howdah.errors import HowdahError
 from howdah.kernels.tokenize import Texts
-from howdah.learning.counts import Counts
+from howdah.learning.counts import ANY_LABEL, Counts
 from howdah.learning.recipe import Recipe
 from howdah.learning.scorer import Scorer
-from howdah.model import container
+from howdah.model import container, packing
 from howdah.model.model import Model
 from howdah.output import PathLike
 from howdah.settings import Settings
 
+TOTAL_ARRAYS = ("label_documents", "row_starts", "cell_labels", "cell_sums", "cell_documents")
+
 
 def encode(model: Model) -> Iterator[bytes | memoryview]:
-    arrays = {**vars(model.counts), **vars(model.scorer)}
+    counts = model.counts
+    arrays = {name: getattr(counts, name) for name in _array_names(Counts)}
+    if counts.total:
+        arrays |= {f"total_{name}": getattr(counts.total, name) for name in TOTAL_ARRAYS}
+    arrays |= packing.pack(model.scorer) if model.is_compact else vars(model.scorer)
     description = {
         "settings": asdict(model.settings),
-        "labels": arrays.pop("labels"),
+        "labels": counts.labels,
         "recipe": model.recipe.describe(),
+        "unrefined": model.unrefined and model.unrefined.describe(),
     }
     return container.encode(description, arrays)
+
+
+def _array_names(kind: type) -> list[str]:
+    return [field.name for field in fields(kind) if field.name not in ("labels", "total")]
+
+
+def _decode(description: dict[str, Any], arrays: dict[str, Any]) -> Model:
+    settings = Settings(**description["settings"])
+    counts = Counts(tuple(description["labels"]), **{name: arrays[name] for name in _array_names(Counts)})
+    if settings.multi_label:
+        own = {name: arrays[f"total_{name}"] for name in TOTAL_ARRAYS}
+        counts = replace(counts, total=replace(counts, labels=(ANY_LABEL,), **own))
+    scorer = (
+        Scorer(**{name: arrays[name] for name in _array_names(Scorer)})
+        if len(counts.hashes)
+        else packing.unpack(arrays)
+    )
+    unrefined = description["unrefined"] and Recipe.from_description(**description["unrefined"])
+    return Model(settings, counts, Recipe.from_description(**description["recipe"]), scorer, unrefined)
 
 
 def load(path: PathLike, *, verify: bool = True) -> Model:
@@ -34,14 +60,7 @@ def load(path: PathLike, *, verify: bool = True) -> Model:
 
 def from_bytes(content: container.Content, name: str, verify: bool = True) -> Model:
     try:
-        description, arrays = container.decode(content, name, verify)
-        parts: dict[str, Any] = {**arrays, "labels": tuple(description["labels"])}
-        model = Model(
-            Settings(**description["settings"]),
-            Counts(**{field.name: parts[field.name] for field in fields(Counts)}),
-            Recipe.from_description(**description["recipe"]),
-            Scorer(**{field.name: parts[field.name] for field in fields(Scorer)}),
-        )
+        model = _decode(*container.decode(content, name, verify))
         # This much takes no time. The scoring kernel checks each index as it goes, and `Counts.check` the rest.
         trial = model.answer(Texts.from_strings([""]))
         if trial.probabilities.shape[1] != len(set(model.labels)) or not np.isfinite(trial.probabilities).all():

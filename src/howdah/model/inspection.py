@@ -7,8 +7,8 @@ import pyarrow.compute as pc
 
 from howdah.arrays import Array
 from howdah.corpus.batch import Label
+from howdah.errors import HowdahError
 from howdah.learning.weighted import Block, WeightedTable
-from howdah.learning.weightings import WEIGHTINGS
 from howdah.model.model import Model
 
 DumpRow = tuple[str, Label | None, str | None, float]
@@ -16,15 +16,18 @@ DumpRow = tuple[str, Label | None, str | None, float]
 
 def strongest_terms(model: Model, count: int = 10) -> dict[Label, list[str]]:
     """For each label, the terms that carry most of its weight beyond what the other labels give them."""
+    if model.is_compact:
+        return {label: [] for label in model.labels}
     table = _table(model)
     totals = table.label_totals + 1
-    others = totals.sum() - totals
+    everything = table.total + len(totals)
+    others = everything - totals
 
     def candidates(features: slice, block: Block) -> tuple[Array, Array, Array]:
         labels = block.rows.labels
         smoothing = block.rows.spread(block.feature_totals / np.maximum(block.rows.feature_documents, 1)) + 1e-9
-        own = (block.weights + smoothing * totals[labels] / totals.sum()) / totals[labels]
-        elsewhere = (block.complements + smoothing * others[labels] / totals.sum()) / others[labels]
+        own = (block.weights + smoothing * totals[labels] / everything) / totals[labels]
+        elsewhere = (block.complements + smoothing * others[labels] / everything) / others[labels]
         return _best(labels, block.rows.row_of_cell + features.start, own * np.log(own / elsewhere), count)
 
     labels, features, strengths = map(np.concatenate, zip(*table.map_blocks(candidates), strict=True))
@@ -56,7 +59,7 @@ def dump(model: Model) -> Iterator[DumpRow]:
         yield "sigma_j", None, counts.term(feature), float(feature_totals[feature])
     for label, total in zip(counts.labels, table.label_totals.tolist(), strict=True):
         yield "sigma_k", label, None, total
-    yield "total", None, None, float(table.label_totals.sum())
+    yield "total", None, None, table.total
     theta = table.weighting.theta(model.recipe.parts[0].algorithm, model.recipe.parts[0].alpha, table)
     if theta is not None:
         for label, value in zip(counts.labels, theta.tolist(), strict=True):
@@ -64,5 +67,7 @@ def dump(model: Model) -> Iterator[DumpRow]:
 
 
 def _table(model: Model) -> WeightedTable:
+    if model.is_compact:
+        raise HowdahError("A compact model keeps neither words nor sums. Inspect the full model.")
     model.counts.check()
-    return WeightedTable(model.counts, WEIGHTINGS[model.settings.weighting])
+    return model.table()

@@ -1,7 +1,7 @@
 """A trained classifier. The work behind most methods is in the modules beside this one, imported as needed."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from howdah.corpus.memory import Column, as_corpus
 from howdah.corpus.writing import table_writer
 from howdah.errors import HowdahError
 from howdah.evaluation.evaluation import Evaluation
+from howdah.evaluation.multi_label import MultiLabelEvaluation
 from howdah.kernels.score import Weights
 from howdah.kernels.tokenize import Bag, Texts, Vocabulary
 from howdah.learning.counts import Counts
@@ -40,6 +41,7 @@ class Model:
     counts: Counts
     recipe: Recipe
     scorer: Scorer
+    unrefined: Recipe | None = None  # the Bayes model's own, where the scorer has been refined
 
     @classmethod
     def of(cls, table: WeightedTable, settings: Settings, recipe: Recipe) -> "Model":
@@ -64,16 +66,21 @@ class Model:
         return not self.counts.label_documents.any()
 
     @property
+    def is_compact(self) -> bool:
+        return not len(self.counts.hashes)
+
+    @property
     def estimated_accuracy(self) -> float | None:
         """On new text like the training text, by leave-one-out."""
         return self.recipe.estimated_accuracy
 
-    def predict(
-        self, texts: Corpus | Column, *, threshold: float = 0.0, threads: int | None = None
-    ) -> list[Label | None]:
-        """The label of each text, or None where no word is known or the probability is below `threshold`."""
+    def predict(self, texts: Corpus | Column, *, threshold: float = 0.0, threads: int | None = None) -> list[Any]:
+        """The label of each text, or None where no word is known or the probability is below `threshold`.
+
+        A multi-label model gives a list of labels for each text, the most probable first.
+        """
         wanted = self.wanted(threshold)
-        return [label for answers in self._answers(texts, threads) for label in answers.labels(wanted.threshold)]
+        return [label for answers in self._answers(texts, threads) for label in answers.results(wanted.threshold)]
 
     def predict_proba(self, texts: Corpus | Column, *, threads: int | None = None) -> Array:
         """A row for each text and a column for each label. An unknown text has the same value in each."""
@@ -159,18 +166,39 @@ class Model:
 
         return forget(self, as_corpus(texts, labels), thread_count(threads))
 
+    def without_refinement(self) -> "Model":
+        """The Bayes model that a refined one started from, which can be updated."""
+        if self.unrefined is None:
+            return self
+        self.counts.check()
+        return Model.of(self.table(thread_count(None)), replace(self.settings, refine=False), self.unrefined)
+
+    def compact(self, size: int | str) -> "Model":
+        """A copy for deployment whose file takes at most `size`: bytes, or such as "2MB"."""
+        from howdah.model.compacting import compact
+
+        return compact(self, size)
+
+    def table(self, threads: int = 1) -> WeightedTable:
+        return WeightedTable(self.counts, WEIGHTINGS[self.settings.weighting], threads)
+
     def wanted(self, threshold: float, top: int | None = None, scores: bool = False) -> Wanted:
         if threshold and self.is_imported:
             raise HowdahError("This model came from Mahout, and is not calibrated. To use a threshold, train again.")
         return Wanted(threshold, top, scores)
 
     def test_request(self, threads: int, with_examples: bool = False) -> Request:
-        return Request(threads=threads, known_labels=self.counts.labels, row_ids=with_examples)
+        return Request(
+            threads=threads,
+            known_labels=self.counts.labels,
+            row_ids=with_examples,
+            multi_label=self.settings.multi_label,
+        )
 
     def evaluate_batches(self, batches: Iterable[Batch], threads: int, with_examples: bool = False) -> Evaluation:
-        evaluation = Evaluation(self.labels, with_examples)
+        evaluation = (MultiLabelEvaluation if self.settings.multi_label else Evaluation)(self.labels, with_examples)
         for batch, answers in self.stream(batches, threads):
-            evaluation.add(batch, answers.winners(), answers.confidences)
+            evaluation.add_answers(batch, answers)
         return evaluation
 
     def stream(self, batches: Iterable[Batch], threads: int) -> Iterator[tuple[Batch, Predictions]]:
@@ -216,7 +244,7 @@ class Model:
         return Bag(self.settings.tokenizer, self.settings.ngrams, *query, self._kernel[0])
 
     def answer(self, texts: Texts) -> Predictions:
-        return Predictions(self._names, *self._kernel[1].score(self.bag(), texts), self.recipe.calibration)
+        return Predictions(self._names, *self._kernel[1].score(self.bag(), texts), self.recipe)
 
     def _answers(self, texts: Corpus | Column, threads: int | None) -> Iterator[Predictions]:
         request = Request(False, thread_count(threads), row_ids=False)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from howdah.arrays import Array
 from howdah.corpus.batch import Label
 from howdah.errors import HowdahError
-from howdah.learning.calibration import Calibration
+from howdah.learning.recipe import Recipe
 
 UNKNOWN = -1
 
@@ -34,7 +35,7 @@ class Predictions:
     names: Array  # the labels as objects, and then None
     scores: Array
     evidence: Array  # the number, sum and L2 length of each document's known values
-    calibration: Calibration
+    recipe: Recipe
 
     @property
     def known(self) -> Array:
@@ -43,7 +44,7 @@ class Predictions:
 
     @cached_property
     def probabilities(self) -> Array:
-        return self.calibration.probabilities(self.scores, self.evidence)
+        return self.recipe.calibration.probabilities(self.scores, self.evidence)
 
     @cached_property
     def confidences(self) -> Array:
@@ -58,6 +59,22 @@ class Predictions:
         labels: list[Label | None] = self.names[self.winners(threshold)].tolist()
         return labels
 
+    @property
+    def is_multi_label(self) -> bool:
+        return bool(len(self.recipe.thresholds))
+
+    def label_lists(self, threshold: float = 0.0) -> list[list[Label]]:
+        """The labels that reach `threshold`; without one, the best label and those that reach their own."""
+        chosen = self.probabilities >= (threshold or self.recipe.thresholds)
+        if not threshold:
+            chosen[np.arange(len(chosen)), self.scores.argmax(axis=1)] = True
+        rows, columns = np.nonzero(chosen & self.known[:, None])
+        names = self.names[columns[np.lexsort((-self.scores[rows, columns], rows))]].tolist()
+        return [names[start:end] for start, end in pairwise(np.searchsorted(rows, np.arange(len(chosen) + 1)).tolist())]
+
+    def results(self, threshold: float) -> list[Any]:
+        return self.label_lists(threshold) if self.is_multi_label else self.labels(threshold)
+
     def ranking(self, top: int) -> Array:
         return np.argsort(-self.scores, axis=1, kind="stable")[:, :top]
 
@@ -66,6 +83,9 @@ class Predictions:
         confidences = np.where(self.known, self.confidences.astype(object), None)  # type: ignore[call-overload]
         rows = zip(ids, self.labels(wanted.threshold), confidences, strict=True)
         records = [{"id": id, "label": label, "probability": probability} for id, label, probability in rows]
+        if self.is_multi_label:
+            for record, labels in zip(records, self.label_lists(wanted.threshold), strict=True):
+                record["labels"] = labels
         if wanted.top:
             best = self.ranking(wanted.top)
             chances = np.take_along_axis(self.probabilities, best, axis=1).tolist()

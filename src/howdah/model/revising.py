@@ -21,7 +21,7 @@ from howdah.model.model import Model
 from howdah.parallel import thread_count
 from howdah.settings import flag
 
-COUNTING_SETTINGS = ("weighting", "ngrams", "tokenizer")
+COUNTING_SETTINGS = ("weighting", "ngrams", "tokenizer", "multi_label")
 LARGEST_SHIFT = 0.2  # how far the labels' shares among new documents may lie from those among all, to tune on them
 
 
@@ -62,7 +62,13 @@ def merge(*models: Model, threads: int | None = None) -> Model:
 
 
 def _check_has_sums(model: Model) -> None:
+    if model.unrefined is not None:
+        raise HowdahError(
+            "This model is refined, and its correction would go stale. Give --drop-refinement (in Python, "
+            "model.without_refinement()), or train again on all documents."
+        )
     reasons = {
+        "is compact, and keeps no sums": model.is_compact,
         "came from Mahout, which keeps no counts": model.is_imported,
         "was pruned by --min-df or --min-count, which discards sums": model.settings.prunes,
         "has the twcnb weighting, whose sums depend on the whole corpus": WEIGHTINGS[model.settings.weighting].passes

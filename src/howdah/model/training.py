@@ -1,9 +1,9 @@
 """`howdah.train`: count, tune, weigh, and wrap the result as a model."""
 
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext, suppress
 
-from howdah.corpus.batch import Corpus, Request
+from howdah.corpus.batch import Batch, Corpus, Request
 from howdah.corpus.memory import Column, as_corpus
 from howdah.corpus.spool import rereadable
 from howdah.errors import HowdahError, quoted
@@ -18,6 +18,8 @@ from howdah.model.model import Model
 from howdah.parallel import thread_count
 from howdah.settings import AlgorithmName, Settings, TokenizerName, WeightingName
 
+CountPass = Callable[[Vocabulary | None], tuple[Counts, Sample]]
+
 
 def train(
     texts: Corpus | Column,
@@ -30,6 +32,8 @@ def train(
     tokenizer: TokenizerName = "unicode",
     min_df: int = 1,
     min_count: int = 1,
+    multi_label: bool = False,
+    refine: bool = False,
     threads: int | None = None,
 ) -> Model:
     """Learns from texts and their labels, or from `howdah.read(path)`.
@@ -38,28 +42,46 @@ def train(
     >>> model.predict(["Where is the parcel?", "zzz"])
     ['shipping', None]
     """
-    settings = Settings(algorithm, weighting, alpha, ngrams, tokenizer, min_df, min_count)
+    settings = Settings(algorithm, weighting, alpha, ngrams, tokenizer, min_df, min_count, multi_label)
     corpus, threads = as_corpus(texts, labels), thread_count(threads)
-    with rereadable(corpus) if WEIGHTINGS[weighting].passes > 1 else nullcontext(corpus) as corpus:
+    request = Request(threads=threads, row_ids=False, multi_label=settings.multi_label)
 
+    def counter(batches: Callable[[], Iterable[Batch]], threads: int) -> CountPass:
         def count_here(idf: Vocabulary | None) -> tuple[Counts, Sample]:
-            counts, sample = count(corpus.batches(Request(threads=threads, row_ids=False)), settings, threads, idf)
+            counts, sample = count(batches(), settings, threads, idf)
             return counts.pruned(min_df, min_count), sample
 
-        return learn(count_here, settings, corpus, threads)
+        return count_here
+
+    def recount(batches: Callable[[], Iterable[Batch]]) -> WeightedTable | None:
+        with suppress(HowdahError):  # such as that one label is left
+            return _table(counter(batches, 1), settings, corpus, 1)[0]
+        return None
+
+    with rereadable(corpus) if refine or WEIGHTINGS[weighting].passes > 1 else nullcontext(corpus) as corpus:
+        model = learn(counter(lambda: corpus.batches(request), threads), settings, corpus, threads)
+        if not refine:
+            return model
+        from howdah.learning.shuffling import shuffled
+        from howdah.model import refining
+
+        with shuffled(corpus.batches(request), tokenizer) as documents:
+            return refining.refine(model, documents, recount, threads)
 
 
-def learn(
-    count_pass: Callable[[Vocabulary | None], tuple[Counts, Sample]], settings: Settings, corpus: Corpus, threads: int
-) -> Model:
+def learn(count_pass: CountPass, settings: Settings, corpus: Corpus, threads: int) -> Model:
     """All of training but the counting itself, which `count_pass` does on threads or on a cluster."""
+    table, sample = _table(count_pass, settings, corpus, threads)
+    return Model.of(table, *tune(sample, table, settings))
+
+
+def _table(count_pass: CountPass, settings: Settings, corpus: Corpus, threads: int) -> tuple[WeightedTable, Sample]:
     weighting = WEIGHTINGS[settings.weighting]
     counts, sample = count_pass(None)
     _check_trainable(counts, settings, corpus)
     if weighting.passes > 1:
         counts, sample = count_pass(WeightedTable(counts, weighting, threads).document_vocabulary)
-    table = WeightedTable(counts, weighting, threads)
-    return Model.of(table, *tune(sample, table, settings))
+    return WeightedTable(counts, weighting, threads), sample
 
 
 def _check_trainable(counts: Counts, settings: Settings, corpus: Corpus) -> None:

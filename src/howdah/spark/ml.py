@@ -1,5 +1,6 @@
 """A Spark ML Estimator and Model, which take raw text and labels of any one type."""
 
+import re
 from dataclasses import asdict
 from typing import Any
 
@@ -16,7 +17,9 @@ from howdah.spark.scoring import predict
 from howdah.spark.training import train
 
 PIECE_BYTES = 8 << 20
-SETTINGS = {name: name.replace("_df", "Df").replace("_count", "Count") for name in asdict(Settings())}
+SETTINGS = {
+    name: re.sub("_(.)", lambda found: found[1].upper(), name) for name in asdict(Settings()) if name != "refine"
+}
 
 
 def _param(name: str, meaning: str, converter: Any) -> Param[Any]:
@@ -92,6 +95,7 @@ class HowdahClassifier(Estimator[HowdahModel], _Columns, HasLabelCol):
     tokenizer = _param("tokenizer", "unicode or whitespace", TypeConverters.toString)
     minDf = _param("minDf", "drop features found in fewer documents", TypeConverters.toInt)
     minCount = _param("minCount", "drop features that occur fewer times", TypeConverters.toInt)
+    multiLabel = _param("multiLabel", "whether the label column holds arrays", TypeConverters.toBoolean)
 
     def __init__(self, **params: Any) -> None:
         _Columns.__init__(self, **params)

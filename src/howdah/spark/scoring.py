@@ -43,7 +43,7 @@ def evaluate(
     def test(number: int, batches: Iterator[Batch], tally: Tally) -> Iterator[Keyed]:
         yield number, (shipped().evaluate_batches(batches, 1, with_examples), tally)
 
-    total = Evaluation(model.labels, with_examples)
+    total = model.evaluate_batches([], 1, with_examples)
     for _, (evaluation, tally) in collect(source.run(test, model.test_request(1, with_examples))):
         total.merge(evaluation)
         source.corpus.tally.add(tally)
@@ -67,14 +67,14 @@ def predict(
     wanted, shipped = model.wanted(threshold), ship(model, frame.sparkSession)
     for name in {prediction_column, probability_column} & set(frame.columns):
         raise HowdahError(f"The DataFrame has a column {quoted(name)} already. Choose another name.")
-    schema = (
-        types.StructType().add(prediction_column, LABEL_TYPES[type(model.labels[0])]).add(probability_column, "double")
-    )
+    one = LABEL_TYPES[type(model.labels[0])]
+    kind, source = (types.ArrayType(one), "labels") if model.settings.multi_label else (one, "label")
+    schema = types.StructType().add(prediction_column, kind).add(probability_column, "double")
 
     def answer(texts: pa.Array) -> pa.Array:
         answers = shipped().stream(Columns(texts, None).batches(Request(labelled=False)), 1)
         table = pa.concat_tables(answer_table(*pair, wanted) for pair in answers).combine_chunks()
-        return pa.StructArray.from_arrays([table[name].chunk(0) for name in ("label", "probability")], schema.names)
+        return pa.StructArray.from_arrays([table[name].chunk(0) for name in (source, "probability")], schema.names)
 
     answers = arrow_udf(answer, schema)(column_of(frame, text_column))  # type: ignore[call-overload]
     return frame.withColumns({name: answers[name] for name in schema.names})

@@ -18,7 +18,7 @@ from howdah.learning.sample import Sample, Sampler
 from howdah.model.model import Model
 from howdah.model.training import learn
 from howdah.parallel import thread_count
-from howdah.settings import Settings
+from howdah.settings import Settings, refinement_needs_one_machine
 from howdah.spark.jobs import SCHEMA, Keyed, as_input, collect, packed, unpacked
 
 RANGES_PER_REDUCER = 4  # Spark deals keys out by hash, so one each would leave some reducers idle
@@ -51,6 +51,8 @@ def train(
 ) -> Model:
     """Like `howdah.train`, with the same settings and the same result. `threads` are the driver's."""
     chosen, source = Settings(**settings), as_input(data, text_column, label_column, partitions)
+    if chosen.refine:
+        raise refinement_needs_one_machine()
     reducers = source.spark.sparkContext.defaultParallelism
     ranges = reducers * RANGES_PER_REDUCER
 
@@ -67,7 +69,7 @@ def train(
         def reduce(batches: Iterator[pa.RecordBatch]) -> Iterator[Keyed]:
             return _reduce(unpacked(batches), chosen)
 
-        counted = source.run(count_partition, Request(row_ids=False))
+        counted = source.run(count_partition, Request(row_ids=False, multi_label=chosen.multi_label))
         results = collect(counted.repartition(reducers, "key").mapInArrow(packed(reduce), SCHEMA))
         summary = Summary(tally=source.corpus.tally)
         for key, other in results:

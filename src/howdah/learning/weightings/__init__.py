@@ -7,6 +7,8 @@ from howdah.learning.weightings.mahout import Mahout
 from howdah.learning.weightings.raw_counts import RawCounts
 from howdah.learning.weightings.twcnb import Twcnb
 
+__all__ = ["WEIGHTINGS", "Weighting"]
+
 WEIGHTINGS: dict[str, Weighting] = {
     "log-tfidf": LogTfidf(),
     "classic": Classic(),

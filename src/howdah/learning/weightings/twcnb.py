@@ -21,7 +21,9 @@ class Twcnb(Weighting):
     def theta(self, algorithm: str, alpha: float, table: WeightedTable) -> Array:
         """The sum of each label's weights, none of which is negative."""
         cbayes = ComplementBayes()
-        label_terms = cbayes.label_terms(table.label_totals, alpha, self.smoothing_mass(alpha, table.features))
+        label_terms = cbayes.label_terms(
+            table.label_totals, table.total, alpha, self.smoothing_mass(alpha, table.features)
+        )
 
         def weight_sums(block: Block) -> Array:
             shared = len(block.rows) * label_terms + cbayes.feature_terms(block, alpha).sum()

@@ -4,6 +4,8 @@ import html
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+import pyarrow as pa
+
 from howdah.corpus.batch import BATCH_BYTES, Batch, text_table
 from howdah.corpus.formats.wikipedia.categories import Categories
 from howdah.corpus.formats.wikipedia.pages import Page, PageReader
@@ -38,10 +40,15 @@ def read(source: Source) -> Iterator[Batch]:
             titles.append(page.title)
             texts.append(html.unescape(text.decode(errors="replace")).strip())
             labels.append(found)
-        firsts = text_array([found[0] if found else None for found in labels])
+        most = None if source.request.multi_label else 1
+        chosen = pa.array([found[:most] for found in labels], pa.list_(pa.large_string()))
         bodies = text_array(texts)
         others = text_table(bodies) if source.request.other_columns else None
-        return Batch(bodies, firsts, text_array(titles), others), skipped, sum(len(found) > 1 for found in labels)
+        return (
+            Batch(bodies, chosen, text_array(titles), others),
+            skipped,
+            sum(found[:most] != found for found in labels),
+        )
 
     groups = in_groups(reader.articles(), lambda page: len(page.text), BATCH_BYTES)
     for batch, skipped, several in map_in_threads(articles, groups, source.request.threads):

@@ -1,0 +1,21 @@
+from typing import Annotated
+
+from typer import Option
+
+import howdah
+from howdah.cli.options import AsJson, ModelFile, ModelOutput
+from howdah.cli.printing import save_and_describe
+from howdah.errors import HowdahError
+
+
+def compact(
+    model_file: ModelFile,
+    output: ModelOutput,
+    size: Annotated[str, Option("--size", metavar="SIZE", help="The most that the file may take, such as 2MB.")],
+    as_json: AsJson = False,
+) -> None:
+    """Write a small copy of a model for deployment. It predicts and explains, and cannot be updated."""
+    model = howdah.load(model_file)
+    if output.exists() and output.samefile(model_file):
+        raise HowdahError(f"{output} is the full model, which a compact one cannot replace. Choose another name.")
+    save_and_describe(model.compact(size), output, as_json)

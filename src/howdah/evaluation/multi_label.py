@@ -1,0 +1,67 @@
+"""The figures for documents that have several labels."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from howdah.corpus.batch import Batch, Label
+from howdah.evaluation.evaluation import Evaluation, Figures
+
+if TYPE_CHECKING:
+    from howdah.model.predictions import Predictions
+
+RANKS = (1, 3, 5)
+
+
+class MultiLabelEvaluation(Evaluation):
+    """Precision, recall and F1 count every label of every document.
+
+    Accuracy, confusions and calibration are those of the first answer, which is right if it is any true label.
+    """
+
+    def __init__(self, model_labels: Sequence[Label], with_examples: bool = False) -> None:
+        super().__init__(model_labels, with_examples)
+        self.true, self.given, self.right = Counter[Label](), Counter[Label](), Counter[Label]()
+        self.right_within = Counter[int]()
+
+    def add_answers(self, batch: Batch, answers: "Predictions") -> None:
+        compared = []
+        rankings = answers.names[answers.ranking(max(RANKS))].tolist()
+        for own, given, ranking in zip(batch.labels.to_pylist(), answers.label_lists(), rankings, strict=True):
+            truths = [self.as_the_models(label) for label in own]
+            self.true.update(truths)
+            self.given.update(given)
+            self.right.update(label for label in given if label in truths)
+            self.right_within.update({k: sum(label in truths for label in ranking[:k]) for k in RANKS if given})
+            compared.append(given[0] if given and given[0] in truths else truths[0])
+        if len(set(map(type, compared))) > 1:  # a file's label that a model of numbers lacks
+            compared = list(map(str, compared))
+        self.add(Batch(batch.texts, pa.array(compared), batch.ids), answers.winners(), answers.confidences)
+
+    def merge(self, other: Evaluation) -> None:
+        super().merge(other)
+        for name in ("true", "given", "right", "right_within"):
+            getattr(self, name).update(getattr(other, name))
+
+    @property
+    def labels(self) -> list[Label]:
+        return self.model_labels + sorted(self.true.keys() - set(self.model_labels), key=str)
+
+    @property
+    def per_label(self) -> dict[Label, Figures]:
+        met = (label for label in self.labels if self.true[label] or self.given[label])
+        return {label: Figures.of(self.right[label], self.given[label], self.true[label]) for label in met}
+
+    @property
+    def micro(self) -> Figures:
+        return Figures.of(self.right.total(), self.given.total(), self.true.total())
+
+    @property
+    def precision_at(self) -> dict[int, float]:
+        """The share of each document's k most probable labels that are right."""
+        return {k: self.right_within[k] / k / self.documents for k in RANKS}
+
+    def summary(self) -> dict[str, Any]:
+        return {**super().summary(), "precision_at": self.precision_at}

@@ -1,0 +1,25 @@
+from howdah.arrays import Array
+
+class Descent:
+    def __init__(
+        self,
+        row_starts: Array,
+        cell_labels: Array,
+        cells: Array,
+        cell_rates: Array,
+        features: Array,
+        feature_rate: float,
+        biases: Array,
+        bias_rate: float,
+    ) -> None: ...
+    def run(
+        self,
+        starts: Array,
+        features: Array,
+        values: Array,
+        label_starts: Array,
+        labels: Array,
+        order: Array,
+        first_rate: float,
+        last_rate: float,
+    ) -> None: ...

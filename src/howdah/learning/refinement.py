@@ -1,0 +1,89 @@
+"""A linear SVM that starts from the Bayes weights, on the cells that training saw.
+
+As in Wang and Manning's NBSVM, a cell learns as fast as its Bayes log-count ratio is large.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from howdah.arrays import Array
+from howdah.corpus.batch import Batch
+from howdah.kernels.descend import Descent
+from howdah.kernels.tokenize import Bag, Texts
+from howdah.learning.counting import LabelCodes
+from howdah.learning.counts import orders
+from howdah.learning.scorer import NO_VALUES, Scorer
+from howdah.learning.weighted import Block, WeightedTable
+from howdah.settings import Settings
+
+PASSES, BIAS_RATE, FEATURE_RATE = 8, 0.02, 30
+# The rate, and that of longer n-grams beside it. Phrases would learn the few examples of a rare label by heart.
+RATES, MULTI_LABEL_RATES = (0.5, 1.0), (0.2, 0.2)
+HEAD_START = 0.1  # the share of the calibrated Bayes weights that the SVM starts from
+
+
+def train_svm(
+    ranges: Callable[[], Iterable[Batch]], table: WeightedTable, settings: Settings, bayes: Scorer, sharpness: float
+) -> Scorer:
+    """`ranges` gives the shuffled documents anew for each pass."""
+    labels = len(table.counts.labels)
+    start = HEAD_START * sharpness * bayes.label_scales.mean()
+    svm = replace(
+        bayes,
+        cell_terms=bayes.cell_terms * np.float32(0 if settings.multi_label else start),
+        # With several labels, a word must be able to speak against those that never had it.
+        feature_terms=np.zeros(table.features, np.float32) if settings.multi_label else NO_VALUES,
+        label_terms=np.zeros_like(bayes.label_terms),
+        label_scales=np.ones(labels),
+        biases=np.full(labels, -1.0),
+    )
+    rate, phrase_rate = MULTI_LABEL_RATES if settings.multi_label else RATES
+    cells = svm.row_starts, svm.cell_labels, svm.cell_terms, _rates(table, bayes, phrase_rate)
+    descent = Descent(*cells, svm.feature_terms, min(FEATURE_RATE / labels, 0.3), svm.biases, BIAS_RATE)
+    bag = Bag(settings.tokenizer, settings.ngrams, *table.weighting.query, bayes.vocabulary())
+    codes = LabelCodes(table.counts.labels)
+    steps, done = PASSES * table.counts.documents, 0
+    vectors: list[tuple[Array, ...]] = []
+    for _ in range(PASSES):
+        # A corpus of one range is read once.
+        fresh = ((*bag.vectors(Texts.from_arrow(batch.texts)), *codes.encode(batch.labels)) for batch in ranges())
+        for number, documents in enumerate(list(vectors) or fresh):
+            vectors = [documents] if number == 0 and len(documents[0]) > table.counts.documents else []
+            size = len(documents[0]) - 1
+            order = np.argsort(np.random.PCG64(done).random_raw(size))
+            descent.run(*documents, order, rate * (1 - done / steps), rate * (1 - (done + size) / steps))  # type: ignore[call-arg, arg-type]
+            done += size
+    return svm
+
+
+def _rates(table: WeightedTable, bayes: Scorer, phrase_rate: float) -> Array:
+    totals = table.add_up(lambda block: block.rows.by_label(block.rows.documents))
+    everything = totals.sum() if table.counts.total is None else table.counts.total.cell_documents.sum()
+
+    def ratios(features: slice, block: Block) -> tuple[Array, float, float]:
+        rows, own_totals = block.rows, totals[block.rows.labels]
+        own = (rows.documents + 1) / (own_totals + table.features)
+        others = (rows.spread(rows.feature_documents) - rows.documents + 1) / (everything - own_totals + table.features)
+        sizes = np.abs(np.log(own / others)) + 0.25
+        sizes *= rows.spread(np.where(orders(bayes.hashes[features]) > 0, phrase_rate, 1))
+        uses = rows.documents * (rows.spread(bayes.query_idf[features]) ** 2 if len(bayes.query_idf) else 1)
+        return sizes.astype(np.float32), (sizes * uses).sum(), uses.sum()
+
+    sizes, weighted, uses = zip(*table.map_blocks(ratios), strict=True)
+    rates: Array = np.concatenate(sizes) * np.float32(sum(uses) / sum(weighted))  # 1 for the average word of a text
+    return rates
+
+
+def corrected(bayes: Scorer, svm: Scorer, share: float, offsets: Array) -> Scorer:
+    """One scorer whose scores are Bayes', plus `share` of the SVM's, plus the offsets."""
+    factors = (share / bayes.label_scales).astype(np.float32)
+    return replace(
+        bayes,
+        cell_terms=bayes.cell_terms + factors[bayes.cell_labels] * svm.cell_terms,
+        feature_terms=bayes.feature_terms + factors[0] * svm.feature_terms
+        if len(svm.feature_terms)
+        else bayes.feature_terms,
+        biases=bayes.biases + share * svm.biases + offsets,
+    )

@@ -1,0 +1,64 @@
+"""A compact model's scorer in few bytes: short hashes as differences, weights as codes, and all of it deflated."""
+
+import zlib
+
+import numpy as np
+
+from howdah.arrays import Array, starts_of
+from howdah.kernels.tokenize import directory_of
+from howdah.learning.counts import orders
+from howdah.learning.scorer import Scorer, hash_mask
+from howdah.limits import MAX_COMPACT_BYTES
+
+CODED = ("cell_terms", "query_idf", "feature_terms")  # each has at most 256 different values
+PLAIN = ("label_terms", "label_scales", "biases")
+
+
+def shortened(hashes: Array, bits: int) -> Array:
+    return hashes & np.uint64(hash_mask(bits))
+
+
+def pack(scorer: Scorer) -> dict[str, Array]:
+    tops = scorer.hashes >> np.uint64(64 - scorer.hash_bits[0])
+    numbers = {
+        "hash_steps": np.diff(tops, prepend=np.uint64(0)),
+        "orders": orders(scorer.hashes),
+        "row_sizes": np.diff(scorer.row_starts),
+        "cell_labels": scorer.cell_labels,
+    }
+    arrays = {name: getattr(scorer, name) for name in (*PLAIN, "hash_bits")}
+    for name in CODED:
+        arrays[f"{name}_values"], numbers[name] = np.unique(getattr(scorer, name), return_inverse=True)
+    return arrays | {f"{name}_packed": _deflated(values) for name, values in numbers.items()}
+
+
+def unpack(arrays: dict[str, Array]) -> Scorer:
+    def numbers(name: str) -> Array:
+        return _inflated(arrays[f"{name}_packed"])
+
+    hashes = np.cumsum(numbers("hash_steps")) << np.uint64(64 - int(arrays["hash_bits"][0])) | numbers("orders")
+    return Scorer(
+        hashes=hashes,
+        directory=directory_of(hashes),
+        row_starts=starts_of(numbers("row_sizes").astype(np.int64)),
+        cell_labels=numbers("cell_labels").astype(np.uint32),
+        **{name: arrays[f"{name}_values"][numbers(name)] for name in CODED},
+        **{name: arrays[name] for name in (*PLAIN, "hash_bits")},
+    )
+
+
+def _deflated(numbers: Array) -> Array:
+    """The width in bytes, and then all first bytes, all second bytes and so on, which deflate better apart."""
+    width = max((int(numbers.max(initial=0)).bit_length() + 7) // 8, 1)
+    planes = numbers.astype("<u8").view(np.uint8).reshape(-1, 8)[:, :width].T
+    deflater = zlib.compressobj(strategy=zlib.Z_RLE)
+    return np.frombuffer(bytes([width]) + deflater.compress(planes.tobytes()) + deflater.flush(), np.uint8)
+
+
+def _inflated(packed: Array) -> Array:
+    try:
+        planes = zlib.decompressobj().decompress(packed[1:].tobytes(), MAX_COMPACT_BYTES)
+    except zlib.error as error:
+        raise ValueError(error) from None
+    columns = np.frombuffer(planes, np.uint8).reshape(int(packed[0]), -1).T
+    return np.ascontiguousarray(np.pad(columns, ((0, 0), (0, 8 - int(packed[0]))))).view("<u8").ravel()
