@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 KERNELS := $(wildcard $(addprefix src/howdah/kernels/,*.pyx *.pxd *.h))
 
-.PHONY: install demo test lint benchmark
+.PHONY: install demo test lint packages benchmark
 
 install: $(VENV)/.howdah
 
@@ -20,6 +20,9 @@ lint: $(VENV)/.extra-test $(VENV)/.extra-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+packages: install
+	PYTHON=$(BIN)/python tools/check_packages.sh
 
 benchmark: $(VENV)/.extra-benchmark
 	$(BIN)/python -m benchmarks.speed

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+import howdah
 from tests.samples import TICKETS
 
 
@@ -107,3 +108,15 @@ def test_train_says_what_it_chose_and_what_to_expect(cli):
     output = cli("train", TICKETS / "train.jsonl", "-o", "m.howdah", "--algorithm", "bayes")
     assert "bayes at alpha" in output
     assert "Expect about" in output
+
+
+def test_version_and_completion(cli):
+    assert cli("--version") == f"howdah {howdah.__version__}\n"
+    asked = {"_HOWDAH_COMPLETE": "complete_bash", "COMP_WORDS": "howdah pre", "COMP_CWORD": "1"}
+    assert cli(env={**os.environ, **asked}).split() == ["predict"]
+
+
+def test_help_needs_neither_numpy_nor_arrow(cli):
+    imports = cli.run("--help", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}).stderr.split()
+    assert "typer" in imports
+    assert not {"numpy", "pyarrow"} & set(imports)

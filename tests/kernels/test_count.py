@@ -19,7 +19,7 @@ def test_a_table_that_grows_many_times_holds_every_count():
     counts = howdah.train([text.replace(" ", " ,  ") for text in texts], labels, weighting="counts", ngrams=3).counts
     features = np.repeat(np.arange(len(counts.hashes)), np.diff(counts.row_starts))
     cells = zip(features, counts.cell_labels, counts.cell_sums, strict=True)
-    assert {(counts.term(j), counts.labels[k]): total for j, k, total in cells} == expected
+    assert {(counts.term(j), counts.labels[k]): total / 2**16 for j, k, total in cells} == expected
 
 
 @pytest.mark.parametrize("weighting", WEIGHTINGS)
@@ -35,4 +35,6 @@ def test_the_file_is_the_same_for_any_row_order_and_threads(weighting, monkeypat
 
 def test_overflow_is_an_error():
     with pytest.raises(OverflowError):
-        Table(2.0**62, 1).add(Bag("unicode", 1), Texts.from_strings(["a", "a"]), np.arange(3), np.zeros(2, np.uint32))
+        Table(2.0**62, 1).add(
+            Bag("unicode", 1), Texts.from_strings(["a", "a"]), np.arange(3), np.zeros(2, np.uint32), np.ones(2)
+        )

@@ -2,6 +2,7 @@ import math
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
+import datasets
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -10,6 +11,8 @@ import pytest
 
 import howdah
 from howdah import HowdahError
+from howdah.corpus.batch import Request
+from howdah.corpus.memory import as_corpus
 from howdah.model.inspection import strongest_terms
 from tests.samples import EVERY_CHOICE, LABELS, TEXTS, WEIGHTINGS, file_bytes, random_corpus
 
@@ -121,6 +124,7 @@ def test_bad_columns_are_refused(texts, labels, message):
         lambda values: pd.Series(values, dtype=object, index=range(9, 3, -1)),
         lambda values: pd.Series(values, dtype="category"),
         pl.Series,
+        lambda values: datasets.Dataset.from_dict({"a": values[::-1]}).select(range(5, -1, -1))["a"],
         lambda values: pl.Series(values, dtype=pl.Categorical),
     ],
 )
@@ -147,3 +151,30 @@ def test_threads_can_share_a_model():
 def test_strongest_words_are_the_labels_own():
     texts = ["the cat", "the cat naps", "the dog", "the dog runs"]
     assert strongest_terms(howdah.train(texts, list("aabb"), ngrams=1), 1) == {"a": ["cat"], "b": ["dog"]}
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        lambda a: a,
+        lambda a: pd.Series(a, dtype=pd.ArrowDtype(a.type)),
+        lambda a: datasets.Dataset(pa.table({"a": a}))["a"],
+    ],
+)
+def test_arrow_texts_are_not_copied(column):
+    array = pa.array(TEXTS)
+    (batch,) = as_corpus(column(array)).batches(Request(labelled=False))
+    assert batch.texts.buffers()[2].address == array.buffers()[2].address
+
+
+def test_few_and_many_texts_get_the_same_answers(base_model):
+    assert list(base_model.predict_rows(TEXTS, scores=True)) == list(base_model.predict_rows(iter(TEXTS), scores=True))
+    with pytest.raises(HowdahError, match="one string"):
+        base_model.predict("refund")
+
+
+def test_notebooks_get_escaped_summaries():
+    model = howdah.train(["<i>", "b"], ["<x>", "y"], tokenizer="whitespace")
+    for html in (model._repr_html_(), model.explain("<i>")._repr_html_()):
+        assert "&lt;x&gt;" in html
+        assert "&lt;i&gt;" in html

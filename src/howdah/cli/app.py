@@ -1,10 +1,25 @@
 """The list of commands."""
 
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
-from howdah.cli import audit, compact, convert, explain, inspect, mahout, mahout_tools, predict, revise, test, train
+import howdah
+from howdah.cli import (
+    audit,
+    compact,
+    convert,
+    explain,
+    inspect,
+    mahout,
+    mahout_tools,
+    predict,
+    revise,
+    serve,
+    test,
+    train,
+)
 from howdah.cli.options import with_groups
 
 COMMANDS: list[Callable[..., None]] = [
@@ -18,6 +33,7 @@ COMMANDS: list[Callable[..., None]] = [
     revise.merge,
     compact.compact,
     audit.audit,
+    serve.serve,
     convert.convert,
     convert.split,
 ]
@@ -40,6 +56,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"howdah {howdah.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 for command in COMMANDS:
     app.command()(with_groups(command))
 

@@ -4,7 +4,7 @@ from typer import Option
 
 import howdah
 from howdah.cli.options import AsJson, ModelFile
-from howdah.cli.printing import console, describe, print_lines
+from howdah.cli.printing import console, print_lines
 from howdah.output import json_line, printable
 from howdah.settings import flag
 
@@ -39,5 +39,5 @@ def inspect(
     for (label, terms), documents in zip(strongest.items(), model.counts.label_documents, strict=True):
         labels.add_row(plain(label), f"{documents:,}", plain(", ".join(terms)))
     settings = (flag(name) + f" {value}" * (value is not True) for name, value in summary["settings"].items() if value)
-    print_lines([*describe(model), f"Settings: {' '.join(settings)}"])
+    print_lines([*model.describe(), f"Settings: {' '.join(settings)}"])
     console().print("", labels)

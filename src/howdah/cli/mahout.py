@@ -8,7 +8,7 @@ from typer import Argument, Option
 import howdah
 from howdah.cli.cluster import Cluster
 from howdah.cli.options import ModelFile, ModelOutput
-from howdah.cli.printing import describe, print_lines, print_result, save_and_describe
+from howdah.cli.printing import print_lines, print_result, save_and_describe
 from howdah.cli.progress import progress, say
 from howdah.errors import HowdahError
 from howdah.output import printable
@@ -69,7 +69,7 @@ def trainclassifier(
     with progress("Training", corpus):
         model = howdah.train(corpus, algorithm=type, alpha=alpha, ngrams=gram_size, **settings)
         export_model(model, output, intermediate=skip_cleanup)
-    print_result([*describe(model), f"Wrote {output}."])
+    print_result([*model.describe(), f"Wrote {output}."])
 
 
 def testclassifier(

@@ -1,7 +1,7 @@
 """Results, on standard output."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from howdah.model.model import Model
 
 FILE_WIDTH = 160
-FEWEST_TEXTS_FOR_ESTIMATE = 20
 
 
 def console() -> "Console":
@@ -30,33 +29,6 @@ def print_lines(lines: Iterable[str]) -> None:
     sys.stdout.flush()
 
 
-def describe(model: "Model") -> Iterator[str]:
-    """What a model holds, what tuning chose, and what to expect of it."""
-    recipe = model.recipe
-    origin = (
-        "Mahout: without counts, it cannot be calibrated or updated"
-        if model.is_imported
-        else f"{model.documents:,} documents"
-    )
-    yield f"{len(model.labels):,} labels and {model.features:,} features, from {origin}."
-    if model.settings.algorithm == "auto":
-        names = [f"{part.algorithm} at alpha {part.alpha:g} ({share:.0%})" for part, share in recipe.shares().items()]
-        yield f"Scoring: a blend, led by {' and '.join(names[:2])}."
-    else:
-        yield f"Scoring: {model.settings.formula} at alpha {model.settings.alpha:g}."
-    if model.settings.refine:
-        yield "Refined: a linear SVM corrects that."
-    if model.is_compact:
-        yield "It is compact: it predicts and explains, but keeps no words and cannot be updated."
-    accuracy, texts = recipe.estimated_accuracy, recipe.texts_left_out
-    if accuracy is not None and texts < FEWEST_TEXTS_FOR_ESTIMATE:
-        yield "There are too few different texts to tell what accuracy to expect."
-    elif accuracy is not None:
-        what = "of first labels right" if model.settings.multi_label else "right"
-        how = "that were held back" if model.settings.refine else "left out in turn"
-        yield f"Expect about {min(accuracy, 0.99):.0%} {what} on text like this (from {texts:,} texts {how})."
-
-
 def print_result(result: dict[str, Any] | Iterable[str]) -> None:
     """A JSON object, or lines for people."""
     print_lines([json_line(result)] if isinstance(result, dict) else map(printable, result))
@@ -65,4 +37,4 @@ def print_result(result: dict[str, Any] | Iterable[str]) -> None:
 def save_and_describe(model: "Model", path: Path, as_json: bool, corpus: "Corpus | None" = None) -> None:
     model.save(path)
     met = {"skipped": corpus.tally.skipped, "notes": corpus.tally.notes} if corpus else {}
-    print_result({**model.summary(), **met} if as_json else [*describe(model), f"Saved {path}."])
+    print_result({**model.summary(), **met} if as_json else [*model.describe(), f"Saved {path}."])

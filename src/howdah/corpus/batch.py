@@ -27,6 +27,7 @@ class Batch:
     labels: pa.Array = None
     ids: pa.Array = None
     others: pa.Table = None  # the input's columns as they were, where the caller asked for them
+    weights: pa.Array = None  # how many times each row counts
 
     def __post_init__(self) -> None:
         if self.texts.null_count:

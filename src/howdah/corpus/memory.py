@@ -1,6 +1,7 @@
 """Columns that are already in Python: lists, iterators, NumPy, Arrow, pandas and Polars."""
 
 from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from howdah.arrays import cut_runs, starts_of
 from howdah.corpus.batch import BATCH_BYTES, BATCH_ROWS, Batch, Corpus, Request, text_table
 from howdah.errors import HowdahError, listed, quoted
+from howdah.limits import MAX_WEIGHT
 from howdah.parallel import in_groups
 
 Column = Iterable[Any]
@@ -26,17 +28,28 @@ def as_corpus(texts: Corpus | Column, labels: Column | None = None) -> Corpus:
 
 
 class Columns(Corpus):
-    def __init__(self, texts: Column, labels: Column | None) -> None:
+    def __init__(self, texts: Column, labels: Column | None, weights: Any = None) -> None:
         super().__init__()
         self.texts = _as_column(texts, "texts")
         self.labels = None if labels is None else _as_column(labels, "labels")
+        self.weights = None if weights is None else np.asarray(weights, np.float64)
+        if self.weights is not None and (
+            self.weights.ndim != 1 or not ((self.weights >= 0) & (self.weights <= MAX_WEIGHT)).all()
+        ):
+            raise HowdahError(f"sample_weight must be a number from 0 to {MAX_WEIGHT:,} for each text.")
         self.rereadable = not isinstance(texts, Iterator) and not isinstance(labels, Iterator)
 
     def _read(self, request: Request) -> Iterator[Batch]:
         done = 0
         for batch in self._labelled(request.multi_label) if request.labelled else map(Batch, _text_arrays(self.texts)):
-            ids = pa.array(np.arange(done, done := done + len(batch))) if request.row_ids else None
-            yield Batch(batch.texts, batch.labels, ids, text_table(batch.texts) if request.other_columns else None)
+            rows = np.arange(done, done := done + len(batch))
+            others = text_table(batch.texts) if request.other_columns else None
+            batch = Batch(batch.texts, batch.labels, pa.array(rows) if request.row_ids else None, others)
+            if self.weights is not None and done <= len(self.weights):
+                batch = replace(batch, weights=pa.array(self.weights[rows])).filter(pa.array(self.weights[rows] > 0))
+            yield batch
+        if self.weights is not None and done != len(self.weights):
+            raise HowdahError(f"There are {done:,} texts, and sample_weight has {len(self.weights):,} numbers.")
 
     def _labelled(self, multi_label: bool) -> Iterator[Batch]:
         if self.labels is None:
@@ -55,6 +68,8 @@ class Columns(Corpus):
 
 def _as_column(values: Any, name: str) -> Any:
     """A chunked Arrow array where the values have one or give one cheaply, and else the values themselves."""
+    if type(values).__module__.startswith("datasets.") and hasattr(getattr(values, "source", None), "data"):
+        values = values.source.with_format("arrow")[values.column_name]  # a column of a Hugging Face dataset
     if isinstance(values, str | bytes):
         raise HowdahError(
             f"`{name}` is one string, {quoted(values)}. Put it in a list, or use howdah.read(path) for a file."
@@ -63,6 +78,8 @@ def _as_column(values: Any, name: str) -> Any:
         raise HowdahError(f"`{name}` must be one ordered column, and this {type(values).__name__} is not.")
     if not isinstance(values, Iterable):
         raise HowdahError(f"`{name}` must be a list or another column, not {quoted(values)}.")
+    if isinstance(values, pa.ChunkedArray):
+        return values
     if isinstance(values, pa.Array):
         return pa.chunked_array([values])
     if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":

@@ -86,3 +86,7 @@ def _examples(model: "Model", evaluation: Evaluation, confusion: Confusion) -> I
         if answer is not None and truth in evaluation.model_labels:
             pieces = model.explain(mistake.text, label=answer, against=truth).pieces()
         yield {**mistake._asdict(), "pieces": pieces}
+
+
+def notebook(macro: str, *arguments: object) -> str:
+    return str(getattr(template("notebook.html").module, macro)(*arguments))

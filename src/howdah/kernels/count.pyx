@@ -10,12 +10,14 @@ cimport cython
 from cpython.pythread cimport (
     PyThread_acquire_lock, PyThread_allocate_lock, PyThread_free_lock, PyThread_release_lock, PyThread_type_lock,
 )
+from libc.math cimport ceil
 from libc.stdint cimport UINT32_MAX, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, qsort
 from libc.string cimport memcpy
 
 from howdah.kernels.machine cimport (
-    Buffer, add_overflows, allocate_pages, bit_length, free_pages, prefetch, prefetch_to_write, reserve,
+    Buffer, add_overflows, allocate_pages, bit_length, free_pages, lowest_bit, prefetch, prefetch_to_write, reserve,
+    space_bits,
 )
 from howdah.kernels.tokenize cimport ORDER_BITS, Bag, Texts
 
@@ -42,9 +44,9 @@ cdef struct Addition:
     uint64_t hash
     int64_t value
     uint32_t label
+    uint32_t documents
     uint32_t occurrences
-    uint32_t term_start
-    uint32_t term_size
+    uint32_t term_start  # in the queued text, which the feature's number of tokens then goes through
 
 
 cdef struct Shard:
@@ -114,13 +116,14 @@ cdef int apply(Shard* shard, const Addition* queue, int64_t size, const uint8_t*
         while (cell.hash ^ addition.hash) | (cell.label ^ addition.label) | (cell.documents == 0):
             if cell.documents == 0:
                 cell.hash, cell.label = addition.hash, addition.label
-                cell.term = keep_term(shard, text + addition.term_start, addition.term_size)
+                cell.term = keep_term(shard, text + addition.term_start, addition.hash & ORDER_BITS)
                 shard.size += 1
                 break
             slot = slot + 1 & mask
             cell = cells + slot
-        overflow |= add_overflows(cell.sum, addition.value, &cell.sum) | (cell.documents == UINT32_MAX)
-        cell.documents += 1
+        overflow |= add_overflows(cell.sum, addition.value, &cell.sum) | (addition.value < 0)
+        cell.documents += addition.documents
+        overflow |= cell.documents < addition.documents
         cell.occurrences = min(<uint64_t>cell.occurrences + addition.occurrences, <uint64_t>UINT32_MAX)
     if overflow or shard.terms_size > UINT32_MAX:
         with gil:
@@ -128,17 +131,24 @@ cdef int apply(Shard* shard, const Addition* queue, int64_t size, const uint8_t*
     return 0
 
 
-cdef inline int64_t keep_term(Shard* shard, const uint8_t* term, uint32_t size) except -1 nogil:
-    """Stores a feature's text, with one space between its tokens."""
-    cdef size_t place = shard.terms_size
-    cdef uint8_t* kept = reserve(&shard.terms, place + 4 + size) + place + 4
-    cdef uint32_t i, length = 1
-    kept[0] = term[0]
-    for i in range(1, size):
-        kept[length] = term[i]
-        length += (term[i] != 32) | (term[i - 1] != 32)
-    memcpy(kept - 4, &length, 4)
-    shard.terms_size = place + 4 + length
+cdef inline int64_t keep_term(Shard* shard, const uint8_t* text, int order) except -1 nogil:
+    """Stores the `order` + 1 tokens at `text`, with one space between them."""
+    cdef size_t place = shard.terms_size, end = place + 4
+    cdef uint64_t spaces
+    cdef uint32_t size
+    cdef int token
+    for token in range(order + 1):
+        while text[0] == 32:
+            text += 1
+        spaces = 0
+        while not spaces:
+            spaces = space_bits(text)
+            size = lowest_bit(spaces) + 1 if spaces else 64
+            memcpy(reserve(&shard.terms, end + 64) + end, text, 64)
+            text, end = text + size, end + size
+    size = end - place - 5
+    memcpy(shard.terms.data + place, &size, 4)
+    shard.terms_size = end - 1
     return place
 
 
@@ -217,10 +227,13 @@ cdef class Table:
                     PyThread_free_lock(self.shards[index].lock)
             free(self.shards)
 
-    def add(self, Bag bag, Texts texts, const int64_t[::1] label_starts, const uint32_t[::1] labels):
-        """Counts documents under their labels. Returns the fingerprint and the number of tokens of each."""
-        if label_starts.shape[0] != texts.size + 1 or label_starts[texts.size] != labels.shape[0]:
-            raise ValueError("Each text needs its labels.")
+    def add(self, Bag bag, Texts texts, const int64_t[::1] label_starts, const uint32_t[::1] labels, const double[::1] weights):
+        """Counts documents under their labels. Returns the fingerprint and the number of tokens of each.
+
+        A document's values are multiplied by its weight. As a document, it counts that often, rounded up.
+        """
+        if not label_starts.shape[0] - 1 == weights.shape[0] == texts.size or label_starts[texts.size] != labels.shape[0]:
+            raise ValueError("Each text needs its labels and its weight.")
         fingerprint_array, length_array = np.empty(texts.size, np.uint64), np.empty(texts.size, np.int64)
         cdef uint64_t[::1] fingerprints = fingerprint_array
         cdef int64_t[::1] lengths = length_array
@@ -231,7 +244,7 @@ cdef class Table:
                 bag.read(texts, document)
                 fingerprints[document], lengths[document] = bag.fingerprint, bag.tokens
                 for place in range(label_starts[document], label_starts[document + 1]):
-                    queues.add(bag, labels[place])
+                    queues.add(bag, labels[place], weights[document])
             queues.flush_all()
         return fingerprint_array, length_array
 
@@ -321,29 +334,31 @@ cdef class Queues:
         free(self.additions.data)
         free(self.text.data)
 
-    cdef int add(self, Bag bag, uint32_t label) except -1 nogil:
+    cdef int add(self, Bag bag, uint32_t label, double weight) except -1 nogil:
         if self.text_size > QUEUED_TEXT:
             self.flush_all()
         cdef size_t base = self.text_size
-        self.text_size += bag.text_size
-        memcpy(reserve(&self.text, self.text_size) + base, bag.folded.data, bag.text_size)
+        self.text_size += bag.text_size + 1  # with the space that ends it
+        memcpy(reserve(&self.text, self.text_size + 64) + base, bag.folded.data, bag.text_size + 1)
 
         cdef Addition* queues = <Addition*>self.additions.data
-        cdef const uint32_t* edges
+        cdef uint32_t copies = <uint32_t>ceil(weight)
         cdef int shift = 64 - self.table.shard_bits
         cdef double unit = self.table.unit
         cdef bint only_known = bag.vocabulary is not None
         cdef uint64_t hash, index
-        cdef int64_t i
+        cdef int64_t i, value
         for i in range(bag.size):
             if only_known and bag.features[i] < 0:
                 continue
             hash = bag.hashes[i]
             index = hash >> shift
-            edges = bag.edges + 2 * bag.first_tokens[i]
+            value = <int64_t>(bag.values[i] * unit + 0.5)
+            if weight != 1:  # after rounding, so that a weight of 2 is two copies exactly
+                value = <int64_t>ceil(value * weight) if value * weight < 2.0**63 else -1
             queues[index * (QUEUE_SIZE + 2) + self.sizes[index]] = Addition(
-                hash, <int64_t>(bag.values[i] * unit + 0.5), label, bag.counts[i],
-                base + edges[0], edges[2 * (hash & ORDER_BITS) + 1] - edges[0],
+                hash, value, label, copies, min(<uint64_t>bag.counts[i] * copies, <uint64_t>UINT32_MAX),
+                base + bag.edges[2 * bag.first_tokens[i]],
             )
             self.sizes[index] += 1
             if self.sizes[index] % QUEUE_STEP == 0:

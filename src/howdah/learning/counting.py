@@ -55,20 +55,24 @@ def count(
     table, total = Table(weighting.unit, threads), Table(weighting.unit, threads) if settings.multi_label else None
     labels, sampler = LabelCodes(), Sampler()
 
-    def add(item: tuple[Batch, Array, Array]) -> tuple[int, Array]:
+    def add(item: tuple[Batch, Array, Array]) -> tuple[Array, Array]:
         batch, starts, codes = item
         bag, texts = Bag(settings.tokenizer, settings.ngrams, *weighting.document, idf), Texts.from_arrow(batch.texts)
-        sampler.offer(batch.texts, *table.add(bag, texts, starts, codes), starts, codes)
+        weights = np.ones(len(batch)) if batch.weights is None else batch.weights.to_numpy()
+        sampler.offer(batch.texts, *table.add(bag, texts, starts, codes, weights), starts, codes, weights)
         if total:
-            total.add(bag, texts, np.arange(len(batch) + 1), np.zeros(len(batch), np.uint32))
-        return len(batch), codes
+            total.add(bag, texts, np.arange(len(batch) + 1), np.zeros(len(batch), np.uint32), weights)
+        copies = np.ceil(weights)
+        return copies, np.bincount(codes, np.repeat(copies, np.diff(starts))).astype(np.int64)
 
     documents, label_documents = 0, np.zeros(0, np.int64)
     try:
-        for size, codes in map_in_threads(add, ((batch, *labels.encode(batch.labels)) for batch in batches), threads):
-            documents += size
+        for copies, by_label in map_in_threads(
+            add, ((batch, *labels.encode(batch.labels)) for batch in batches), threads
+        ):
+            documents += int(copies.sum())
             label_documents = np.pad(label_documents, (0, len(labels.codes) - len(label_documents)))
-            np.add.at(label_documents, codes, 1)
+            label_documents[: len(by_label)] += by_label
     except OverflowError:
         raise overflow() from None
 

@@ -33,7 +33,7 @@ class _Own:
     weighting: Weighting
 
     def taken_from(
-        self, counts: Counts, copies: Array, total: tuple[Rows, Rows] | None = None
+        self, counts: Counts, copies: Array, weights: Array, total: tuple[Rows, Rows] | None = None
     ) -> tuple[tuple[Rows, Rows], Array]:
         """The words' rows before and after, and the weight that each text takes from each label."""
         starts, cells = take_runs(counts.row_starts, self.features)
@@ -43,9 +43,9 @@ class _Own:
             starts, labels, sums / unit, documents, counts.label_documents, counts.documents, total and total[0]
         )
         places = before.spread(self.text_of_row * len(counts.labels)) + labels
-        gone = copies.take(places)
-        sums -= gone * before.spread(self.sums)
-        after = replace(before, sums=sums / unit, documents=documents - gone, total=total and total[1])
+        documents = documents - copies.take(places)
+        sums = np.maximum(sums - weights.take(places) * before.spread(self.sums), 0) * (documents > 0)
+        after = replace(before, sums=sums / unit, documents=documents, total=total and total[1])
         lost = group_sums(places, self.weighting.weights(before) - self.weighting.weights(after), copies.size)
         return (before, after), lost.reshape(copies.shape)
 
@@ -61,10 +61,13 @@ class LeftOut:
         _, _, query = Bag(*words, weighting.query.damped, "none", table.vocabulary).vectors(texts)
         text_of_row = row_of_cells(starts)
 
-        self.copies = sample.copies_by_label(len(counts.labels))
+        self.copies, weights = (
+            sample.by_label(values, len(counts.labels)) for values in (sample.copies, sample.weights)
+        )
         own = _Own(features, text_of_row, (values * weighting.unit + 0.5).astype(np.int64), weighting)
-        total, lost_in_all = own.taken_from(counts.total, sample.documents[:, None]) if counts.total else (None, None)
-        (_, rows), lost = own.taken_from(counts, self.copies, total)
+        once = sample.documents[:, None]
+        total, lost_in_all = own.taken_from(counts.total, once, once) if counts.total else (None, None)
+        (_, rows), lost = own.taken_from(counts, self.copies, weights, total)
         self.block = Block(rows, weighting)
         self.label_totals = np.maximum(table.label_totals - lost, 0)
         self.total = table.total - (lost if lost_in_all is None else lost_in_all).sum(axis=1, keepdims=True)

@@ -24,6 +24,7 @@ class Sample:
     starts: Array  # where each text's labels begin
     labels: Array
     copies: Array
+    weights: Array  # the same, unless documents have weights that are not whole
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -33,22 +34,23 @@ class Sample:
         starts = self.starts[first : last + 1]
         pairs = slice(starts[0], starts[-1])
         parts = self.texts[texts], self.fingerprints[texts], self.tokens[texts], self.documents[texts]
-        return Sample(*parts, starts - starts[0], self.labels[pairs], self.copies[pairs])
+        return Sample(*parts, starts - starts[0], self.labels[pairs], self.copies[pairs], self.weights[pairs])
 
     @classmethod
     def of_documents(
-        cls, texts: pa.Array, fingerprints: Array, tokens: Array, starts: Array, labels: Array
+        cls, texts: pa.Array, fingerprints: Array, tokens: Array, starts: Array, labels: Array, weights: Array
     ) -> "Sample":
         """A row for each document, with copies not yet brought together."""
-        documents, copies = np.ones(len(texts), np.int64), np.ones(len(labels), np.int64)
-        return cls(texts.cast(pa.large_string()), fingerprints, tokens, documents, starts, labels, copies)
+        documents, sizes = np.ceil(weights).astype(np.int64), np.diff(starts)
+        copies, weights = np.repeat(documents, sizes), np.repeat(weights, sizes)
+        return cls(texts.cast(pa.large_string()), fingerprints, tokens, documents, starts, labels, copies, weights)
 
     @classmethod
     def joined(cls, parts: list["Sample"]) -> "Sample":
         """Brings copies together, and keeps the lowest fingerprints that fit."""
         every = {
             name: [getattr(part, name) for part in parts]
-            for name in ("fingerprints", "tokens", "documents", "labels", "copies")
+            for name in ("fingerprints", "tokens", "documents", "labels", "copies", "weights")
         }
         fingerprints, firsts, text_of = np.unique(np.concatenate(every["fingerprints"]), True, True)
         tokens = np.concatenate(every["tokens"])[firsts]
@@ -57,19 +59,29 @@ class Sample:
         owners = np.repeat(text_of, np.concatenate([np.diff(part.starts) for part in parts]))
         pairs, pair_of = np.unique(owners << 32 | np.concatenate(every["labels"]), return_inverse=True)
         copies = np.bincount(pair_of, np.concatenate(every["copies"])).astype(np.int64)
+        weights = np.bincount(pair_of, np.concatenate(every["weights"]))
         starts = np.searchsorted(pairs, np.arange(size + 1) << 32)
         texts = pa.concat_arrays([part.texts for part in parts]).take(firsts[:size])
         labels = pairs[: starts[-1]].astype(np.uint32)
         documents = np.bincount(text_of, np.concatenate(every["documents"]))[:size].astype(np.int64)
-        return cls(texts, fingerprints[:size], tokens[:size], documents, starts, labels, copies[: starts[-1]])
+        return cls(
+            texts,
+            fingerprints[:size],
+            tokens[:size],
+            documents,
+            starts,
+            labels,
+            copies[: starts[-1]],
+            weights[: starts[-1]],
+        )
 
     def relabelled(self, new_labels: Array) -> "Sample":
         return Sample.joined([replace(self, labels=new_labels[self.labels])])
 
-    def copies_by_label(self, labels: int) -> Array:
-        """A row for each text and a column for each label."""
-        table = np.zeros((len(self), labels), np.int64)
-        table[np.repeat(np.arange(len(self)), np.diff(self.starts)), self.labels] = self.copies
+    def by_label(self, values: Array, labels: int) -> Array:
+        """`copies` or `weights`, with a row for each text and a column for each label."""
+        table = np.zeros((len(self), labels), values.dtype)
+        table[np.repeat(np.arange(len(self)), np.diff(self.starts)), self.labels] = values
         return table
 
 
@@ -77,16 +89,20 @@ class Sampler:
     """Collects the sample from any number of threads."""
 
     def __init__(self) -> None:
-        none = np.empty(0, np.uint64), np.empty(0, np.int64), np.zeros(1, np.int64), np.empty(0, np.uint32)
+        none = np.empty(0, np.uint64), np.empty(0, np.int64), np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0)
         self._parts = [Sample.of_documents(pa.array([], pa.large_string()), *none)]
         self._waiting = 0.0
         self._highest = np.uint64(2**64 - 1)  # no higher fingerprint can enter any more
         self._lock = threading.Lock()
 
-    def offer(self, texts: pa.Array, fingerprints: Array, tokens: Array, starts: Array, labels: Array) -> None:
+    def offer(
+        self, texts: pa.Array, fingerprints: Array, tokens: Array, starts: Array, labels: Array, weights: Array
+    ) -> None:
         chosen = np.flatnonzero((fingerprints <= self._highest) & (tokens > 0))
         starts, places = take_runs(starts, chosen)
-        part = Sample.of_documents(texts.take(chosen), fingerprints[chosen], tokens[chosen], starts, labels[places])
+        part = Sample.of_documents(
+            texts.take(chosen), fingerprints[chosen], tokens[chosen], starts, labels[places], weights[chosen]
+        )
         with self._lock:
             self._parts.append(part)
             self._waiting += max(len(part) / MOST_TEXTS, part.tokens.sum() / MOST_TOKENS, 0.001)

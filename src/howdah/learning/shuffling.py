@@ -11,6 +11,7 @@ import pyarrow as pa
 from howdah.arrays import Array
 from howdah.corpus.batch import Batch
 from howdah.corpus.labels import label_hashes
+from howdah.errors import HowdahError
 from howdah.kernels.tokenize import Bag, Texts
 from howdah.parallel import in_groups
 
@@ -48,6 +49,8 @@ class Shuffled:
                 yield Batch(texts, labels), fingerprints.to_numpy()
 
     def _keyed(self, batch: Batch, tokenizer: str) -> pa.Table:
+        if batch.weights is not None:
+            raise HowdahError("refine takes no sample_weight. Leave out one of them.")
         fingerprints, tokens = Bag(tokenizer, 1).identify(Texts.from_arrow(batch.texts))
         self.tokens += int(tokens.sum())
         labels = batch.labels.to_pylist()

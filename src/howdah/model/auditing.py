@@ -121,7 +121,7 @@ class _Judge:
             self.documents[groups],
             starts,
             self.pair_labels[pairs],
-            self.copies[pairs],
+            *[self.copies[pairs]] * 2,
         )
         left_out = LeftOut(sample, self.table, self.model.settings)
         scores = left_out.scores(self.model.settings, self.model.recipe, self.model.scorer.label_scales)

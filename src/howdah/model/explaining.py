@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -31,7 +31,9 @@ class Explanation:
     margin: float = 0.0  # the label's score less the runner-up's
     constant: float = 0.0
     words: tuple[tuple[str, float], ...] = ()  # n-grams too, from most for to most against
-    spans: tuple[tuple[int, int, float], ...] = ()  # where each token stands in the text, with its share of the weights
+    spans: tuple[tuple[int, int, float], ...] = field(
+        default=(), repr=False
+    )  # where each token stands in the text, with its share of the weights
 
     def pieces(self) -> Iterator[tuple[str, float]]:
         """The whole text in order, each piece with its weight on a scale from -1 to 1."""
@@ -41,6 +43,11 @@ class Explanation:
             yield self.text[max(start, at) : end], weight / largest
             at = end
         yield self.text[at:], 0
+
+    def _repr_html_(self) -> str:
+        from howdah.evaluation.html import notebook
+
+        return notebook("explanation_summary", self)
 
     def summary(self) -> dict[str, Any]:
         """The object that `howdah explain --json` prints."""

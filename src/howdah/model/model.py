@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from howdah.model.explaining import Explanation
 
 SCORES_AT_ONCE = 1 << 20
+FEW_TEXTS, FEW_CHARACTERS = 32, 30_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -101,6 +102,9 @@ class Model:
     ) -> Iterator[dict[str, Any]]:
         """Streams the objects that `howdah predict --json` prints."""
         wanted, request = self.wanted(threshold, top, scores), Request(False, thread_count(threads))
+        if self._are_few(texts):
+            (answers,) = self._answers(texts, 1)
+            return iter(answers.records(list(range(len(answers.scores))), wanted))
         batches = self.stream(as_corpus(texts).batches(request), request.threads)
         return (row for batch, answers in batches for row in answers.records(batch.ids.to_pylist(), wanted))
 
@@ -207,6 +211,17 @@ class Model:
         pieces = (piece for batch in batches for piece in batch.pieces(rows))
         return map_in_threads(lambda batch: (batch, self.answer(Texts.from_arrow(batch.texts))), pieces, threads)
 
+    def describe(self) -> list[str]:
+        """What the model holds, what tuning chose, and what to expect of it."""
+        from howdah.model.describing import describe
+
+        return list(describe(self))
+
+    def _repr_html_(self) -> str:
+        from howdah.evaluation.html import notebook
+
+        return notebook("model_summary", self, self.describe(), 30)
+
     def summary(self) -> dict[str, Any]:
         return {
             "documents": self.documents,
@@ -247,8 +262,15 @@ class Model:
         return Predictions(self._names, *self._kernel[1].score(self.bag(), texts), self.recipe)
 
     def _answers(self, texts: Corpus | Column, threads: int | None) -> Iterator[Predictions]:
+        if self._are_few(texts):
+            return iter([self.answer(Texts.from_strings(texts))])  # type: ignore[arg-type]
         request = Request(False, thread_count(threads), row_ids=False)
         return (answers for _, answers in self.stream(as_corpus(texts).batches(request), request.threads))
+
+    def _are_few(self, texts: object) -> bool:
+        """So few that making Arrow batches of them would take longer than scoring them."""
+        is_short = isinstance(texts, list) and len(texts) <= FEW_TEXTS
+        return is_short and all(type(text) is str and len(text) < FEW_CHARACTERS for text in texts)  # type: ignore[attr-defined]
 
     def _stack(self, parts: list[Array]) -> Array:
         return np.concatenate([np.empty((0, len(self.counts.labels))), *parts])

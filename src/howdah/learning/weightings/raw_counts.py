@@ -7,7 +7,7 @@ from howdah.learning.weightings.base import Weighting
 
 
 class RawCounts(Weighting):
-    unit = 1.0
+    unit = float(2**16)  # counts are whole unless weighted, and a coarser unit leaves room for larger ones
 
     def biases(self, algorithm: str, label_documents: Array) -> Array:
         if algorithm != "bayes":

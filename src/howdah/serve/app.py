@@ -1,0 +1,119 @@
+"""The routes."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+import howdah
+from howdah.errors import HowdahError
+from howdah.model.model import Model
+from howdah.output import PathLike, json_line
+from howdah.serve.watching import WatchedModel
+from howdah.sizes import parse_size
+
+MOST_TEXTS, MOST_NUMBERS, MOST_EXPLAINED_CHARACTERS = 10_000, 1_000_000, 200_000
+SMALL_CHARACTERS = 20_000  # less than this is quicker to answer than to hand to a thread
+
+
+class PredictRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"texts": ["Where is my parcel?"]}]})
+
+    texts: Annotated[list[str | None], Field(max_length=MOST_TEXTS, fail_fast=True)]
+    top: Annotated[int | None, Field(ge=1)] = None
+    threshold: Annotated[float, Field(ge=0, le=1)] = 0.0
+    scores: bool = False
+
+
+class ExplainRequest(BaseModel):
+    """Either one text, or several."""
+
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"text": "Where is my parcel?"}]})
+
+    text: str | None = None
+    texts: Annotated[list[str] | None, Field(max_length=100)] = None
+
+
+def create_app(path: PathLike, *, max_request: int | str = "10MB") -> FastAPI:
+    watched = WatchedModel(path)
+    app = FastAPI(title="Howdah", version=howdah.__version__, redoc_url=None)
+    app.add_middleware(SizeLimit, limit=parse_size(max_request, "--max-request"))
+
+    async def answer(work: Callable[[Model], dict[str, Any]], is_small: bool) -> Response:
+        if watched.is_stale:
+            await run_in_threadpool(watched.refresh)
+        return _json(work(watched.model) if is_small else await run_in_threadpool(work, watched.model))
+
+    @app.post("/predict")
+    async def predict(request: PredictRequest) -> Response:
+        """Answers `{"predictions": [...]}`, with an id, a label and a probability for each text."""
+
+        def work(model: Model) -> dict[str, Any]:
+            each = len(model.counts.labels) if request.scores else min(request.top or 1, len(model.counts.labels))
+            if each * len(request.texts) > MOST_NUMBERS:
+                raise HTTPException(413, f"The answer would hold over {MOST_NUMBERS:,} numbers. Send fewer texts.")
+            wanted = request.model_dump(exclude={"texts"})
+            return {"predictions": list(model.predict_rows(request.texts, **wanted, threads=1))}
+
+        return await answer(work, sum(len(text or "") + 200 for text in request.texts) < SMALL_CHARACTERS)
+
+    @app.post("/explain")
+    async def explain(request: ExplainRequest) -> Response:
+        """Answers with the words for and against the label; for `texts`, with `{"explanations": [...]}`."""
+        if (request.text is None) == (request.texts is None):
+            raise HTTPException(422, 'Send either "text" or "texts".')
+        texts = request.texts if request.texts is not None else [request.text or ""]
+        if sum(map(len, texts)) > MOST_EXPLAINED_CHARACTERS:
+            raise HTTPException(413, f"At most {MOST_EXPLAINED_CHARACTERS:,} characters are explained at once.")
+
+        def work(model: Model) -> dict[str, Any]:
+            explanations = [model.explain(text).summary() for text in texts]
+            return explanations[0] if request.texts is None else {"explanations": explanations}
+
+        return await answer(work, is_small=False)
+
+    @app.get("/health")
+    async def health() -> Response:
+        """Describes the model in use. `problem` says so if its file has since become unusable."""
+        return await answer(lambda model: {"status": "ok", "problem": watched.problem, **model.summary()}, True)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> Response:
+        # FastAPI's own answer would send the whole input back.
+        return _json(
+            {"detail": [{key: item[key] for key in ("loc", "msg", "type")} for item in error.errors()[:10]]}, 422
+        )
+
+    @app.exception_handler(HowdahError)
+    async def refused(_: Request, error: HowdahError) -> Response:
+        return _json({"detail": str(error)}, 422)
+
+    return app
+
+
+def _json(content: object, status: int = 200) -> Response:
+    return Response(json_line(content), status, media_type="application/json")
+
+
+class SizeLimit:
+    """Stops reading a request that is too large, whatever its headers say."""
+
+    def __init__(self, app: ASGIApp, limit: int) -> None:
+        self.app, self.limit = app, limit
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        declared, size = int(dict(scope.get("headers", ())).get(b"content-length", 0)), 0
+
+        async def limited() -> Message:
+            nonlocal size
+            message = await receive() if declared <= self.limit else {}
+            size += len(message.get("body", b""))
+            if max(size, declared) > self.limit:
+                raise HTTPException(413, f"The request is over the limit of {self.limit:,} bytes. Send fewer texts.")
+            return message
+
+        await self.app(scope, limited, send)
