@@ -34,7 +34,7 @@ def main() -> None:
     except Interrupted as interruption:
         _fail("Interrupted. No output file was changed.", 128 + interruption.args[0])
     except MemoryError:
-        _fail("Out of memory. Try a lower --ngrams.")
+        _fail("Out of memory. Give a lower --memory or --ngrams.")
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
 

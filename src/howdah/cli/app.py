@@ -1,9 +1,10 @@
 """The list of commands."""
 
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import howdah
 from howdah.cli import (
@@ -50,11 +51,19 @@ MAHOUT_COMMANDS: list[tuple[str, Callable[..., None], str | None]] = [
     ("seqdumper", mahout_tools.seqdumper, None),
 ]
 
+
+class QuickHelp(TyperGroup):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        self.rich_markup_mode = None  # importing Rich's formatter would double the time, for a list of commands
+        super().format_help(ctx, formatter)
+
+
 app = typer.Typer(
+    cls=QuickHelp,
     help="Learn to label text, with Naive Bayes and Complement Naive Bayes.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 
 

@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 import howdah
-from howdah.cli.options import AsJson, Inputs, Learning, Reading, Threads
+from howdah.cli.options import AsJson, Inputs, Learning, Memory, Reading, Threads
 from howdah.cli.printing import console, print_lines
 from howdah.cli.progress import progress, say
 from howdah.output import json_line
@@ -15,14 +15,15 @@ def audit(
     reading: Reading,
     top: Annotated[int, Option(metavar="N", help="Suspects to list.")] = 20,
     threads: Threads = None,
+    memory: Memory = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the documents whose labels are most likely wrong, and identical texts with different labels."""
+    """List the documents whose labels are most likely wrong."""
     from howdah.evaluation.terminal import audit_report
 
     corpus = reading.open(inputs)
     with progress("Auditing", corpus):
-        result = howdah.audit(corpus, top=top, threads=threads, **vars(learning))
+        result = howdah.audit(corpus, top=top, threads=threads, memory=memory, **vars(learning))
     if as_json:
         print_lines(map(json_line, result.rows()))
         if result.conflicts:

@@ -38,7 +38,7 @@ def split(
     multi_label: MultiLabel = False,
     as_json: AsJson = False,
 ) -> None:
-    """Split labelled documents for training and testing, with all copies of a text on one side."""
+    """Split documents for training and testing. Copies of a text stay on one side."""
     corpus = reading.open(inputs)
     with progress("Splitting", corpus):
         sizes = howdah.split(

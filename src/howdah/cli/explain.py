@@ -12,7 +12,7 @@ def explain(
     words: Annotated[int, Option(metavar="N", min=1, help="Words to list on each side.")] = 8,
     as_json: AsJson = False,
 ) -> None:
-    """Show the words for and against a text's label, over the runner-up."""
+    """Show the words for and against a text's label."""
     from howdah.evaluation.terminal import explanation_report
 
     explanation = load_to_score(model_file).explain(text)

@@ -34,6 +34,9 @@ ModelOutput = Annotated[
     Path, Option("--output", "-o", metavar="MODEL", callback=_not_a_corpus, help="The model file to write.")
 ]
 Threads = Annotated[int | None, Option(metavar="N", help="Threads to use.", show_default="all cores")]
+Memory = Annotated[
+    str | None, Option(metavar="SIZE", help="Past this, such as 2GB, sums go to disk.", show_default="half of all")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 KeepColumns = Annotated[bool, Option("--keep-columns", help="Write the input's other columns too.")]
 MultiLabel = Annotated[bool, Option("--multi-label", help="A document may have several labels.")]

@@ -1,8 +1,9 @@
 import howdah
 from howdah.cli.cluster import Cluster
-from howdah.cli.options import AsJson, Inputs, Learning, ModelOutput, Reading, Threads
+from howdah.cli.options import AsJson, Inputs, Learning, Memory, ModelOutput, Reading, Threads
 from howdah.cli.printing import save_and_describe
 from howdah.cli.progress import progress, say
+from howdah.errors import HowdahError
 from howdah.settings import refinement_needs_one_machine
 
 
@@ -13,18 +14,21 @@ def train(
     reading: Reading,
     cluster: Cluster,
     threads: Threads = None,
+    memory: Memory = None,
     as_json: AsJson = False,
 ) -> None:
     """Learn a model from labelled documents."""
     corpus = reading.open(inputs, output)
     if cluster.spark and learning.refine:
         raise refinement_needs_one_machine()
+    if cluster.spark and memory:
+        raise HowdahError("--memory is for one machine. On Spark, more --partitions need less memory each.")
     if cluster.spark:
         with cluster.running("Training", corpus) as spark:
             model = spark.train(corpus, **vars(learning), threads=threads, partitions=cluster.partitions)
     else:
         with progress("Training", corpus):
-            model = howdah.train(corpus, **vars(learning), threads=threads)
+            model = howdah.train(corpus, **vars(learning), threads=threads, memory=memory)
     if learning.refine and not model.settings.refine:
         say("Held-back documents did not show that --refine helps, so the Bayes model is kept as it is.")
     save_and_describe(model, output, as_json, corpus)

@@ -107,7 +107,7 @@ class Source:
             except UnicodeError as error:
                 raise wrong_encoding(str(self.file), self.options.encoding, error, line) from None
             yield data.removeprefix(codecs.BOM_UTF8) if is_first else data
-            line, is_first = line + _count_lines(data), False
+            line, is_first = line + count_lines(data), False
 
     def _cut_into_blocks(self, chunks: Iterable[bytes]) -> Iterator[Block]:
         line, size, old_mac = 1, 0, False if self.span else None
@@ -123,7 +123,7 @@ class Source:
             if end:
                 block = b"".join([*pending, memoryview(data)[:end]])
                 yield Block(block, line)
-                line += _count_lines(block)
+                line += count_lines(block)
                 pending, size = [], 0
             pending.append(data[end:])
             size += len(data) - end
@@ -131,7 +131,7 @@ class Source:
             yield Block(b"".join([*pending, b"\n"]), line)
 
 
-def _count_lines(data: bytes) -> int:
+def count_lines(data: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 

@@ -16,7 +16,7 @@ from libc.stdlib cimport calloc, free, qsort
 from libc.string cimport memcpy
 
 from howdah.kernels.machine cimport (
-    Buffer, add_overflows, allocate_pages, bit_length, free_pages, lowest_bit, prefetch, prefetch_to_write, reserve,
+    Buffer, add_overflows, bit_length, double_pages, free_pages, lowest_bit, prefetch, prefetch_to_write, reserve,
     space_bits,
 )
 from howdah.kernels.tokenize cimport ORDER_BITS, Bag, Texts
@@ -64,38 +64,36 @@ cdef inline uint64_t slot_of(uint64_t hash, uint32_t label, int bits) noexcept n
     return (hash << 8) + label * GOLDEN_RATIO >> 64 - bits
 
 
-cdef int grow(Shard* shard) except -1 nogil:
+cdef int grow(Shard* shard, Buffer* scratch) except -1 nogil:
     cdef int bits = shard.bits + 1 if shard.cells else FIRST_BITS
-    cdef Cell* cells = <Cell*>allocate_pages(sizeof(Cell) << bits)
+    cdef Cell* old = <Cell*>reserve(scratch, (shard.size + 1) * sizeof(Cell))
+    pack(shard, old)
+    cdef Cell* cells = <Cell*>double_pages(shard.cells, sizeof(Cell) << bits)
     if cells == NULL:
         with gil:
             raise MemoryError()
     cdef uint64_t slot, mask = (1ULL << bits) - 1
     cdef int64_t i
-    if shard.cells:
-        pack(shard)
-        for i in range(shard.size):
-            slot = slot_of(shard.cells[i].hash, shard.cells[i].label, bits)
-            while cells[slot].documents:
-                slot = slot + 1 & mask
-            cells[slot] = shard.cells[i]
-        free_pages(shard.cells, sizeof(Cell) << shard.bits)
+    for i in range(shard.size):
+        slot = slot_of(old[i].hash, old[i].label, bits)
+        while cells[slot].documents:
+            slot = slot + 1 & mask
+        cells[slot] = old[i]
     shard.cells, shard.bits = cells, bits
     return 0
 
 
-cdef void pack(Shard* shard) noexcept nogil:
-    """Moves the cells to the front, which ends their use as a hash table."""
-    cdef Cell* cells = shard.cells
+cdef void pack(const Shard* shard, Cell* packed) noexcept nogil:
+    """Copies the cells without the gaps between them, and perhaps one gap after them."""
     cdef int64_t i, size = 0
-    for i in range(1LL << shard.bits):
-        cells[size] = cells[i]
-        size += cells[size].documents != 0
+    for i in range(1LL << shard.bits if shard.cells else 0):
+        packed[size] = shard.cells[i]
+        size += packed[size].documents != 0
 
 
-cdef int apply(Shard* shard, const Addition* queue, int64_t size, const uint8_t* text) except -1 nogil:
-    while (shard.size + size) * 8 > 5LL << shard.bits:
-        grow(shard)
+cdef int apply(Shard* shard, const Addition* queue, int64_t size, const uint8_t* text, Buffer* scratch) except -1 nogil:
+    while (shard.size + size) * 4 > 3LL << shard.bits:
+        grow(shard, scratch)
     cdef Cell* cells = shard.cells
     cdef Cell* cell
     cdef const Addition* addition
@@ -227,6 +225,13 @@ cdef class Table:
                     PyThread_free_lock(self.shards[index].lock)
             free(self.shards)
 
+    @property
+    def bytes(self):
+        cdef int64_t total = 0, index
+        for index in range(1 << self.shard_bits):
+            total += (sizeof(Cell) << self.shards[index].bits) + self.shards[index].terms.capacity
+        return total
+
     def add(self, Bag bag, Texts texts, const int64_t[::1] label_starts, const uint32_t[::1] labels, const double[::1] weights):
         """Counts documents under their labels. Returns the fingerprint and the number of tokens of each.
 
@@ -278,7 +283,7 @@ cdef class Table:
         cdef int64_t i, features = 1, term_bytes
         cdef bint is_new
         with nogil:
-            pack(shard)
+            pack(shard, shard.cells)
             for i in range(shard.size):
                 shard.cells[i].label = new_labels[shard.cells[i].label]
             sort_cells(shard.cells, shard.size, self.shard_bits, <Cell*>&scratch[0], &ends[0])
@@ -321,7 +326,7 @@ cdef class Queues:
     """One thread's waiting additions, with the text that their terms point into."""
 
     cdef Table table
-    cdef Buffer additions, text
+    cdef Buffer additions, text, scratch
     cdef size_t text_size
     cdef uint32_t[256] sizes
 
@@ -333,6 +338,7 @@ cdef class Queues:
     def __dealloc__(self):
         free(self.additions.data)
         free(self.text.data)
+        free(self.scratch.data)
 
     cdef int add(self, Bag bag, uint32_t label, double weight) except -1 nogil:
         if self.text_size > QUEUED_TEXT:
@@ -367,9 +373,10 @@ cdef class Queues:
 
     cdef int flush(self, int index, bint wait) except -1 nogil:
         cdef Shard* shard = self.table.shards + index
+        cdef Addition* queue = <Addition*>self.additions.data + index * (QUEUE_SIZE + 2)
         if self.sizes[index] and PyThread_acquire_lock(shard.lock, wait):
             try:
-                apply(shard, <Addition*>self.additions.data + index * (QUEUE_SIZE + 2), self.sizes[index], self.text.data)
+                apply(shard, queue, self.sizes[index], self.text.data, &self.scratch)
             finally:
                 PyThread_release_lock(shard.lock)
             self.sizes[index] = 0

@@ -96,25 +96,42 @@ static void add_multiple(double *restrict totals, const float *restrict row, dou
         totals[i] += factor * row[i];
 }
 
+/* How much more than it needs a growing buffer takes. AddressSanitizer should see the exact end. */
+#ifdef __SANITIZE_ADDRESS__
+#define spare_room(size) ((size) == 0)
+#else
+#define spare_room(size) ((size) / 2 + 64)
+#endif
+
 #define HUGE_PAGE ((size_t)2 << 20)
 
 /* Zeroed memory that goes back to the system when freed. Huge pages spare random access most TLB misses.
-   `size` is a power of two, and at least a page. */
-static inline void *allocate_pages(size_t size) {
+   `size` is a power of two, and at least a page. The pages of `old`, which is half that size or NULL, are moved
+   into it where the system can do that, because fresh pages cost far more than clearing used ones. */
+static inline void *double_pages(void *old, size_t size) {
     size_t slack = size >= HUGE_PAGE ? HUGE_PAGE : 0;
     char *start = mmap(NULL, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
         return NULL;
-    if (!slack)
-        return start;
-    size_t before = -(uintptr_t)start & (HUGE_PAGE - 1);
-    if (before)
-        munmap(start, before);
-    munmap(start + before + size, slack - before);
-#ifdef MADV_HUGEPAGE
-    madvise(start + before, size, MADV_HUGEPAGE);
+    if (slack) {
+        size_t before = -(uintptr_t)start & (HUGE_PAGE - 1);
+        if (before)
+            munmap(start, before);
+        start += before;
+        munmap(start + size, slack - before);
+    }
+#ifdef MREMAP_FIXED
+    if (old && size != HUGE_PAGE && mremap(old, size / 2, size, MREMAP_MAYMOVE | MREMAP_FIXED, start) != MAP_FAILED)
+        old = NULL;
 #endif
-    return start + before;
+    if (old)
+        munmap(old, size / 2);
+#ifdef MADV_HUGEPAGE
+    if (slack)
+        madvise(start, size, MADV_HUGEPAGE);
+#endif
+    /* Reading an untouched page first would map it twice, and interrupt the other cores each time. */
+    return memset(start, 0, size);
 }
 
 #define free_pages(start, size) munmap(start, size)

@@ -13,7 +13,8 @@ cdef extern from "machine.h" nogil:
     uint64_t space_bits(const uint8_t* text)
     int list_bits(uint64_t bits, uint32_t base, uint32_t* positions)
     void add_multiple(double* totals, const float* row, double factor, int64_t size)
-    void* allocate_pages(size_t size)
+    size_t spare_room(size_t size)
+    void* double_pages(void* old, size_t size)
     void free_pages(void* start, size_t size)
 
 
@@ -25,8 +26,8 @@ cdef struct Buffer:
 cdef inline uint8_t* reserve(Buffer* buffer, size_t size) except NULL nogil:
     """Grows a buffer to hold `size` bytes, keeping its content."""
     cdef void* larger
-    if size >= buffer.capacity:
-        size += size // 2 + 64
+    if size > buffer.capacity or buffer.data == NULL:
+        size += spare_room(size)
         larger = realloc(buffer.data, size)
         if larger == NULL:
             with gil:

@@ -10,7 +10,7 @@ from howdah.kernels.machine cimport add_multiple, prefetch
 from howdah.kernels.tokenize cimport ORDER_BITS, Bag, Texts, Vocabulary
 
 cdef enum:
-    LOOK_AHEAD = 8
+    LOOK_AHEAD = 16
 
 
 cdef class Weights:
@@ -93,10 +93,13 @@ cdef class Weights:
         cdef int64_t i
         cdef double value
         for i in range(size):
-            if i + LOOK_AHEAD < size:
+            if i + LOOK_AHEAD < size:  # both ends, as a row may lie across two cache lines
                 start = min(<uint64_t>row_starts[features[i + LOOK_AHEAD]], cells)
+                end = min(<uint64_t>row_starts[features[i + LOOK_AHEAD] + 1], cells)
                 prefetch(cell_labels + start)
                 prefetch(cell_terms + start)
+                prefetch(cell_labels + end)
+                prefetch(cell_terms + end)
             end = min(<uint64_t>row_starts[features[i] + 1], cells)
             start = min(<uint64_t>row_starts[features[i]], end)
             value = values[i]

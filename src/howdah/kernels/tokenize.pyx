@@ -98,7 +98,8 @@ cdef class Vocabulary:
         cdef const uint64_t* known = &self.hashes[0]
         cdef const uint32_t* directory = &self.directory[0]
         cdef int64_t i, place, last = self.hashes.shape[0] - 1
-        cdef int shift = self.shift
+        cdef const float* weights = &self.weights[0]
+        cdef int shift = self.shift, has_weights = self.weights.shape[0] > 0
         for i in range(size):
             hashes[i] &= self.mask
             prefetch(directory + (hashes[i] >> shift))
@@ -112,6 +113,7 @@ cdef class Vocabulary:
             while (known[place] < hashes[i]) & (place < last):
                 place += 1
             features[i] = place | -<int64_t>(known[place] != hashes[i])
+            prefetch(weights + place * has_weights)
 
 
 cdef inline uint64_t hash_token(const uint8_t* token, int64_t size) noexcept nogil:

@@ -1,8 +1,8 @@
 """Adds and subtracts tables of sums: the reduction behind merge, update, forget, spilling and Spark."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,8 @@ from howdah.corpus.batch import Label
 from howdah.corpus.memory import mixed_labels
 from howdah.errors import HowdahError, quoted
 from howdah.kernels.sparse import row_of_cells
-from howdah.learning.counts import Counts
+from howdah.learning import disk
+from howdah.learning.counts import ARRAYS, Counts
 
 MOST_UINT32 = 2**32 - 1
 SUMMED = ("label_documents", "cell_sums", "cell_documents")
@@ -137,21 +138,33 @@ def _groups(keys: Array) -> tuple[Array, Array]:
     return order, np.flatnonzero(np.concatenate([[len(keys) > 0], ordered[1:] != ordered[:-1]]))
 
 
-def cut_by_hash(counts: Counts, parts: int) -> list[Counts]:
-    """Equal ranges of the hashes. Each part has all the labels, with all their documents."""
-    edges = np.array([part * 2**64 // parts for part in range(parts)], np.uint64)
-    cuts = [*np.searchsorted(counts.hashes, edges).tolist(), len(counts.hashes)]
-    return [counts[start:end] for start, end in pairwise(cuts)]
+def hash_range(counts: Counts, number: int, ranges: int) -> Counts:
+    """One of some equal ranges of the hashes. It has all the labels, with all their documents."""
+    start, end = (
+        int(counts.hashes.searchsorted(np.uint64(edge * 2**64 // ranges))) if edge < ranges else len(counts.hashes)
+        for edge in (number, number + 1)
+    )
+    return counts[start:end]
 
 
-def concatenate(parts: Sequence[Counts]) -> Counts:
-    """Undoes `cut_by_hash`."""
-    arrays = {
-        name: starts_of(np.concatenate([np.diff(getattr(part, name)) for part in parts]))
-        if name.endswith("_starts")
-        else np.concatenate([getattr(part, name) for part in parts])
-        for name in vars(parts[0])
-        if not name.startswith(("label", "total"))
-    }
-    totals = [part.total for part in parts if part.total]
-    return replace(parts[0], **arrays, total=concatenate(totals) if totals else None)  # type: ignore[arg-type]
+def concatenate(parts: Iterable[Counts], on_disk: bool = False) -> Counts:
+    """Puts all the ranges together again."""
+    parts = iter(parts)
+    first = next(parts)
+    names = [name for name in ARRAYS if name != "label_documents"]
+
+    def columns() -> Iterator[list[Array]]:
+        ends: dict[tuple[int, str], int] = {}
+        for part in chain([first], parts):
+            arrays = []
+            for level, name in product(range(2 if part.total else 1), names):
+                array = getattr(part.total if level else part, name)
+                if name.endswith("_starts"):  # they go on from where the last part ended
+                    end = ends.get((level, name))
+                    array, ends[level, name] = array if end is None else array[1:] + end, array[-1] + (end or 0)
+                arrays.append(array)
+            yield arrays
+
+    arrays: list[Any] = disk.joined(columns(), on_disk)
+    total = first.total and replace(first.total, **dict(zip(names, arrays[len(names) :], strict=True)))
+    return replace(first, **dict(zip(names, arrays, strict=False)), total=total, on_disk=on_disk)

@@ -1,7 +1,8 @@
 """One pass over a corpus, which adds up its sums on all threads."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from math import inf
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +15,9 @@ from howdah.kernels.count import Table
 from howdah.kernels.tokenize import Bag, Texts, Vocabulary
 from howdah.learning.arithmetic import overflow
 from howdah.learning.counts import ANY_LABEL, Counts
+from howdah.learning.disk import scratch_file
 from howdah.learning.sample import Sample, Sampler
+from howdah.learning.spilling import TABLE_SHARE, Spill
 from howdah.learning.weightings import WEIGHTINGS
 from howdah.limits import MAX_LABELS
 from howdah.parallel import map_in_threads
@@ -48,41 +51,72 @@ class LabelCodes:
         return code
 
 
-def count(
-    batches: Iterable[Batch], settings: Settings, threads: int, idf: Vocabulary | None = None
-) -> tuple[Counts, Sample]:
-    weighting = WEIGHTINGS[settings.weighting]
-    table, total = Table(weighting.unit, threads), Table(weighting.unit, threads) if settings.multi_label else None
-    labels, sampler = LabelCodes(), Sampler()
+class _Counter:
+    """The native tables, with the labels and the sample of what has gone into them."""
 
-    def add(item: tuple[Batch, Array, Array]) -> tuple[Array, Array]:
+    def __init__(self, settings: Settings, threads: int, idf: Vocabulary | None) -> None:
+        self.settings, self.threads, self.idf = settings, threads, idf
+        self.weighting = WEIGHTINGS[settings.weighting]
+        self.table, self.total = Table(self.weighting.unit, threads), Table(self.weighting.unit, threads)
+        self.labels, self.sampler = LabelCodes(), Sampler()
+
+    def count(self, batches: Iterator[Batch], most_bytes: float) -> tuple[Counts, bool]:
+        """The sums of the next batches, until the tables take `most_bytes`; and whether that stopped it."""
+        is_full, documents, by_code = False, 0, np.zeros(len(self.labels.codes), np.int64)
+
+        def encoded() -> Iterator[tuple[Batch, Array, Array]]:
+            nonlocal is_full
+            for batch in batches:
+                yield batch, *self.labels.encode(batch.labels)
+                if is_full := self.table.bytes + self.total.bytes > most_bytes:
+                    return
+
+        try:
+            for copies, some in map_in_threads(self._add, encoded(), self.threads):
+                documents, by_code = documents + copies, np.pad(by_code, (0, len(self.labels.codes) - len(by_code)))
+                by_code[: len(some)] += some
+        except OverflowError:
+            raise overflow() from None
+        drain = partial(map_in_threads, threads=self.threads)
+        total, new_codes = None, self.new_codes()
+        if self.settings.multi_label:
+            total = Counts((ANY_LABEL,), np.array([documents]), **self.total.drain(np.zeros(1, np.uint32), drain))
+        names, arrays = tuple(sorted(self.labels.codes)), self.table.drain(new_codes, drain)
+        return Counts(names, by_code[np.argsort(new_codes)], **arrays, total=total), is_full
+
+    def new_codes(self) -> Array:
+        """Each label's place in sorted order, by its code."""
+        return np.argsort([code for _, code in sorted(self.labels.codes.items())]).astype(np.uint32)
+
+    def _add(self, item: tuple[Batch, Array, Array]) -> tuple[int, Array]:
         batch, starts, codes = item
-        bag, texts = Bag(settings.tokenizer, settings.ngrams, *weighting.document, idf), Texts.from_arrow(batch.texts)
+        bag = Bag(self.settings.tokenizer, self.settings.ngrams, *self.weighting.document, self.idf)
+        texts = Texts.from_arrow(batch.texts)
         weights = np.ones(len(batch)) if batch.weights is None else batch.weights.to_numpy()
-        sampler.offer(batch.texts, *table.add(bag, texts, starts, codes, weights), starts, codes, weights)
-        if total:
-            total.add(bag, texts, np.arange(len(batch) + 1), np.zeros(len(batch), np.uint32), weights)
+        self.sampler.offer(batch.texts, *self.table.add(bag, texts, starts, codes, weights), starts, codes, weights)
+        if self.settings.multi_label:
+            self.total.add(bag, texts, np.arange(len(batch) + 1), np.zeros(len(batch), np.uint32), weights)
         copies = np.ceil(weights)
-        return copies, np.bincount(codes, np.repeat(copies, np.diff(starts))).astype(np.int64)
+        return int(copies.sum()), np.bincount(codes, np.repeat(copies, np.diff(starts))).astype(np.int64)
 
-    documents, label_documents = 0, np.zeros(0, np.int64)
-    try:
-        for copies, by_label in map_in_threads(
-            add, ((batch, *labels.encode(batch.labels)) for batch in batches), threads
-        ):
-            documents += int(copies.sum())
-            label_documents = np.pad(label_documents, (0, len(labels.codes) - len(label_documents)))
-            label_documents[: len(by_label)] += by_label
-    except OverflowError:
-        raise overflow() from None
 
-    names, in_threads = sorted(labels.codes), partial(map_in_threads, threads=threads)
-    old_codes = np.array([labels.codes[name] for name in names], np.int64)
-    new_codes = np.argsort(old_codes).astype(np.uint32)
-    once = None
-    if total:
-        once = Counts(
-            (ANY_LABEL,), np.array([documents]), **total.drain(np.zeros(1, np.uint32), in_threads), total=None
-        )
-    counts = Counts(tuple(names), label_documents[old_codes], **table.drain(new_codes, in_threads), total=once)
-    return counts, sampler.sample().relabelled(new_codes)
+def count(
+    batches: Iterable[Batch], settings: Settings, threads: int, idf: Vocabulary | None = None, memory: int | None = None
+) -> tuple[Counts, Sample]:
+    """With a bound on `memory`, the table is also pruned, because it may end up on disk."""
+    counter, batches = _Counter(settings, threads, idf), iter(batches)
+    most_bytes = inf if memory is None else memory * TABLE_SHARE
+    counts, is_full = counter.count(batches, most_bytes)
+    if memory is not None and is_full:
+        with scratch_file() as file:
+            spill = Spill(file)
+            spill.add(counts)
+            while is_full:
+                del counts
+                counts, is_full = counter.count(batches, most_bytes)
+                spill.add(counts)
+            del counts
+            counts = spill.total(settings, memory)
+    elif memory is not None:
+        counts = counts.pruned(settings.min_df, settings.min_count)
+    return counts, counter.sampler.sample().relabelled(counter.new_codes())

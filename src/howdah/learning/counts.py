@@ -1,6 +1,6 @@
 """The table of sums: all that Howdah keeps of a corpus."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import pyarrow as pa
@@ -38,6 +38,7 @@ class Counts:
     cell_occurrences: Array  # for `min_count`; empty in a finished model
     # Where a document may have several labels: the same rows under one label that every document has once.
     total: "Counts | None" = None
+    on_disk: bool = False  # whether the arrays are in temporary files, as what is made of them should then be
 
     @property
     def documents(self) -> int:
@@ -58,6 +59,7 @@ class Counts:
             term_bytes=self.term_bytes[terms[0] : terms[-1]],
             row_starts=rows - rows[0],
             total=self.total and self.total[features],
+            on_disk=False,
             **cells,
         )
 
@@ -93,9 +95,9 @@ class Counts:
         kept = np.diff(starts_of(once.cell_documents)[once.row_starts]) >= min_df
         if min_count > 1:
             kept &= np.diff(starts_of(once.cell_occurrences)[once.row_starts]) >= min_count
-        return counts._take(np.flatnonzero(kept))
+        return counts.take(np.flatnonzero(kept))
 
-    def _take(self, features: Array) -> "Counts":
+    def take(self, features: Array) -> "Counts":
         row_starts, cells = take_runs(self.row_starts, features)
         term_starts, positions = take_runs(self.term_starts, features)
         return replace(
@@ -107,8 +109,11 @@ class Counts:
             cell_labels=self.cell_labels[cells],
             cell_sums=self.cell_sums[cells],
             cell_documents=self.cell_documents[cells],
-            total=self.total and self.total._take(features),
+            total=self.total and self.total.take(features),
         )
+
+
+ARRAYS = [field.name for field in fields(Counts) if field.type is Array]
 
 
 def orders(hashes: Array) -> Array:

@@ -53,12 +53,16 @@ class _Own:
 class LeftOut:
     """Some texts, each facing the table without it. The table has a row for each word of each text."""
 
-    def __init__(self, sample: Sample, table: WeightedTable, settings: Settings) -> None:
-        counts, weighting = table.counts, table.weighting
+    def __init__(
+        self, sample: Sample, table: WeightedTable, settings: Settings, rows_from: WeightedTable | None = None
+    ) -> None:
+        """`rows_from` may be a part of the table that has all the sample's features."""
+        near = rows_from or table
+        counts, weighting = near.counts, table.weighting
         self.table, self.shape = table, (len(sample), settings.ngrams, len(counts.labels))
         texts, words = Texts.from_arrow(sample.texts), (settings.tokenizer, settings.ngrams)
-        starts, features, values = Bag(*words, *weighting.document, table.document_vocabulary).vectors(texts)
-        _, _, query = Bag(*words, weighting.query.damped, "none", table.vocabulary).vectors(texts)
+        starts, features, values = Bag(*words, *weighting.document, near.document_vocabulary).vectors(texts)
+        _, _, query = Bag(*words, weighting.query.damped, "none", near.vocabulary).vectors(texts)
         text_of_row = row_of_cells(starts)
 
         self.copies, weights = (

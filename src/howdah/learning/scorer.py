@@ -15,6 +15,7 @@ import numpy as np
 from howdah.arrays import Array, take_runs
 from howdah.kernels.sparse import group_sums, row_of_cells
 from howdah.kernels.tokenize import Vocabulary
+from howdah.learning import disk
 from howdah.learning.algorithms import ALGORITHMS
 from howdah.learning.counts import orders
 from howdah.learning.recipe import Recipe
@@ -82,7 +83,7 @@ def build_scorer(table: WeightedTable, settings: Settings, recipe: Recipe) -> Sc
         arrays = NO_VALUES if idf is None else idf, cell_terms, feature_terms if has_feature_terms else NO_VALUES
         return [array.astype(np.float32) for array in arrays]
 
-    query_idf, cell_terms, feature_terms = map(np.concatenate, zip(*table.map_blocks(weigh), strict=True))
+    query_idf, cell_terms, feature_terms = disk.joined(table.map_blocks(weigh), counts.on_disk)
     label_terms = recipe.offsets[1:].copy()
     for part in parts:
         mass = weighting.smoothing_mass(part.alpha, table.features)

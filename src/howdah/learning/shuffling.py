@@ -1,9 +1,9 @@
 """A corpus in a temporary file, in an order that only its content decides."""
 
-import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from itertools import pairwise
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +13,7 @@ from howdah.corpus.batch import Batch
 from howdah.corpus.labels import label_hashes
 from howdah.errors import HowdahError
 from howdah.kernels.tokenize import Bag, Texts
+from howdah.learning import disk
 from howdah.parallel import in_groups
 
 RUN_BYTES = 32 << 20
@@ -21,32 +22,26 @@ RUN_BYTES = 32 << 20
 class Shuffled:
     """Sorted runs on disk, read back as ranges of fingerprints that are each about the size of a run."""
 
-    def __init__(self, batches: Iterable[Batch], tokenizer: str, path: str) -> None:
-        self.tokens = 0
-        schema, runs = None, in_groups(batches, lambda batch: batch.texts.nbytes + 64 * len(batch), RUN_BYTES)
-        with ExitStack() as stack:
-            for run in runs:
-                table = pa.concat_tables(self._keyed(batch, tokenizer) for batch in run).sort_by("fingerprint")
-                if schema is None:
-                    writer = stack.enter_context(pa.ipc.new_file(path, schema := table.schema))
-                writer.write_table(table.combine_chunks())
-        self._path = path
+    def __init__(self, batches: Iterable[Batch], tokenizer: str, file: IO[bytes]) -> None:
+        self.tokens, writer = 0, None
+        for run in in_groups(batches, lambda batch: batch.texts.nbytes + 64 * len(batch), RUN_BYTES):
+            table = pa.concat_tables(self._keyed(batch, tokenizer) for batch in run).sort_by("fingerprint")
+            writer = writer or pa.ipc.new_stream(file, table.schema)
+            writer.write_table(table.combine_chunks())
+        # Arrow takes the zeros that end a mapped file for the end of the stream.
+        self._runs = list(pa.ipc.open_stream(pa.py_buffer(disk.mapped(file))))
 
     def ranges(self) -> Iterator[tuple[Batch, Array]]:
         """Each range's documents, with their fingerprints."""
-        with pa.memory_map(self._path) as file:
-            runs = pa.ipc.open_file(file).read_all().to_batches()
-            # The edges do not depend on how the documents came in batches.
-            count = 6 * self.tokens // RUN_BYTES + 1
-            edges = np.array([part * 2**64 // count for part in range(count)], np.uint64)
-            cuts = [pairwise([*np.searchsorted(run["fingerprint"].to_numpy(), edges), len(run)]) for run in runs]
-            for spans in zip(*cuts, strict=True):
-                table = pa.Table.from_batches(run[start:end] for run, (start, end) in zip(runs, spans, strict=True))
-                table = table.sort_by([("fingerprint", "ascending"), ("tiebreak", "ascending")])
-                texts, labels, fingerprints = (
-                    table[name].combine_chunks() for name in ("text", "label", "fingerprint")
-                )
-                yield Batch(texts, labels), fingerprints.to_numpy()
+        count = 6 * self.tokens // RUN_BYTES + 1  # so the edges do not depend on how the documents came in batches
+        edges = np.array([part * 2**64 // count for part in range(count)], np.uint64)
+        cuts = [pairwise([*np.searchsorted(run["fingerprint"].to_numpy(), edges), len(run)]) for run in self._runs]
+        for spans in zip(*cuts, strict=True):
+            table = pa.Table.from_batches(run[start:end] for run, (start, end) in zip(self._runs, spans, strict=True))
+            table = table.sort_by([("fingerprint", "ascending"), ("tiebreak", "ascending")])
+            texts, labels, fingerprints = (table[name].combine_chunks() for name in ("text", "label", "fingerprint"))
+            disk.release_pages()
+            yield Batch(texts, labels), fingerprints.to_numpy()
 
     def _keyed(self, batch: Batch, tokenizer: str) -> pa.Table:
         if batch.weights is not None:
@@ -60,5 +55,5 @@ class Shuffled:
 
 @contextmanager
 def shuffled(batches: Iterable[Batch], tokenizer: str) -> Iterator[Shuffled]:
-    with tempfile.NamedTemporaryFile(prefix="howdah-") as file:
-        yield Shuffled(batches, tokenizer, file.name)
+    with disk.scratch_file() as file:
+        yield Shuffled(batches, tokenizer, file)

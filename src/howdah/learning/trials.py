@@ -1,11 +1,14 @@
 """Leave-one-out scores of a bounded part of the sample, under each candidate formula."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 
 from howdah.arrays import Array, cut_runs, starts_of
+from howdah.corpus.batch import Batch
+from howdah.learning.counting import count
 from howdah.learning.leave_one_out import LeftOut
 from howdah.learning.sample import Sample
 from howdah.learning.weighted import WeightedTable
@@ -49,7 +52,7 @@ class Trials:
         return float(self.targets[np.arange(len(scores)), scores.argmax(axis=1)].sum())
 
 
-def chunks(sample: Sample, labels: int) -> Iterator[Sample]:
+def _chunks(sample: Sample, labels: int) -> Iterator[Sample]:
     """Parts that are small enough for `LeftOut` to stay in cache."""
     return (sample[texts] for texts in cut_runs(starts_of(sample.tokens + 1), max(CHUNK_CELLS // labels, 1)))
 
@@ -61,7 +64,7 @@ def run_trials(
     labels = len(table.counts.labels)
 
     def leave_out(chunk: Sample) -> tuple[int, int, list[Array]]:
-        left_out = LeftOut(chunk, table, settings)
+        left_out = LeftOut(chunk, table, settings, near)
         judged = left_out.can_be_judged
         sums = np.stack([left_out.sums(*candidate)[judged] for candidate in candidates]).transpose(0, 2, 1, 3)
         by_text = [
@@ -78,8 +81,15 @@ def run_trials(
     # Each of several labels needs its own examples, for its threshold.
     most_scores, most_cells = (limit * (4 if settings.multi_label else 1) for limit in (MOST_SCORES, most_cells))
     sample = sample[: max(most_scores // labels, min(FEWEST_TEXTS, 4 * MOST_SCORES // labels))]
+    # One sweep through a table on disk is far cheaper than looking all over it.
+    near = table
+    if table.counts.on_disk:
+        words, _ = count(
+            [Batch(sample.texts, pa.array(np.zeros(len(sample), bool)))], replace(settings, multi_label=False), 1
+        )
+        near = table.only(words.hashes)
     results, tried, cells = [], 0, 0
-    for texts, size, result in map_in_threads(leave_out, chunks(sample, labels), table.threads):
+    for texts, size, result in map_in_threads(leave_out, _chunks(sample, labels), table.threads):
         results.append(result)
         tried, cells = tried + texts, cells + size
         if cells > most_cells and tried >= FEWEST_TEXTS:

@@ -1,14 +1,17 @@
 """The sums under a weighting: W[k,j] and its totals. docs/mathematics.md has the notation."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from howdah.arrays import Array, cut_runs
 from howdah.kernels.tokenize import Vocabulary, directory_of
+from howdah.learning import disk
+from howdah.learning.arithmetic import concatenate
 from howdah.learning.counts import Counts
 from howdah.learning.rows import Rows
 from howdah.parallel import map_in_threads
@@ -59,7 +62,9 @@ class WeightedTable:
 
         def weigh(features: slice) -> Result:
             rows = Rows.of(self.counts, features, self.weighting.unit)
-            return work(features, Block(rows, self.weighting))
+            result = work(features, Block(rows, self.weighting))
+            disk.release_pages()
+            return result
 
         size = max(BLOCK_CELLS, len(self.counts.labels))
         return map_in_threads(weigh, cut_runs(self.counts.row_starts, size), self.threads)
@@ -86,7 +91,26 @@ class WeightedTable:
 
     @cached_property
     def directory(self) -> Array:
-        return directory_of(self.counts.hashes)
+        hashes = self.counts.hashes
+        if not self.counts.on_disk:
+            return directory_of(hashes)
+        bits = len(hashes).bit_length()
+        slots = (
+            np.arange(start, min(start + BLOCK_CELLS, 1 << bits), dtype=np.uint64)
+            for start in range(0, 1 << bits, BLOCK_CELLS)
+        )
+        starts = chain((hashes.searchsorted(some << np.uint64(64 - bits)) for some in slots), [np.array([len(hashes)])])
+        return disk.joined(([some.astype(np.uint32)] for some in starts), on_disk=True)[0]
+
+    def only(self, hashes: Array) -> "WeightedTable":
+        """The rows of some features, in memory. The totals of such a table are not those of the whole."""
+
+        def pick(features: slice, _: Block) -> Counts:
+            part = self.counts[features]
+            places = np.minimum(hashes.searchsorted(part.hashes), len(hashes) - 1)
+            return part.take(np.flatnonzero(hashes[places] == part.hashes))
+
+        return replace(self, counts=concatenate(self.map_blocks(pick)))
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -9,7 +9,6 @@ from howdah.errors import HowdahError
 from howdah.kernels.sparse import group_sums, row_of_cells
 from howdah.kernels.tokenize import directory_of
 from howdah.learning.scorer import Scorer
-from howdah.limits import MAX_COMPACT_BYTES
 from howdah.model.model import Model
 from howdah.model.packing import shortened
 from howdah.sizes import parse_size
@@ -21,7 +20,7 @@ BYTES_PER_FEATURE = 3  # no fewer
 
 
 def compact(model: Model, size: int | str) -> Model:
-    limit = min(parse_size(size, "--size"), MAX_COMPACT_BYTES)
+    limit = parse_size(size, "--size")
     if model.is_compact:
         raise HowdahError("This model is compact already. Start from the full model.")
     model.counts.check()

@@ -8,7 +8,8 @@ import numpy as np
 
 from howdah.errors import HowdahError
 from howdah.kernels.tokenize import Texts
-from howdah.learning.counts import ANY_LABEL, Counts
+from howdah.learning import disk
+from howdah.learning.counts import ANY_LABEL, ARRAYS, Counts
 from howdah.learning.recipe import Recipe
 from howdah.learning.scorer import Scorer
 from howdah.model import container, packing
@@ -21,7 +22,7 @@ TOTAL_ARRAYS = ("label_documents", "row_starts", "cell_labels", "cell_sums", "ce
 
 def encode(model: Model) -> Iterator[bytes | memoryview]:
     counts = model.counts
-    arrays = {name: getattr(counts, name) for name in _array_names(Counts)}
+    arrays = {name: getattr(counts, name) for name in ARRAYS}
     if counts.total:
         arrays |= {f"total_{name}": getattr(counts.total, name) for name in TOTAL_ARRAYS}
     arrays |= packing.pack(model.scorer) if model.is_compact else vars(model.scorer)
@@ -31,21 +32,19 @@ def encode(model: Model) -> Iterator[bytes | memoryview]:
         "recipe": model.recipe.describe(),
         "unrefined": model.unrefined and model.unrefined.describe(),
     }
-    return container.encode(description, arrays)
-
-
-def _array_names(kind: type) -> list[str]:
-    return [field.name for field in fields(kind) if field.name not in ("labels", "total")]
+    for piece in container.encode(description, arrays):
+        yield piece
+        disk.release_pages()
 
 
 def _decode(description: dict[str, Any], arrays: dict[str, Any]) -> Model:
     settings = Settings(**description["settings"])
-    counts = Counts(tuple(description["labels"]), **{name: arrays[name] for name in _array_names(Counts)})
+    counts = Counts(tuple(description["labels"]), **{name: arrays[name] for name in ARRAYS})
     if settings.multi_label:
         own = {name: arrays[f"total_{name}"] for name in TOTAL_ARRAYS}
         counts = replace(counts, total=replace(counts, labels=(ANY_LABEL,), **own))
     scorer = (
-        Scorer(**{name: arrays[name] for name in _array_names(Scorer)})
+        Scorer(**{field.name: arrays[field.name] for field in fields(Scorer)})
         if len(counts.hashes)
         else packing.unpack(arrays)
     )
@@ -61,12 +60,23 @@ def load(path: PathLike, *, verify: bool = True) -> Model:
 def from_bytes(content: container.Content, name: str, verify: bool = True) -> Model:
     try:
         model = _decode(*container.decode(content, name, verify))
-        # This much takes no time. The scoring kernel checks each index as it goes, and `Counts.check` the rest.
-        trial = model.answer(Texts.from_strings([""]))
-        if trial.probabilities.shape[1] != len(set(model.labels)) or not np.isfinite(trial.probabilities).all():
-            raise ValueError("its labels do not fit its weights")
+        _check(model)
     except HowdahError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
         raise HowdahError(f"The model {name} is damaged: {error}. Restore it from a copy, or train again.") from error
     return model
+
+
+def _check(model: Model) -> None:
+    """What takes no time. The scoring kernel checks each index as it goes, and `Counts.check` the rest when needed."""
+    labels, recipe, trial = model.labels, model.recipe, model.answer(Texts.from_strings([""]))
+    if not (
+        {type(label) for label in labels} in ({str}, {int}, {float}, {bool})
+        and trial.probabilities.shape == (1, len(labels)) == (1, len(set(labels)))
+        and len(labels) > 1
+        and np.isfinite(trial.probabilities).all()
+        and recipe.offsets.shape == (1 + model.settings.ngrams, len(labels))
+        and recipe.thresholds.shape == (len(labels) * model.settings.multi_label,)
+    ):
+        raise ValueError("its labels do not fit its weights")

@@ -8,8 +8,8 @@ from howdah.arrays import Array, starts_of
 from howdah.kernels.tokenize import directory_of
 from howdah.learning.counts import orders
 from howdah.learning.scorer import Scorer, hash_mask
-from howdah.limits import MAX_COMPACT_BYTES
 
+MOST_EXPANSION = 64  # no sound array comes near it, because hashes hardly deflate
 CODED = ("cell_terms", "query_idf", "feature_terms")  # each has at most 256 different values
 PLAIN = ("label_terms", "label_scales", "biases")
 
@@ -34,7 +34,7 @@ def pack(scorer: Scorer) -> dict[str, Array]:
 
 def unpack(arrays: dict[str, Array]) -> Scorer:
     def numbers(name: str) -> Array:
-        return _inflated(arrays[f"{name}_packed"])
+        return _inflated(arrays[f"{name}_packed"], MOST_EXPANSION * sum(array.nbytes for array in arrays.values()))
 
     hashes = np.cumsum(numbers("hash_steps")) << np.uint64(64 - int(arrays["hash_bits"][0])) | numbers("orders")
     return Scorer(
@@ -55,9 +55,9 @@ def _deflated(numbers: Array) -> Array:
     return np.frombuffer(bytes([width]) + deflater.compress(planes.tobytes()) + deflater.flush(), np.uint8)
 
 
-def _inflated(packed: Array) -> Array:
+def _inflated(packed: Array, most_bytes: int) -> Array:
     try:
-        planes = zlib.decompressobj().decompress(packed[1:].tobytes(), MAX_COMPACT_BYTES)
+        planes = zlib.decompressobj().decompress(packed[1:].tobytes(), most_bytes)
     except zlib.error as error:
         raise ValueError(error) from None
     columns = np.frombuffer(planes, np.uint8).reshape(int(packed[0]), -1).T

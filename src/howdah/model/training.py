@@ -11,6 +11,7 @@ from howdah.kernels.tokenize import Vocabulary
 from howdah.learning.counting import count
 from howdah.learning.counts import Counts
 from howdah.learning.sample import Sample
+from howdah.learning.spilling import memory_bound
 from howdah.learning.tuning import tune
 from howdah.learning.weighted import WeightedTable
 from howdah.learning.weightings import WEIGHTINGS
@@ -35,6 +36,7 @@ def train(
     multi_label: bool = False,
     refine: bool = False,
     threads: int | None = None,
+    memory: int | str | None = None,
 ) -> Model:
     """Learns from texts and their labels, or from `howdah.read(path)`.
 
@@ -43,15 +45,11 @@ def train(
     ['shipping', None]
     """
     settings = Settings(algorithm, weighting, alpha, ngrams, tokenizer, min_df, min_count, multi_label)
-    corpus, threads = as_corpus(texts, labels), thread_count(threads)
+    corpus, threads, bound = as_corpus(texts, labels), thread_count(threads), memory_bound(memory)
     request = Request(threads=threads, row_ids=False, multi_label=settings.multi_label)
 
     def counter(batches: Callable[[], Iterable[Batch]], threads: int) -> CountPass:
-        def count_here(idf: Vocabulary | None) -> tuple[Counts, Sample]:
-            counts, sample = count(batches(), settings, threads, idf)
-            return counts.pruned(min_df, min_count), sample
-
-        return count_here
+        return lambda idf: count(batches(), settings, threads, idf, bound)
 
     def recount(batches: Callable[[], Iterable[Batch]]) -> WeightedTable | None:
         with suppress(HowdahError):  # such as that one label is left

@@ -61,9 +61,8 @@ def train(
 
         def count_partition(number: int, batches: Iterator[Batch], tally: Tally) -> Iterator[Keyed]:
             counts, sample = count(batches, chosen, 1, shared.value)
-            yield from enumerate(
-                arithmetic.cut_by_hash(counts if chosen.min_count > 1 else counts.pruned(1, 1), ranges)
-            )
+            counts = counts if chosen.min_count > 1 else counts.pruned(1, 1)  # which drops the occurrences
+            yield from ((key, arithmetic.hash_range(counts, key, ranges)) for key in range(ranges))
             yield -1 - number // PARTITIONS_PER_SAMPLE % MOST_SAMPLES, Summary(counts.labels, sample, tally)
 
         def reduce(batches: Iterator[pa.RecordBatch]) -> Iterator[Keyed]:

@@ -19,9 +19,10 @@ import pyarrow.csv
 from howdah.corpus.batch import Batch
 from howdah.corpus.formats import grid, tabbed
 from howdah.corpus.header import Heading, Row, certainty, find_header, read_heading
-from howdah.corpus.source import Block, Source
+from howdah.corpus.source import Block, Source, count_lines
 from howdah.errors import HowdahError
 from howdah.limits import MAX_DOCUMENT_BYTES
+from howdah.parallel import map_in_threads
 
 SEPARATORS = "\t,;|"
 HEAD_ROWS = 200
@@ -134,16 +135,31 @@ def _from_line(blocks: Iterable[Block], first_line: int) -> Iterator[Block]:
 
 def _columns(blocks: Iterator[Block], dialect: Dialect, heading: Heading, source: Source) -> Iterator[list[pa.Array]]:
     width, rest = len(heading.names), Block(b"", 0)
-    for block in blocks:
-        rest = Block(rest.data + block.data, rest.first_line) if rest.data else block
-        end = _end_of_whole_records(rest.data, dialect)
-        columns = _parse(rest.data[:end], dialect, width) if end else None
-        if columns is None:
-            break
-        yield columns
-        rest = Block(rest.data[end:], rest.first_line + (rest.data.count(b"\n", 0, end) if end < len(rest.data) else 0))
-    records = _records(_lines(chain([rest], blocks)), dialect, source)
-    yield from grid.columns_of((_fitted(r, dialect, heading, source) for r in records if r.cells), width)
+
+    def whole_records() -> Iterator[Block]:
+        nonlocal rest
+        for block in blocks:
+            rest = Block(rest.data + block.data, rest.first_line) if rest.data else block
+            if not (end := _end_of_whole_records(rest.data, dialect)):
+                return
+            whole = Block(rest.data[:end], rest.first_line)
+            rest = Block(rest.data[end:], rest.first_line + count_lines(whole.data))
+            yield whole
+
+    def parse(block: Block) -> list[list[pa.Array]]:
+        columns = _parse(block.data, dialect, width)
+        return [columns] if columns is not None else list(_parse_slowly([block], dialect, heading, source))
+
+    for parsed in map_in_threads(parse, whole_records(), source.request.threads):
+        yield from parsed
+    yield from _parse_slowly(chain([rest], blocks), dialect, heading, source)
+
+
+def _parse_slowly(
+    blocks: Iterable[Block], dialect: Dialect, heading: Heading, source: Source
+) -> Iterator[list[pa.Array]]:
+    records = _records(_lines(blocks), dialect, source)
+    return grid.columns_of((_fitted(r, dialect, heading, source) for r in records if r.cells), len(heading.names))
 
 
 def _end_of_whole_records(data: bytes, dialect: Dialect) -> int:
@@ -156,10 +172,10 @@ def _end_of_whole_records(data: bytes, dialect: Dialect) -> int:
     neighbours = np.concatenate([codes[quotes[0::2] - 1], codes[quotes[1::2] + 1]])
     if not np.isin(neighbours, list(f'\r\n"{dialect.separator}'.encode())).all():
         return 0
-    if len(quotes) % 2 == 0:
-        return len(data)
-    ends = np.flatnonzero(codes == ord("\n"))
-    return int(ends[np.searchsorted(quotes, ends) % 2 == 0].max(initial=-1)) + 1
+    end = len(data)
+    while (before := np.searchsorted(quotes, end)) % 2:  # back to a line's end before the quote that is open
+        end = data.rfind(b"\n", 0, quotes[before - 1]) + 1
+    return end
 
 
 def _parse(data: bytes, dialect: Dialect, width: int) -> list[pa.Array] | None:

@@ -25,7 +25,7 @@ def columns_of(rows: Iterable[Row], width: int) -> Iterator[list[pa.Array]]:
 
 def batches(columns: list[pa.Array], heading: Heading, source: Source) -> Iterator[Batch]:
     """Drops the empty rows, and the header where it comes again, as in files that were joined."""
-    trimmed = [pc.utf8_trim_whitespace(column) for column in columns]
+    trimmed = [pc.ascii_trim_whitespace(column) for column in columns]
     unwanted = {}
     if len(columns) > 1:
         unwanted["blank row"] = [""] * len(columns)

@@ -50,7 +50,7 @@ def _parse_quickly(data: bytes, schema: pa.Schema) -> list[pa.Array] | None:
 
 
 def _records(block: Block, source: Source) -> Iterator[records.Record]:
-    for number, line in enumerate(block.data.decode().split("\n"), block.first_line):
+    for number, line in enumerate(block.data.rstrip().decode().split("\n"), block.first_line):
         if not line.strip():
             continue
         try:

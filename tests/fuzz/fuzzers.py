@@ -1,0 +1,154 @@
+"""Feeds damaged input to the kernels and the binary readers. tools/fuzz.sh runs it under AddressSanitizer.
+
+Each fuzzer takes a seeded random source, tries one input, and may raise nothing but a HowdahError.
+"""
+
+import functools
+import json
+import random
+import sys
+import time
+import warnings
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import xxhash
+
+import howdah
+from howdah.kernels.count import Table
+from howdah.kernels.tokenize import Bag, Texts
+from howdah.kernels.wikitext import strip
+from howdah.mahout import sequence_file
+from howdah.model import inspection
+from howdah.model.file import from_bytes
+from tests.samples import GOLDEN, LABELS, TEXTS
+
+PIECES = [
+    *map(str.encode, "aZ9\u0301\u0338\u200dﷺ㌀가\u1100\u1161\u11a8水ำ😡🇫İȺß\U0010ffff"),
+    *[b" ", b"\n", b"\0", b"\xff", b"\xc3", b"\xe2\x82", b"\xf4\x90\x80\x80", b"plain ASCII that fills a vector "],
+    *b"{{ }} }}} [[ ]] | || [[File: [[Category: <ref> </ref> <nowiki> </nowiki> <!-- --> <a = > '' __A__ [http".split(),
+    *[b"\n{|", b"\n|}", b"\n|-", b"\n!", b"<syntaxhighlight>"],
+]
+ODD_VALUES = [
+    0,
+    1,
+    -1,
+    3,
+    8,
+    2**31,
+    2**63,
+    10**30,
+    0.5,
+    float("nan"),
+    None,
+    "",
+    "F64",
+    "U8",
+    "I64",
+    [],
+    [0],
+    [1, 1],
+    {},
+]
+
+
+def mutated(data, chance):
+    data = bytearray(data)
+    for _ in range(chance.choice([1, 1, 2, 8])):
+        place = chance.randrange(len(data))
+        new = chance.choice([chance.randbytes(1), b"\xff" * 8, bytes(8), b"\x7f", chance.randbytes(4)])
+        data[place : place + len(new)] = new[: len(data) - place]
+    return bytes(data)
+
+
+def tokenizer(chance):
+    def text():
+        parts = (chance.choice(PIECES) * chance.choice([1, 1, 1, 3, 70]) for _ in range(chance.randrange(12)))
+        return chance.randbytes(chance.randrange(80)) if chance.random() < 0.2 else b"".join(parts)
+
+    documents = [text() for _ in range(chance.randint(1, 3))]
+    data = np.frombuffer(b"".join(documents), np.uint8).copy()  # with nothing after its last byte
+    texts, count = Texts(data, np.cumsum([0, *map(len, documents)])), len(documents)
+    bag = Bag(chance.choice(["unicode", "whitespace"]), chance.randint(1, 8), True, "values")
+    assert all(token and " " not in token for tokens in bag.words(texts) for token in tokens)
+    bag.feature_hashes(texts)
+    if chance.random() < 0.1:
+        table = Table(2.0**30, 1)
+        table.add(bag, texts, np.arange(count + 1), np.zeros(count, np.uint32), np.ones(count))
+        assert (np.diff(table.drain(np.zeros(1, np.uint32), map)["term_starts"]) > 0).all()
+    assert len(strip(documents[0], b"category|", b"file|")[0]) <= len(documents[0])
+
+
+@functools.cache
+def sound_models():
+    several = howdah.train(TEXTS, [[label, "all"] for label in LABELS], multi_label=True)
+    plain = [howdah.train(TEXTS, LABELS, weighting=weighting) for weighting in ("log-tfidf", "mahout")]
+    return [model.to_bytes() for model in (*plain, several, plain[0].compact("1MB"))]
+
+
+def replace_a_value(tree, chance):
+    key = chance.choice(list(tree) if isinstance(tree, dict) else range(len(tree)))
+    if isinstance(tree[key], dict | list) and tree[key] and chance.random() < 0.85:
+        replace_a_value(tree[key], chance)
+    else:
+        tree[key] = chance.choice([*ODD_VALUES, *([tree[key] + 8, tree[key] - 1] if type(tree[key]) is int else [])])
+
+
+def damaged_model(chance):
+    data = chance.choice(sound_models())
+    start = 8 + int.from_bytes(data[:8], "little")
+    header, body = json.loads(data[8:start]), data[start:-8]
+    match chance.randrange(4):
+        case 0:
+            replace_a_value(header, chance)
+        case 1:
+            replace_a_value(description := json.loads(header["__metadata__"]["model"]), chance)
+            header["__metadata__"]["model"] = json.dumps(description)
+        case _:
+            body = mutated(body, chance)
+    text = json.dumps(header, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 8)
+    data = len(text).to_bytes(8, "little") + text + body
+    return data + xxhash.xxh3_64_digest(data)
+
+
+def model_loader(chance):
+    with suppress(howdah.HowdahError), warnings.catch_warnings(action="ignore"):
+        model = from_bytes(damaged_model(chance), "fuzzed")
+        model.predict(pa.array(TEXTS))
+        list(model.predict_rows(TEXTS, top=2, scores=True))
+        step = chance.choice(
+            [
+                lambda: model.explain(" ".join(TEXTS)),
+                lambda: (model.strongest_words(), list(inspection.dump(model)), model.describe()),
+                lambda: model.update(TEXTS, LABELS),
+                lambda: model.forget(TEXTS[:1], LABELS[:1]),
+                lambda: model.compact("1MB"),
+            ]
+        )
+        # Only a forged file gets this far. Nonsense in it may raise any error, but must not touch memory.
+        with suppress(Exception):
+            step()
+
+
+@functools.cache
+def sound_parts():
+    return [path.read_bytes() for path in sorted((GOLDEN / "bayes_ng1/model").rglob("part-*"))]
+
+
+def sequence_files(chance):
+    data = mutated(chance.choice(sound_parts()), chance)
+    with suppress(howdah.HowdahError):
+        list(sequence_file.parse(data[: chance.randrange(len(data))] if chance.random() < 0.2 else data, "fuzzed"))
+
+
+FUZZERS = {fuzzer.__name__: fuzzer for fuzzer in (tokenizer, model_loader, sequence_files)}
+
+if __name__ == "__main__":
+    name, seconds, seed = sys.argv[1], float(sys.argv[2]), 0
+    try:
+        while time.process_time() < seconds:
+            FUZZERS[name](random.Random(seed := seed + 1))
+    finally:
+        print(f"{name}: up to seed {seed:,}, with the kernels in {howdah.__path__[0]}")
