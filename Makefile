@@ -3,6 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 KERNELS := $(wildcard $(addprefix src/howdah/kernels/,*.pyx *.pxd *.h))
+BENCHMARKS ?= comparison speed scale accuracy serving wikipedia spark
 
 .PHONY: install demo test lint packages benchmark
 
@@ -25,7 +26,7 @@ packages: install
 	PYTHON=$(BIN)/python tools/check_packages.sh
 
 benchmark: $(VENV)/.extra-benchmark
-	$(BIN)/python -m benchmarks.speed
+	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
 
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Howdah needs Python 3.11 or later.")'

@@ -2,7 +2,9 @@
 
 import subprocess
 import sys
+import timeit
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 HOWDAH = [sys.executable, "-m", "howdah"]
@@ -36,9 +38,16 @@ def run(command, repeats=1):
     return sorted(runs)[len(runs) // 2]
 
 
+def timed(function, repeats=1, *arguments):
+    """The median seconds of a call in this process."""
+    return median(timeit.repeat(lambda: function(*arguments), number=1, repeat=repeats))
+
+
 def peer(name, *arguments):
     return [sys.executable, "-m", "benchmarks.peers", name, *arguments]
 
 
 def markdown(headings, rows):
-    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [headings, ["---"] * len(headings), *rows])
+    return (
+        "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [headings, ["---"] * len(headings), *rows]) + "\n"
+    )

@@ -1,20 +1,98 @@
-"""Times training as a whole process, beside scikit-learn."""
+"""Training and prediction beside scikit-learn and fastText, by threads, and by script."""
 
-from benchmarks.corpora import CACHE, newsgroups_times, suite
-from benchmarks.measure import HOWDAH, markdown, peer, run
+import random
+import string
 
-FIXED = ["--algorithm", "cbayes", "--alpha", "1", "--ngrams", "1"]
+import pyarrow as pa
+
+import howdah
+from benchmarks import peers
+from benchmarks.corpora import CACHE, newsgroups_times, read_jsonl, suite
+from benchmarks.measure import HOWDAH, markdown, peer, run, timed
+from howdah.kernels.tokenize import Bag, Texts
+
+FIXED = {"algorithm": "cbayes", "alpha": 1, "ngrams": 1}
+FIXED_FLAGS = [part for name, value in FIXED.items() for part in (f"--{name}", value)]
+CYRILLIC = "абцдефгхийклмнопярстувшжыз"
+
+
+def beside(task, ours, theirs):
+    return [task, f"{ours:.2f}", f"{theirs:.1f}", f"{theirs / ours:.0f}"]
+
+
+def whole_processes():
+    cases = [("20ng", suite("20ng", "train"), 2), ("x10", newsgroups_times(10), 1), ("x10", newsgroups_times(10), 2)]
+    for name, path, ngrams in cases:
+        ours = run([*HOWDAH, "train", path, "-o", CACHE / "model.howdah", *(FIXED_FLAGS if ngrams == 1 else [])], 5)
+        theirs = run(peer("scikit_learn", path, ngrams))
+        task = f"train {name}, {'unigrams' if ngrams == 1 else 'no options'}, whole process"
+        yield beside(f"{task} ({ours.megabytes:,.0f} MB against {theirs.megabytes:,.0f})", ours.seconds, theirs.seconds)
+
+
+def in_memory(texts, labels):
+    arrays = pa.array(texts), pa.array(labels)
+    ours, theirs = (
+        timed(lambda: howdah.train(*arrays, **FIXED), 5),
+        timed(lambda: peers.bayes_pipeline(1).fit(texts, labels)),
+    )
+    yield beside("train x10, unigrams, from memory", ours, theirs)
+    train, queries = suite("20ng", "train"), read_jsonl(suite("20ng", "test"))[0] * 3
+    array = pa.array(queries)
+    for ngrams in (1, 2):
+        model, pipeline = howdah.train(howdah.read(train), ngrams=ngrams), peers.scikit_learn(train, ngrams)
+        ours, theirs = timed(model.predict, 7, array), timed(pipeline.predict, 1, queries)
+        yield beside(f"predict {array.nbytes / 1e6:.0f} MB, n-grams to {ngrams}, from memory", ours, theirs)
+        # fastText predicts on one thread. It gets its words ready cut, and its speed does not depend on its epochs.
+        fasttext, cut = peers.FastText(train, ngrams, epochs=1).model, [" ".join(peers.words(text)) for text in queries]
+        ours, theirs = timed(lambda model: model.predict(array, threads=1), 5, model), timed(fasttext.predict, 3, cut)
+        yield [*beside("the same on one thread, against **fastText**", ours, theirs)[:3], f"{theirs / ours:.1f}"]
+
+
+def by_threads(texts, labels):
+    texts, labels = pa.array(texts), pa.array(labels)
+    model = howdah.train(texts, labels, **FIXED)
+    tasks = {
+        "train, unigrams": lambda threads: howdah.train(texts, labels, threads=threads, **FIXED),
+        "train, no options": lambda threads: howdah.train(texts, labels, threads=threads),
+        "predict, unigrams": lambda threads: model.predict(texts, threads=threads),
+    }
+    tokenizing = timed(Bag("unicode", 1).identify, 5, Texts.from_arrow(texts))
+    yield ["tokenize only", f"{texts.nbytes / tokenizing / 1e6:.0f}", "", "", "100%"]
+    for name, task in tasks.items():
+        one, two = (timed(task, 5, threads) for threads in (1, 2))
+        yield [
+            name,
+            *(f"{texts.nbytes / t / 1e6:.0f}" for t in (one, two)),
+            f"{one / two:.2f}",
+            f"{tokenizing / one:.0%}",
+        ]
+
+
+def by_script():
+    """Cyrillic is 20 Newsgroups letter for letter. Chinese is news titles, forty of one label to a document."""
+    english, groups = read_jsonl(suite("20ng", "train"))
+    letters = str.maketrans(string.ascii_letters, CYRILLIC + CYRILLIC.upper())
+    titles, topics = read_jsonl(suite("thucnews-titles", "train"))
+    pools = {topic: [title for title, own in zip(titles, topics, strict=True) if own == topic] for topic in set(topics)}
+    chinese = ["。".join(random.Random(seed).choices(pools[topic], k=40)) for seed, topic in enumerate(topics)]
+    corpora = {"English": (english, groups), "Cyrillic": ([text.translate(letters) for text in english], groups)}
+    for name, (texts, labels) in {**corpora, "Chinese": (chinese, topics)}.items():
+        copies = round(110e6 / pa.array(texts).nbytes)
+        texts, labels = pa.array(texts * copies), pa.array(labels * copies)
+        model = howdah.train(texts, labels, **FIXED)
+        seconds = (
+            timed(lambda *columns: howdah.train(*columns, **FIXED), 3, texts, labels),
+            timed(model.predict, 3, texts),
+        )
+        yield [name, *(f"{texts.nbytes / t / 1e6:.0f}" for t in seconds)]
 
 
 def main():
-    rows = []
-    for name, path in [("20 Newsgroups", suite("20ng", "train")), ("x10", newsgroups_times(10))]:
-        for ngrams, options in [(1, FIXED), (2, [])]:
-            ours = run([*HOWDAH, "train", path, "-o", CACHE / "model.howdah", *options], repeats=5)
-            theirs = run(peer("scikit_learn", path, ngrams))
-            figures = [f"{one.seconds:.2f} s, {one.megabytes:,.0f} MB" for one in (ours, theirs)]
-            rows.append([name, ngrams, *figures, f"{theirs.seconds / ours.seconds:.1f}"])
-    print(markdown(["corpus", "n-grams", "Howdah", "scikit-learn", "times faster"], rows))
+    corpus = read_jsonl(newsgroups_times(10))
+    print(markdown(["", "Howdah, s", "scikit-learn, s", "times faster"], [*whole_processes(), *in_memory(*corpus)]))
+    headings = ["x10 from memory", "MB/s, one thread", "two", "gain", "share of tokenizing's speed"]
+    print(markdown(headings, list(by_threads(*corpus))))
+    print(markdown(["unigrams", "train, MB/s", "predict, MB/s"], list(by_script())))
 
 
 if __name__ == "__main__":
