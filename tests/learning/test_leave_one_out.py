@@ -6,10 +6,10 @@ from pytest import approx
 
 import howdah
 from howdah.corpus.memory import as_corpus
-from howdah.learning.counting import count
-from howdah.learning.leave_one_out import LeftOut
-from howdah.learning.weighted import WeightedTable
-from howdah.learning.weightings import WEIGHTINGS
+from howdah.learning.count.counting import count
+from howdah.learning.tune.leave_one_out import LeftOut
+from howdah.learning.weigh.weighted import WeightedTable
+from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.settings import Settings
 from tests import reference, samples
 from tests.samples import random_corpus

@@ -3,14 +3,14 @@ import os
 import pytest
 
 import howdah
-from howdah.learning import spilling
+from howdah.learning.count import spilling
 from tests.samples import WEIGHTINGS, multi_label_corpus, random_corpus
 
 
 @pytest.fixture(autouse=True)
 def small_steps(monkeypatch, tmp_path):
     monkeypatch.setattr("howdah.corpus.memory.BATCH_BYTES", 30_000)
-    monkeypatch.setattr("howdah.learning.spilling.ADDING_BYTES", 2000)
+    monkeypatch.setattr("howdah.learning.count.spilling.ADDING_BYTES", 2000)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
 
 

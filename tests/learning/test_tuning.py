@@ -8,8 +8,8 @@ from scipy.special import log_softmax
 
 import howdah
 from howdah.corpus.memory import as_corpus
-from howdah.learning.counting import count
-from howdah.learning.softmax_fit import Prior, fit_softmax
+from howdah.learning.count.counting import count
+from howdah.learning.tune.softmax_fit import Prior, fit_softmax
 from howdah.settings import Settings
 from tests.samples import EVERY_CHOICE, LABELS, TEXTS, file_bytes, random_corpus
 
@@ -73,7 +73,7 @@ def test_given_settings_are_kept():
 
 
 def test_the_sample_is_bounded_and_ignores_order(monkeypatch):
-    monkeypatch.setattr("howdah.learning.sample.MOST_TEXTS", 50)
+    monkeypatch.setattr("howdah.learning.count.sample.MOST_TEXTS", 50)
     monkeypatch.setattr("howdah.corpus.memory.BATCH_BYTES", 3100)
     rows = list(zip(*random_corpus(1000), strict=True)) * 3
     samples = []

@@ -10,8 +10,8 @@ import howdah
 from howdah import HowdahError
 from howdah.corpus.batch import Request
 from howdah.corpus.memory import as_corpus
-from howdah.learning.counting import count
-from howdah.learning.leave_one_out import LeftOut
+from howdah.learning.count.counting import count
+from howdah.learning.tune.leave_one_out import LeftOut
 from tests.samples import multi_label_corpus, rows_of
 
 NAMED = {"multi_label": True, "algorithm": "bayes", "alpha": 0.5}

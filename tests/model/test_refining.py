@@ -36,7 +36,7 @@ def test_it_corrects_what_bayes_gets_wrong_and_stays_calibrated(weighting):
 
 
 def test_the_file_is_the_same_in_any_order_and_from_disk(monkeypatch):
-    monkeypatch.setattr("howdah.learning.shuffling.RUN_BYTES", 9000)
+    monkeypatch.setattr("howdah.learning.refine.shuffling.RUN_BYTES", 9000)
     monkeypatch.setattr("howdah.corpus.memory.BATCH_BYTES", 3000)
     texts, labels = echoing_corpus(1000)
     model = howdah.train(iter(texts), iter(labels), refine=True, threads=1)

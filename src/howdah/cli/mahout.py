@@ -88,7 +88,7 @@ def testclassifier(
     verbose: Annotated[bool, Option("-v", "--verbose", help="Print a line for each document.")] = False,
 ) -> None:
     """Test a Mahout model, and print Mahout's report. -method mapreduce runs on Spark."""
-    from howdah.learning.counts import orders
+    from howdah.learning.count.counts import orders
     from howdah.mahout import import_model, report
 
     _refuse_hbase(source)

@@ -15,11 +15,11 @@ import numpy as np
 from howdah.arrays import Array, take_runs
 from howdah.kernels.sparse import group_sums, row_of_cells
 from howdah.kernels.tokenize import Vocabulary
-from howdah.learning import disk
-from howdah.learning.algorithms import ALGORITHMS
-from howdah.learning.counts import orders
-from howdah.learning.recipe import Recipe
-from howdah.learning.weighted import Block, WeightedTable
+from howdah.learning.count import disk
+from howdah.learning.count.counts import orders
+from howdah.learning.tune.recipe import Recipe
+from howdah.learning.weigh.algorithms import ALGORITHMS
+from howdah.learning.weigh.weighted import Block, WeightedTable
 from howdah.limits import MAX_NGRAMS
 from howdah.settings import Settings
 

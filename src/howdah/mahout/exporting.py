@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from howdah.corpus.labels import as_text
 from howdah.errors import HowdahError
-from howdah.learning.rows import Rows
-from howdah.learning.weightings import WEIGHTINGS
+from howdah.learning.weigh.rows import Rows
+from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.mahout.layout import MODEL_FILES, PLACES, output_folder, write_part
 from howdah.mahout.sequence_file import Record
 from howdah.model.inspection import dump

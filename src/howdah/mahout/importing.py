@@ -11,11 +11,11 @@ import xxhash
 from howdah.arrays import Array, starts_of
 from howdah.errors import HowdahError, quoted
 from howdah.kernels.tokenize import Bag, Texts
-from howdah.learning.arithmetic import term_arrays
-from howdah.learning.counts import Counts
-from howdah.learning.tuning import untuned
-from howdah.learning.weighted import WeightedTable
-from howdah.learning.weightings import WEIGHTINGS
+from howdah.learning.count.arithmetic import term_arrays
+from howdah.learning.count.counts import Counts
+from howdah.learning.tune.tuning import untuned
+from howdah.learning.weigh.weighted import WeightedTable
+from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.limits import MAX_NGRAMS
 from howdah.mahout import sequence_file
 from howdah.mahout.layout import PLACES

@@ -13,9 +13,9 @@ from howdah.corpus.memory import Column, as_corpus
 from howdah.corpus.spool import rereadable
 from howdah.errors import HowdahError
 from howdah.kernels.tokenize import Bag, Texts
-from howdah.learning.leave_one_out import LeftOut
-from howdah.learning.sample import Sample
-from howdah.learning.trials import CHUNK_CELLS
+from howdah.learning.count.sample import Sample
+from howdah.learning.tune.leave_one_out import LeftOut
+from howdah.learning.tune.trials import CHUNK_CELLS
 from howdah.model.model import Model
 from howdah.model.training import train
 from howdah.parallel import map_in_threads, thread_count

@@ -13,8 +13,8 @@ from howdah.arrays import Array, starts_of
 from howdah.corpus.batch import Label
 from howdah.errors import HowdahError, listed, quoted
 from howdah.kernels.tokenize import Bag, Texts
-from howdah.learning.counts import orders
-from howdah.learning.weightings import WEIGHTINGS
+from howdah.learning.count.counts import orders
+from howdah.learning.weigh.weightings import WEIGHTINGS
 
 if TYPE_CHECKING:
     from howdah.model.model import Model

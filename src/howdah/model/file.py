@@ -8,10 +8,10 @@ import numpy as np
 
 from howdah.errors import HowdahError
 from howdah.kernels.tokenize import Texts
-from howdah.learning import disk
-from howdah.learning.counts import ANY_LABEL, ARRAYS, Counts
-from howdah.learning.recipe import Recipe
+from howdah.learning.count import disk
+from howdah.learning.count.counts import ANY_LABEL, ARRAYS, Counts
 from howdah.learning.scorer import Scorer
+from howdah.learning.tune.recipe import Recipe
 from howdah.model import container, packing
 from howdah.model.model import Model
 from howdah.output import PathLike

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from howdah.arrays import Array
 from howdah.corpus.batch import Label
 from howdah.errors import HowdahError
-from howdah.learning.weighted import Block, WeightedTable
+from howdah.learning.weigh.weighted import Block, WeightedTable
 from howdah.model.model import Model
 
 DumpRow = tuple[str, Label | None, str | None, float]

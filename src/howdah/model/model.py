@@ -16,11 +16,11 @@ from howdah.evaluation.evaluation import Evaluation
 from howdah.evaluation.multi_label import MultiLabelEvaluation
 from howdah.kernels.score import Weights
 from howdah.kernels.tokenize import Bag, Texts, Vocabulary
-from howdah.learning.counts import Counts
-from howdah.learning.recipe import Recipe
+from howdah.learning.count.counts import Counts
 from howdah.learning.scorer import Scorer, build_scorer
-from howdah.learning.weighted import WeightedTable
-from howdah.learning.weightings import WEIGHTINGS
+from howdah.learning.tune.recipe import Recipe
+from howdah.learning.weigh.weighted import WeightedTable
+from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.model.answers import write_answers
 from howdah.model.predictions import Predictions, Wanted
 from howdah.output import PathLike, replacing
@@ -135,12 +135,11 @@ class Model:
         threads: int | None = None,
     ) -> Evaluation:
         """Compares the model's answers with the true labels, and writes an HTML page to `report` if given."""
-        corpus, request = as_corpus(texts, labels), self.test_request(thread_count(threads), report is not None)
+        corpus, with_examples = as_corpus(texts, labels), report is not None
+        request = self.test_request(thread_count(threads), with_examples)
         if report is not None:
             corpus.check_output(report)
-        evaluation = self.evaluate_batches(corpus.batches(request), request.threads, report is not None).finished(
-            corpus
-        )
+        evaluation = self.evaluate_batches(corpus.batches(request), request.threads, with_examples).finished(corpus)
         if report is not None:
             from howdah.evaluation.html import write_report
 
@@ -183,34 +182,6 @@ class Model:
 
         return compact(self, size)
 
-    def table(self, threads: int = 1) -> WeightedTable:
-        return WeightedTable(self.counts, WEIGHTINGS[self.settings.weighting], threads)
-
-    def wanted(self, threshold: float, top: int | None = None, scores: bool = False) -> Wanted:
-        if threshold and self.is_imported:
-            raise HowdahError("This model came from Mahout, and is not calibrated. To use a threshold, train again.")
-        return Wanted(threshold, top, scores)
-
-    def test_request(self, threads: int, with_examples: bool = False) -> Request:
-        return Request(
-            threads=threads,
-            known_labels=self.counts.labels,
-            row_ids=with_examples,
-            multi_label=self.settings.multi_label,
-        )
-
-    def evaluate_batches(self, batches: Iterable[Batch], threads: int, with_examples: bool = False) -> Evaluation:
-        evaluation = (MultiLabelEvaluation if self.settings.multi_label else Evaluation)(self.labels, with_examples)
-        for batch, answers in self.stream(batches, threads):
-            evaluation.add_answers(batch, answers)
-        return evaluation
-
-    def stream(self, batches: Iterable[Batch], threads: int) -> Iterator[tuple[Batch, Predictions]]:
-        """Each batch with its answers, in order, in bounded memory."""
-        rows = max(SCORES_AT_ONCE // len(self.counts.labels), 1)
-        pieces = (piece for batch in batches for piece in batch.pieces(rows))
-        return map_in_threads(lambda batch: (batch, self.answer(Texts.from_arrow(batch.texts))), pieces, threads)
-
     def describe(self) -> list[str]:
         """What the model holds, what tuning chose, and what to expect of it."""
         from howdah.model.describing import describe
@@ -252,6 +223,36 @@ class Model:
         from howdah.model.file import from_bytes
 
         return from_bytes, (self.to_bytes(), "in the pickle")
+
+    # The rest is for the modules beside this one, and for the adapters.
+
+    def table(self, threads: int = 1) -> WeightedTable:
+        return WeightedTable(self.counts, WEIGHTINGS[self.settings.weighting], threads)
+
+    def wanted(self, threshold: float, top: int | None = None, scores: bool = False) -> Wanted:
+        if threshold and self.is_imported:
+            raise HowdahError("This model came from Mahout, and is not calibrated. To use a threshold, train again.")
+        return Wanted(threshold, top, scores)
+
+    def test_request(self, threads: int, with_examples: bool = False) -> Request:
+        return Request(
+            threads=threads,
+            known_labels=self.counts.labels,
+            row_ids=with_examples,
+            multi_label=self.settings.multi_label,
+        )
+
+    def evaluate_batches(self, batches: Iterable[Batch], threads: int, with_examples: bool = False) -> Evaluation:
+        evaluation = (MultiLabelEvaluation if self.settings.multi_label else Evaluation)(self.labels, with_examples)
+        for batch, answers in self.stream(batches, threads):
+            evaluation.add_answers(batch, answers)
+        return evaluation
+
+    def stream(self, batches: Iterable[Batch], threads: int) -> Iterator[tuple[Batch, Predictions]]:
+        """Each batch with its answers, in order, in bounded memory."""
+        rows = max(SCORES_AT_ONCE // len(self.counts.labels), 1)
+        pieces = (piece for batch in batches for piece in batch.pieces(rows))
+        return map_in_threads(lambda batch: (batch, self.answer(Texts.from_arrow(batch.texts))), pieces, threads)
 
     def bag(self) -> Bag:
         """A reader of queries, for one thread."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from howdah.arrays import Array, starts_of
 from howdah.kernels.tokenize import directory_of
-from howdah.learning.counts import orders
+from howdah.learning.count.counts import orders
 from howdah.learning.scorer import Scorer, hash_mask
 
 MOST_EXPANSION = 64  # no sound array comes near it, because hashes hardly deflate

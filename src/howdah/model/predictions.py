@@ -10,7 +10,7 @@ import numpy as np
 from howdah.arrays import Array
 from howdah.corpus.batch import Label
 from howdah.errors import HowdahError
-from howdah.learning.recipe import Recipe
+from howdah.learning.tune.recipe import Recipe
 
 UNKNOWN = -1
 

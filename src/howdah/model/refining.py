@@ -10,16 +10,16 @@ import pyarrow as pa
 from howdah.arrays import Array
 from howdah.corpus.batch import Batch
 from howdah.kernels.tokenize import Texts
-from howdah.learning.arithmetic import positions
-from howdah.learning.calibration import calibrate
-from howdah.learning.combining import carried_over
-from howdah.learning.counting import LabelCodes
-from howdah.learning.refinement import corrected, train_svm
+from howdah.learning.count.arithmetic import positions
+from howdah.learning.count.counting import LabelCodes
+from howdah.learning.refine.shuffling import Shuffled
+from howdah.learning.refine.svm import corrected, train_svm
 from howdah.learning.scorer import Scorer
-from howdah.learning.shuffling import Shuffled
-from howdah.learning.softmax_fit import Prior, fit_softmax
-from howdah.learning.thresholds import choose_thresholds
-from howdah.learning.weighted import WeightedTable
+from howdah.learning.tune.calibration import calibrate
+from howdah.learning.tune.combining import carried_over
+from howdah.learning.tune.softmax_fit import Prior, fit_softmax
+from howdah.learning.tune.thresholds import choose_thresholds
+from howdah.learning.weigh.weighted import WeightedTable
 from howdah.model.model import Model
 from howdah.parallel import map_in_threads
 

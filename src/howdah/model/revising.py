@@ -9,14 +9,14 @@ import pyarrow as pa
 from howdah.corpus.batch import Batch, Corpus, Label
 from howdah.corpus.labels import as_text
 from howdah.errors import HowdahError, quoted
-from howdah.learning import arithmetic
-from howdah.learning.combining import carried_over, merged
-from howdah.learning.counting import count
-from howdah.learning.counts import Counts
-from howdah.learning.sample import Sample
-from howdah.learning.tuning import tune
-from howdah.learning.weighted import WeightedTable
-from howdah.learning.weightings import WEIGHTINGS
+from howdah.learning.count import arithmetic
+from howdah.learning.count.counting import count
+from howdah.learning.count.counts import Counts
+from howdah.learning.count.sample import Sample
+from howdah.learning.tune.combining import carried_over, merged
+from howdah.learning.tune.tuning import tune
+from howdah.learning.weigh.weighted import WeightedTable
+from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.model.model import Model
 from howdah.parallel import thread_count
 from howdah.settings import flag

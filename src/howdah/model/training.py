@@ -8,13 +8,13 @@ from howdah.corpus.memory import Column, as_corpus
 from howdah.corpus.spool import rereadable
 from howdah.errors import HowdahError, quoted
 from howdah.kernels.tokenize import Vocabulary
-from howdah.learning.counting import count
-from howdah.learning.counts import Counts
-from howdah.learning.sample import Sample
-from howdah.learning.spilling import memory_bound
-from howdah.learning.tuning import tune
-from howdah.learning.weighted import WeightedTable
-from howdah.learning.weightings import WEIGHTINGS
+from howdah.learning.count.counting import count
+from howdah.learning.count.counts import Counts
+from howdah.learning.count.sample import Sample
+from howdah.learning.count.spilling import memory_bound
+from howdah.learning.tune.tuning import tune
+from howdah.learning.weigh.weighted import WeightedTable
+from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.model.model import Model
 from howdah.parallel import thread_count
 from howdah.settings import AlgorithmName, Settings, TokenizerName, WeightingName
@@ -60,7 +60,7 @@ def train(
         model = learn(counter(lambda: corpus.batches(request), threads), settings, corpus, threads)
         if not refine:
             return model
-        from howdah.learning.shuffling import shuffled
+        from howdah.learning.refine.shuffling import shuffled
         from howdah.model import refining
 
         with shuffled(corpus.batches(request), tokenizer) as documents:

@@ -11,10 +11,10 @@ from pyspark.sql import DataFrame
 from howdah.corpus.batch import Batch, Label, Request, Tally
 from howdah.corpus.reading import Files
 from howdah.kernels.tokenize import Vocabulary
-from howdah.learning import arithmetic
-from howdah.learning.counting import count
-from howdah.learning.counts import Counts
-from howdah.learning.sample import Sample, Sampler
+from howdah.learning.count import arithmetic
+from howdah.learning.count.counting import count
+from howdah.learning.count.counts import Counts
+from howdah.learning.count.sample import Sample, Sampler
 from howdah.model.model import Model
 from howdah.model.training import learn
 from howdah.parallel import thread_count

@@ -3,9 +3,9 @@
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.learning.rows import Rows
-from howdah.learning.weighted import Block, WeightedTable
-from howdah.learning.weightings.base import Scaling, Weighting
+from howdah.learning.weigh.rows import Rows
+from howdah.learning.weigh.weighted import Block, WeightedTable
+from howdah.learning.weigh.weightings.base import Scaling, Weighting
 
 
 class Mahout(Weighting):

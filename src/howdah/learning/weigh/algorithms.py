@@ -11,7 +11,7 @@ from functools import reduce
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.learning.weighted import Block
+from howdah.learning.weigh.weighted import Block
 
 
 class Bayes:

@@ -8,10 +8,13 @@ import pyarrow as pa
 
 from howdah.arrays import Array, cut_runs, starts_of
 from howdah.corpus.batch import Batch
-from howdah.learning.counting import count
-from howdah.learning.leave_one_out import LeftOut
-from howdah.learning.sample import Sample
-from howdah.learning.weighted import WeightedTable
+from howdah.learning.count.counting import count
+from howdah.learning.count.sample import Sample
+from howdah.learning.tune.calibration import calibrate
+from howdah.learning.tune.leave_one_out import LeftOut
+from howdah.learning.tune.recipe import Part, Recipe
+from howdah.learning.tune.thresholds import choose_thresholds
+from howdah.learning.weigh.weighted import WeightedTable
 from howdah.parallel import map_in_threads
 from howdah.settings import Settings
 
@@ -45,8 +48,15 @@ class Trials:
             0,
         )
 
-    def accuracy(self, scores: Array) -> float | None:
-        return self.right(scores) / self.tried if self.tried else None
+    def calibrated(
+        self, parts: tuple[Part, ...], offsets: Array, scores: Array, slope: float, uncertainty: float
+    ) -> Recipe:
+        """The recipe of a scorer that gave these texts `scores`."""
+        calibration = calibrate(scores, self.evidence, self.targets, slope, uncertainty, self.independent)
+        thresholds = choose_thresholds(calibration, scores, self.evidence, self.targets)
+        return Recipe(
+            parts, offsets, calibration, thresholds, self.right(scores) / self.tried if self.tried else None, self.tried
+        )
 
     def right(self, scores: Array) -> float:
         return float(self.targets[np.arange(len(scores)), scores.argmax(axis=1)].sum())

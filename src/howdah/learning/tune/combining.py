@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from howdah.corpus.batch import Label
-from howdah.learning.calibration import Calibration
-from howdah.learning.counts import Counts
-from howdah.learning.recipe import Part, Recipe
+from howdah.learning.count.counts import Counts
+from howdah.learning.tune.calibration import Calibration
+from howdah.learning.tune.recipe import Part, Recipe
 from howdah.settings import Settings
 
 Tuned = tuple[Settings, Recipe, Counts]

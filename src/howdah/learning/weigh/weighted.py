@@ -10,14 +10,14 @@ import numpy as np
 
 from howdah.arrays import Array, cut_runs
 from howdah.kernels.tokenize import Vocabulary, directory_of
-from howdah.learning import disk
-from howdah.learning.arithmetic import concatenate
-from howdah.learning.counts import Counts
-from howdah.learning.rows import Rows
+from howdah.learning.count import disk
+from howdah.learning.count.arithmetic import concatenate
+from howdah.learning.count.counts import Counts
+from howdah.learning.weigh.rows import Rows
 from howdah.parallel import map_in_threads
 
 if TYPE_CHECKING:
-    from howdah.learning.weightings.base import Weighting
+    from howdah.learning.weigh.weightings.base import Weighting
 
 Result = TypeVar("Result")
 

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.learning.calibration import Calibration
+from howdah.learning.tune.calibration import Calibration
+
+WORD_SHARE = 1.2  # with no evidence, what scores are multiplied by, in units of `share_unit(alpha)`
 
 
 def share_unit(alpha: float) -> float:

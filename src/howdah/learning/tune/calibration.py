@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from howdah.arrays import Array, softmax
-from howdah.learning.softmax_fit import Prior, fit_softmax
+from howdah.learning.tune.softmax_fit import Prior, fit_softmax
 
 KNEES = (-3.0, 0.0)
 

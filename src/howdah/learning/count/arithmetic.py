@@ -13,8 +13,8 @@ from howdah.corpus.batch import Label
 from howdah.corpus.memory import mixed_labels
 from howdah.errors import HowdahError, quoted
 from howdah.kernels.sparse import row_of_cells
-from howdah.learning import disk
-from howdah.learning.counts import ARRAYS, Counts
+from howdah.learning.count import disk
+from howdah.learning.count.counts import ARRAYS, Counts
 
 MOST_UINT32 = 2**32 - 1
 SUMMED = ("label_documents", "cell_sums", "cell_documents")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.learning.weightings.base import Weighting
+from howdah.learning.weigh.weightings.base import Weighting
 
 
 class RawCounts(Weighting):

@@ -7,7 +7,7 @@ import numpy as np
 
 from howdah.arrays import Array
 from howdah.kernels.sparse import group_sums, row_of_cells
-from howdah.learning.counts import Counts
+from howdah.learning.count.counts import Counts
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,12 +13,12 @@ from howdah.corpus.memory import mixed_labels
 from howdah.errors import HowdahError, quoted
 from howdah.kernels.count import Table
 from howdah.kernels.tokenize import Bag, Texts, Vocabulary
-from howdah.learning.arithmetic import overflow
-from howdah.learning.counts import ANY_LABEL, Counts
-from howdah.learning.disk import scratch_file
-from howdah.learning.sample import Sample, Sampler
-from howdah.learning.spilling import TABLE_SHARE, Spill
-from howdah.learning.weightings import WEIGHTINGS
+from howdah.learning.count.arithmetic import overflow
+from howdah.learning.count.counts import ANY_LABEL, Counts
+from howdah.learning.count.disk import scratch_file
+from howdah.learning.count.sample import Sample, Sampler
+from howdah.learning.count.spilling import TABLE_SHARE, Spill
+from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.limits import MAX_LABELS
 from howdah.parallel import map_in_threads
 from howdah.settings import Settings

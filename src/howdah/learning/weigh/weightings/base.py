@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.learning.rows import Rows
-from howdah.learning.weighted import WeightedTable
+from howdah.learning.weigh.rows import Rows
+from howdah.learning.weigh.weighted import WeightedTable
 
 
 class Scaling(NamedTuple):

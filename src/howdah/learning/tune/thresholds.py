@@ -3,7 +3,7 @@
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.learning.calibration import Calibration
+from howdah.learning.tune.calibration import Calibration
 
 EVEN_ODDS = 0.5
 PRIOR_TEXTS = 10

@@ -1,8 +1,8 @@
 """The formula that Mahout's documentation gives."""
 
 from howdah.arrays import Array
-from howdah.learning.rows import Rows
-from howdah.learning.weightings.base import Scaling, Weighting
+from howdah.learning.weigh.rows import Rows
+from howdah.learning.weigh.weightings.base import Scaling, Weighting
 
 
 class Classic(Weighting):

@@ -3,7 +3,7 @@
 As in Wang and Manning's NBSVM, a cell learns as fast as its Bayes log-count ratio is large.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,10 +12,10 @@ from howdah.arrays import Array
 from howdah.corpus.batch import Batch
 from howdah.kernels.descend import Descent
 from howdah.kernels.tokenize import Bag, Texts
-from howdah.learning.counting import LabelCodes
-from howdah.learning.counts import orders
+from howdah.learning.count.counting import LabelCodes
+from howdah.learning.count.counts import orders
 from howdah.learning.scorer import NO_VALUES, Scorer
-from howdah.learning.weighted import Block, WeightedTable
+from howdah.learning.weigh.weighted import Block, WeightedTable
 from howdah.settings import Settings
 
 PASSES, BIAS_RATE, FEATURE_RATE = 8, 0.02, 30
@@ -45,15 +45,18 @@ def train_svm(
     bag = Bag(settings.tokenizer, settings.ngrams, *table.weighting.query, bayes.vocabulary())
     codes = LabelCodes(table.counts.labels)
     steps, done = PASSES * table.counts.documents, 0
-    vectors: list[tuple[Array, ...]] = []
+
+    def vectors() -> Iterator[tuple[Array, ...]]:
+        return ((*bag.vectors(Texts.from_arrow(batch.texts)), *codes.encode(batch.labels)) for batch in ranges())
+
+    first = next(vectors())
+    is_whole = len(first[0]) - 1 == table.counts.documents  # then it need not be read again
     for _ in range(PASSES):
-        # A corpus of one range is read once.
-        fresh = ((*bag.vectors(Texts.from_arrow(batch.texts)), *codes.encode(batch.labels)) for batch in ranges())
-        for number, documents in enumerate(list(vectors) or fresh):
-            vectors = [documents] if number == 0 and len(documents[0]) > table.counts.documents else []
-            size = len(documents[0]) - 1
+        for starts, features, values, label_starts, own_labels in [first] if is_whole else vectors():
+            size = len(starts) - 1
             order = np.argsort(np.random.PCG64(done).random_raw(size))
-            descent.run(*documents, order, rate * (1 - done / steps), rate * (1 - (done + size) / steps))  # type: ignore[call-arg, arg-type]
+            rates = rate * (1 - done / steps), rate * (1 - (done + size) / steps)
+            descent.run(starts, features, values, label_starts, own_labels, order, *rates)
             done += size
     return svm
 

@@ -13,7 +13,7 @@ from howdah.corpus.batch import Batch
 from howdah.corpus.labels import label_hashes
 from howdah.errors import HowdahError
 from howdah.kernels.tokenize import Bag, Texts
-from howdah.learning import disk
+from howdah.learning.count import disk
 from howdah.parallel import in_groups
 
 RUN_BYTES = 32 << 20

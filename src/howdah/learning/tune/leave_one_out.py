@@ -13,13 +13,13 @@ import numpy as np
 from howdah.arrays import Array, take_runs
 from howdah.kernels.sparse import group_sums, row_of_cells
 from howdah.kernels.tokenize import Bag, Texts
-from howdah.learning.algorithms import ALGORITHMS
-from howdah.learning.counts import Counts, orders
-from howdah.learning.recipe import Recipe
-from howdah.learning.rows import Rows
-from howdah.learning.sample import Sample
-from howdah.learning.weighted import Block, WeightedTable
-from howdah.learning.weightings import Weighting
+from howdah.learning.count.counts import Counts, orders
+from howdah.learning.count.sample import Sample
+from howdah.learning.tune.recipe import Recipe
+from howdah.learning.weigh.algorithms import ALGORITHMS
+from howdah.learning.weigh.rows import Rows
+from howdah.learning.weigh.weighted import Block, WeightedTable
+from howdah.learning.weigh.weightings import Weighting
 from howdah.settings import Settings
 
 

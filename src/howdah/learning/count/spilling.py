@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import IO
 
 from howdah.errors import HowdahError
-from howdah.learning import arithmetic, disk
-from howdah.learning.counts import Counts
+from howdah.learning.count import arithmetic, disk
+from howdah.learning.count.counts import Counts
 from howdah.settings import Settings
 from howdah.sizes import parse_size
 

@@ -1,0 +1,1 @@
+"""The sums: counting them, adding them up, and keeping them within memory."""

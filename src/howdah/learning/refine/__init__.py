@@ -1,0 +1,1 @@
+"""A linear SVM that corrects the Bayes weights."""

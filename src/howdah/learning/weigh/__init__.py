@@ -1,0 +1,1 @@
+"""The formulas that turn sums into weights."""
