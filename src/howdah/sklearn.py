@@ -117,5 +117,8 @@ def _labels(y: Any) -> Array:
     if y is None:
         raise HowdahError("TextClassifier requires y to be passed, but the target y is None.")
     labels: Array = column_or_1d(y, warn=True)
-    check_classification_targets(labels)
+    try:
+        check_classification_targets(labels)
+    except TypeError:
+        raise HowdahError("y has missing labels, or labels of mixed types. Drop or mend those rows.") from None
     return labels

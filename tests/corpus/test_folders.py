@@ -87,3 +87,19 @@ def test_s3(tmp_path, s3):
         assert rows_of(f"s3://corpora/{path}{s3}") == ROWS
     with pytest.raises(HowdahError, match=r"no file or folder s3://corpora/nothing\. "):
         rows_of(f"s3://key:secret@corpora/nothing{s3}")
+
+
+def test_an_empty_file_and_a_second_folder_change_no_answer(tmp_path, base_model):
+    plant(tmp_path, {"a/0.txt": "", "a/1.txt": "refund\nnow", "b/1.txt": "parcel"})
+    rows = base_model.predict_rows(howdah.read([tmp_path / "a", tmp_path / "b"]))
+    found = [(row["id"].removeprefix(f"{tmp_path}/"), row["label"]) for row in rows]
+    assert found == [("a/0.txt", None), ("a/1.txt", "billing"), ("b/1.txt", "shipping")]
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [(["2024/a.csv", "2025/a.csv", "notes.txt"], "holds tables"), (["train/a/1", "train/b/1"], "lie in 'train'")],
+)
+def test_folders_that_are_no_labels(tmp_path, names, message):
+    with pytest.raises(HowdahError, match=message):
+        rows_of(plant(tmp_path, dict.fromkeys(names, "label,text\na,b\n")))

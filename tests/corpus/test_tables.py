@@ -56,7 +56,7 @@ def test_a_table_as_people_save_it(saved, content, name):
 
 @given(st.lists(st.text('ab ,;"\n\t', max_size=9).map(str.strip), min_size=1, max_size=30), st.sampled_from(",;\t"))
 def test_any_written_table_comes_back_across_blocks(tmp_path_factory, texts, separator):
-    rows = [("x", text) for text in texts] * 4
+    rows = [("x", text.replace("\t", "a") if "\n" in text and separator == "\t" else text) for text in texts] * 4
     path = tmp_path_factory.mktemp("table") / "data.csv"
     path.write_text(table([("label", "text"), *rows], delimiter=separator))
     with pytest.MonkeyPatch.context() as patch:
@@ -162,3 +162,42 @@ def test_fasttext_lines(saved):
     assert rows_of(path) == [("a", "one x__label__y"), ("b", "two")]
     with pytest.raises(HowdahError, match="several labels"):
         rows_of(saved("__label__a __label__b one\n", "data.train"))
+
+
+@pytest.mark.parametrize("before", ["", "label\ttext\n", "label\ttext\n" + "c\tplain\n" * 9000], ids=range(3))
+def test_two_stray_quotes_in_a_tab_file_join_no_rows(saved, before):
+    rows = rows_of(saved(before + 'a\t"refund\nb\tlate\nb\t15"\na\tcard\n', "data.tsv"))
+    assert rows[-4:] == [("a", '"refund'), ("b", "late"), ("b", '15"'), ("a", "card")]
+
+
+def test_a_choice_among_columns_is_reported(saved):
+    corpus = howdah.read(saved("Subject,Body,Label\nhi,one,a\n"))
+    list(corpus.batches())
+    assert corpus.tally.choices == {"Took the text from 'Body', and the label from 'Label'. Not read: 'Subject'."}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("id,text,created\n1,a,May\n", "--label-column"),
+        ("text,label\na,b\nc,d\nhello, refund,\ne,f\n", "line 4"),
+        (table([("Team", "My words"), *[("a", "a text of the usual length")] * 5], delimiter="\t"), "header"),
+    ],
+    ids=range(3),
+)
+def test_no_label_is_made_of_something_else(saved, content, message):
+    with pytest.raises(HowdahError, match=message):
+        rows_of(saved(content))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.csv", "text\nrefund\n\nparcel\n"), ("a.txt", "refund\nreview, sentiment, zzz\nparcel\n")]
+)
+def test_answers_line_up_with_the_lines(saved, base_model, name, content):
+    assert base_model.predict(howdah.read(saved(content, name))) == ["billing", None, "shipping"]
+
+
+@pytest.mark.parametrize(("labels", "written"), [([True, False], ["True", "FALSE"]), ([1.0, 2.0], ["1.0", "2"])])
+def test_a_files_spelling_of_a_number_matches_the_models(saved, labels, written):
+    path = saved(table([("label", "text"), *zip(written, "ab", strict=True)]))
+    assert howdah.train(["a", "b"], labels).evaluate(howdah.read(path)).accuracy == 1

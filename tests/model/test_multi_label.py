@@ -71,6 +71,7 @@ def test_update_merge_and_forget(tmp_path):
     [
         ("a.jsonl", '{"labels": ["b", "a", "a"], "text": "one"}\n{"labels": "a", "text": "two"}\n'),
         ("a.txt", "__label__a __label__b one\n__label__a two\n"),
+        ("a.csv", "tags,text\n['a' 'b'],one\n['a'],two\n"),
         ("a.csv", "tags,text\na | b,one\na,two\n"),
         ("a.csv", "tags,text\n\"['a', 'b']\",one\n['a'],two\n"),
     ],
@@ -100,3 +101,8 @@ def test_the_commands(cli):
     assert "over the rest" in cli("explain", "m", "--text", "two")
     cli("predict", "m", "a.txt", "-o", "out.csv")
     assert '"[""a"", ""b""]"' in (cli.folder / "out.csv").read_text()
+
+
+def test_rows_of_zeros_and_ones_are_refused():
+    with pytest.raises(HowdahError, match="rows of 0 and 1"):
+        howdah.train(["a", "b"], [[1, 0, 0], [0, 1, 1]], multi_label=True)

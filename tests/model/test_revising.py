@@ -107,3 +107,8 @@ def test_the_commands(cli):
     before = (cli.folder / "m").read_bytes()
     assert "never learned" in cli.error("forget", "m", "new.jsonl", "-o", "m")
     assert (cli.folder / "m").read_bytes() == before
+
+
+def test_models_that_spell_a_label_differently_are_not_merged(base_model):
+    with pytest.raises(HowdahError, match="'Billing', 'billing'"):
+        howdah.merge(base_model, howdah.train(["a", "b"], ["Billing", "other"]))

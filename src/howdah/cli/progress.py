@@ -21,6 +21,8 @@ def progress(action: str, corpus: "Corpus", wanted: bool = True) -> Iterator[Non
     """Shows a bar while the corpus is read, on a terminal only, and then reports the rows that were skipped."""
     with _bar(action, corpus) if wanted and sys.stderr.isatty() else nullcontext():
         yield
+    for choice in sorted(corpus.tally.choices)[:5]:
+        say(choice)
     for reason, count in sorted(corpus.tally.skipped.items()):
         say(f"Skipped {count:,}: {reason}.")
     for event, count in sorted(corpus.tally.notes.items()):

@@ -88,6 +88,7 @@ class Tally:
     bytes_in_all: int | None = None
     skipped: Counter[str] = field(default_factory=Counter)
     notes: Counter[str] = field(default_factory=Counter)
+    choices: set[str] = field(default_factory=set)  # the columns and sheets that were picked for the user
 
     def skip(self, reason: str, count: int = 1) -> None:
         if count:
@@ -97,6 +98,7 @@ class Tally:
         self.documents += other.documents
         self.skipped.update(other.skipped)
         self.notes.update(other.notes)
+        self.choices |= other.choices
 
     def note(self, event: str, count: int) -> None:
         if count:

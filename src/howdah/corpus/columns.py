@@ -17,12 +17,13 @@ from howdah.errors import listed, quoted
 TEXT_NAMES = (
     {"text", "body", "message", "content", "document", "sentence", "tweet", "utterance", "review"},
     {"comment", "description", "title", "subject", "headline", "question", "query", "abstract", "article"}
-    | {"texts", "sms", "post", "summary", "ticket", "review text", "comment text", "message body"},
+    | {"texts", "sms", "post", "summary", "review text", "comment text", "message body"},
 )
 LABEL_NAMES = (
     {"label", "labels", "category", "class", "target", "intent", "sentiment"},
     {"topic", "topics", "tag", "tags", "type", "queue", "categories", "classes", "classification"},
 )
+JSON_SHAPE = 'JSON must have an object for each document, as pandas writes with orient="records".'
 ID_NAMES = ({"id"},)
 
 
@@ -76,7 +77,7 @@ def choose_layout(names: Sequence[str], source: Source) -> Layout:
     rest = [index for index in free if index not in (*texts, *labels, *ids) and names[index]]
     if len(rest) == 1 and not texts and (labels or not source.request.labelled):
         texts = rest
-    elif len(rest) == 1 and texts and not labels and len(texts) == 1:
+    elif len(rest) == 1 and texts and not labels and len(names) == 2:
         labels = rest
 
     unclear = {}
@@ -89,7 +90,13 @@ def choose_layout(names: Sequence[str], source: Source) -> Layout:
             f"cannot tell which column holds the {' and which the '.join(unclear)}. "
             f"The columns are {listed(names)}. Choose with {' and '.join(unclear.values())}."
         )
-    return Layout(tuple(texts), labels[0] if source.request.labelled else None, ids[0] if ids else None)
+    layout = Layout(tuple(texts), labels[0] if source.request.labelled else None, ids[0] if ids else None)
+    unread = [name for index, name in enumerate(names) if name and index not in (*texts, *labels, *ids)]
+    if (unread or rest) and not (options.text_columns and (options.label_column or layout.label is None)):
+        label = "" if layout.label is None else f", and the label from {quoted(names[layout.label])}"
+        others = f" Not read: {listed(unread, 8)}." if unread else ""
+        source.tally.choices.add(f"Took the text from {listed(names[index] for index in texts)}{label}.{others}")
+    return layout
 
 
 def _given(column: ColumnName, names: Sequence[str], flag: str, source: Source) -> int:
@@ -113,7 +120,9 @@ def _usual(tiers: Sequence[set[str]], names: Sequence[str], free: list[int]) -> 
 
 def _as_text(column: pa.Array, role: str, source: Source) -> pa.Array:
     if pa.types.is_nested(column.type):
-        raise source.error(f"the {role} column holds lists or objects. Choose another with --{role}-column.")
+        raise source.error(
+            f"the {role} column holds lists or objects. Choose another with --{role}-column. {JSON_SHAPE}"
+        )
     if pa.types.is_floating(column.type):
         column = pc.if_else(pc.is_nan(column), None, column)
     try:

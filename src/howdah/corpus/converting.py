@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from howdah.arrays import Array, starts_of
 from howdah.corpus.batch import IN_USE, Batch, Corpus, Request
 from howdah.corpus.labels import label_hashes
+from howdah.corpus.reading import read
 from howdah.corpus.spool import rereadable
 from howdah.corpus.writing import CORPUS_SUFFIXES, checked_suffix, table_writer, with_others
 from howdah.errors import HowdahError
@@ -17,8 +18,9 @@ from howdah.kernels.tokenize import Bag, Texts
 from howdah.output import PathLike
 
 
-def convert(corpus: Corpus, path: PathLike, *, keep_columns: bool = False, multi_label: bool = False) -> int:
+def convert(corpus: Corpus | PathLike, path: PathLike, *, keep_columns: bool = False, multi_label: bool = False) -> int:
     """Writes the labelled documents in the format that the name ends with. Returns their number."""
+    corpus = corpus if isinstance(corpus, Corpus) else read(corpus)
     corpus.check_output(path)
     with table_writer(path, CORPUS_SUFFIXES) as writer:
         for batch in corpus.batches(Request(other_columns=keep_columns, row_ids=False, multi_label=multi_label)):
@@ -29,7 +31,7 @@ def convert(corpus: Corpus, path: PathLike, *, keep_columns: bool = False, multi
 
 
 def split(
-    corpus: Corpus,
+    corpus: Corpus | PathLike,
     train: PathLike,
     test: PathLike,
     *,
@@ -43,6 +45,7 @@ def split(
         raise HowdahError(f"--test-share must lie between 0 and 1, not {test_share:g}.")
     if os.path.realpath(train) == os.path.realpath(test):
         raise HowdahError("--train and --test name the same file.")
+    corpus = corpus if isinstance(corpus, Corpus) else read(corpus)
     for path in (train, test):
         corpus.check_output(path)
         checked_suffix(path, CORPUS_SUFFIXES)

@@ -53,5 +53,5 @@ def _format_of_lines(source: Source) -> FormatName:
     if source.request.labelled:
         return "tsv" if labels else "csv"
     # A tab inside a plain line must not cost the line its first words.
-    looks_labelled = len(set(labels)) < len(labels) or (len(labels) > 1 and not any(" " in x for x in labels))
+    looks_labelled = 2 * len(set(labels)) <= len(labels) or (len(labels) > 1 and not any(" " in x for x in labels))
     return "tsv" if len(labels) == len(lines) and looks_labelled else "lines"

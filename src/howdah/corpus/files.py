@@ -25,6 +25,11 @@ class File:
     size: int | None  # None for a pipe
     system: Any = None  # an Arrow file system, for a remote file
     base: str = ""  # where a relative path starts, for a process that works in another folder
+    is_known_by_path: bool = False  # among several folders, the name alone may not be unique
+
+    @property
+    def id(self) -> str:
+        return self.path if self.is_known_by_path else self.name
 
     def __str__(self) -> str:
         return "standard input" if self.path == STANDARD_INPUT else self.path

@@ -34,10 +34,11 @@ def read_heading(rows: list[Row], source: Source) -> Heading:
     if place is None and (options.header or options.columns):
         place = next((place for place, row in enumerate(rows[:MOST_TITLE_ROWS]) if _filled(row) > 1), 0)
     if place is None:
+        flags = "--text-column and --label-column" if source.request.labelled else "--text-column"
         alone = "" if source.request.labelled else " If each line is one text, give --format lines."
         raise source.error(
-            f"cannot tell which columns to read. The first row is {listed(rows[0], 8)}. Give --text-column and "
-            f"--label-column: as names if that row is a header, or as numbers from 1 if it is data.{alone}"
+            f"cannot tell which columns to read. The first row is {listed(rows[0], 8)}. Give {flags}: "
+            f"by name if that row is a header, or by number from 1 if it is data.{alone}"
         )
     source.tally.skip("row above the header", place)
     names = [name.strip() for name in rows[place]]
@@ -69,7 +70,12 @@ def certainty(rows: list[Row], place: int, source: Source) -> int:
     only_titles_above = all(_filled(above) == 1 for above in rows[:place])
     is_widest = _filled(rows[place]) > 1 or (place == 0 and all(_filled(other) == 1 for other in rows))
     named = any(cell in given or cell in TEXT_NAMES[0] | LABEL_NAMES[0] | ID_NAMES[0] for cell in fresh)
-    return int(only_titles_above and is_widest and (named or len(row) != 2) and all(len(c.split()) <= 6 for c in row))
+    return int(
+        only_titles_above
+        and is_widest
+        and (named or len(row) != 2)
+        and all(len(c.split()) <= (6 if len(row) > 2 else 2) for c in row)
+    )
 
 
 def check_first_row_is_data(rows: list[Row], text: int, label: int | None, source: Source) -> None:
@@ -81,10 +87,10 @@ def check_first_row_is_data(rows: list[Row], text: int, label: int | None, sourc
     stands_out = (
         len(labels) > 2 * len(set(labels))
         and labels.count(labels[0]) == 1
-        and len(texts[0].split()) <= 1
+        and len(texts[0].split()) <= 3
         and 2 * len(texts[0]) < median(map(len, texts))
     )
-    if stands_out or certainty(rows, 0, source) == 2 or texts[0].strip().lower() == "text":
+    if stands_out or certainty(rows, 0, source) or texts[0].strip().lower() == "text":
         raise source.error(
             f"the first row, {listed(rows[0], 8)}, looks like a header. Give --header if it is, or --no-header if not."
         )

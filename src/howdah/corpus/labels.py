@@ -1,6 +1,6 @@
 """Cleans the labels that are read from files."""
 
-import ast
+import json
 import re
 import unicodedata
 from collections import Counter
@@ -26,7 +26,7 @@ class Speller:
 
     def __init__(self, options: ReadOptions, known: Iterable[Label] = ()) -> None:
         self.rule, self.separator = options.similar_labels, options.label_separator
-        self.known = dict.fromkeys(map(as_text, known))
+        self.known = {as_text(label): label for label in known}
         self.spellings: dict[str, str | None] = {name: name for name in self.known}
         self.firsts = {_key(name): name for name in reversed(self.known)}
 
@@ -55,9 +55,12 @@ class Speller:
     def _split(self, cell: str) -> list[str]:
         if self.separator == "none" or cell.strip() in self.known:
             return [cell]
-        if cell.startswith("[") and len(cell) < 100 * MAX_LABEL_CHARACTERS:  # as pandas and Howdah write a list
-            with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-                return list(map(as_text, ast.literal_eval(cell)))
+        if re.fullmatch(
+            r"[\[({]['\"].*['\"],?[\])}]|\[[\d, ]*\]", cell, re.DOTALL
+        ):  # a list, as Python or JSON writes one
+            with suppress(ValueError, RecursionError):
+                return list(map(as_text, json.loads(cell)))
+            return ["".join(found) for found in re.findall(r"'([^']*)'|\"([^\"]*)\"", cell)]
         return cell.split(self.separator) if self.separator else re.split("[|;,]", cell)
 
     def spell(self, label: str, place: str) -> str | None:
@@ -69,12 +72,13 @@ class Speller:
                     f"{MAX_LABEL_CHARACTERS:,}. If it is the text, set --label-column and --text-column."
                 )
             first = self.spellings.get(name) or self.firsts.setdefault(_key(name), name)
-            if first != name and self.rule == "stop":
+            is_number = not isinstance(self.known.get(first, ""), str)  # a file may write it as True or 1.0
+            if first != name and self.rule == "stop" and not is_number:
                 raise HowdahError(
                     f"{place}: the labels {quoted(first)} and {quoted(name)} differ only in case, spacing or the "
                     "like. Give --similar-labels merge if they are one label, or --similar-labels keep if not."
                 )
-            self.spellings[label] = (first if self.rule == "merge" else name) or None
+            self.spellings[label] = (first if self.rule == "merge" or is_number else name) or None
         return self.spellings[label]
 
     def _clean_lists(self, lists: list[Any], place: str, multi_label: bool) -> pa.Array:
@@ -91,6 +95,14 @@ def commonest_spellings(counts: Counter[str], known: Iterable[Label]) -> list[st
     """One spelling of each label: the known one, or else the commonest."""
     ranked = [*sorted(counts, key=lambda name: (counts[name], name)), *map(as_text, known)]
     return list({_key(name): name for name in ranked}.values())
+
+
+def similar_pair(labels: Iterable[Label], others: Iterable[Label]) -> tuple[Label, Label] | None:
+    """One of each that are probably one label, and are not both in either."""
+    labels, others = set(labels), set(others)
+    by_key = {_key(as_text(label)): label for label in sorted(labels - others, key=str)}
+    pairs = ((by_key.get(_key(as_text(other))), other) for other in sorted(others - labels, key=str))
+    return next(((label, other) for label, other in pairs if label is not None), None)
 
 
 def _key(label: str) -> str:

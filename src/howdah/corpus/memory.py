@@ -75,7 +75,9 @@ def _as_column(values: Any, name: str) -> Any:
             f"`{name}` is one string, {quoted(values)}. Put it in a list, or use howdah.read(path) for a file."
         )
     if isinstance(values, Mapping | Set) or len(getattr(values, "shape", [0])) != 1:
-        raise HowdahError(f"`{name}` must be one ordered column, and this {type(values).__name__} is not.")
+        raise HowdahError(
+            f"`{name}` must be one ordered column, such as frame['text'], and a {type(values).__name__} is not."
+        )
     if not isinstance(values, Iterable):
         raise HowdahError(f"`{name}` must be a list or another column, not {quoted(values)}.")
     if isinstance(values, pa.ChunkedArray):
@@ -121,8 +123,9 @@ def text_array(texts: list[Any]) -> pa.Array:
         return pa.array(texts, pa.large_string(), from_pandas=True)
     except UnicodeEncodeError:  # half of a surrogate pair, as in a tweet that was cut short
         return text_array([text.encode(errors="replace") if isinstance(text, str) else text for text in texts])
-    except pa.ArrowException as error:
-        raise HowdahError(f"Texts must be strings or None: {error}.") from None
+    except pa.ArrowException:
+        odd = listed({type(text).__name__ for text in texts} - {"str", "NoneType"})
+        raise HowdahError(f"Texts must be strings or None, and some are of type {odd}.") from None
 
 
 def _take_labels(labels: Any, start: int, count: int, multi_label: bool) -> pa.Array:

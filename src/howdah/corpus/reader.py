@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -103,19 +104,34 @@ class Reader:
     def _are_documents(self, files: list[File]) -> bool:
         if self.options.format not in (None, "archive"):
             return self.options.format == "folders"
-        if all(file.suffix in TABLE_SUFFIXES for file in files):
+        others = [file for file in files if file.suffix not in TABLE_SUFFIXES]
+        if not others:
             return False
+        if 2 * len(others) <= len(files):
+            raise HowdahError(
+                f"{self.name} holds tables, and also {others[0]}. Name the tables with a glob, or give --format "
+                "folders if each file is a document."
+            )
         if len({file.name.rpartition("/")[0] for file in files}) > 1:
             return True
-        # Side by side, files may be documents, or hold many each. The first tells.
-        with files[0].open(Tally()) as stream:
-            source = Source(files[0], stream, self.options, Tally(), replace(self.request, labelled=False))
-            is_plain = format_of(source) == "lines" and not all("\t" in line for line in source.head)
-        if is_plain and self.request.labelled and "/" not in files[0].name and not any("\t" in x for x in source.head):
+        # Side by side, files may be documents, or hold many each. The first few tell.
+        looks = [self._look_at(file) for file in islice((file for file in files if file.size), 5)]
+        if not self.request.labelled or "/" in files[0].name:
+            return not all(holds_many for holds_many, _ in looks)
+        if looks and not any(holds_many or has_tabs for holds_many, has_tabs in looks):
             raise HowdahError(
                 f"The files in {self.name} have no labels. If each folder is a label, give the folder above them."
             )
-        return is_plain and ("/" in files[0].name or not self.request.labelled)
+        return False
+
+    def _look_at(self, file: File) -> tuple[bool, bool]:
+        """Whether a file seems to hold many documents, and whether it has tabs at all."""
+        with file.open(Tally()) as stream:
+            source = Source(file, stream, self.options, Tally(), replace(self.request, labelled=False))
+            if format_of(source) != "lines":
+                return True, True
+            tabs = ["\t" in line for line in source.head]
+        return bool(tabs) and all(tabs), any(tabs)
 
     def _check_options(self, format: FormatName, source: Source, in_folder: bool) -> None:
         if self.options.inside is not None and in_folder:
@@ -135,4 +151,4 @@ class Reader:
         numbers = pa.array(np.arange(first, first + count))
         if not self.several_files:
             return numbers
-        return pc.binary_join_element_wise(folders.spelled(file.name), numbers.cast(pa.string()), ":")
+        return pc.binary_join_element_wise(folders.spelled(file.id), numbers.cast(pa.string()), ":")

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from howdah.corpus.batch import Batch, Corpus, Label, Request, Tally
 from howdah.corpus.files import File
@@ -17,7 +18,7 @@ from howdah.output import PathLike, check_writable
 
 
 def read(
-    *paths: PathLike,
+    *paths: PathLike | Sequence[PathLike],
     format: FormatName | None = None,
     encoding: str = "utf-8",
     header: bool | None = None,
@@ -44,7 +45,10 @@ def read(
     if categories is not None and not names:
         raise HowdahError("The list of categories is empty. Put one on each line.")
     options = replace(options, categories=names, exact_categories=exact_categories)
-    return Files([os.fspath(path) for path in paths], options, lists)
+    every: list[Any] = [path for given in paths for path in (given if isinstance(given, list | tuple) else [given])]
+    if not all(isinstance(path, str | os.PathLike) for path in every):
+        raise HowdahError("howdah.read takes paths. Texts and labels in memory go to howdah.train as they are.")
+    return Files(list(map(os.fspath, every)), options, lists)
 
 
 class Files(Corpus):
@@ -56,6 +60,10 @@ class Files(Corpus):
             raise HowdahError("There is nothing to read. Give at least one path.")
         self.options, self._also_read = options, also_read
         self.inputs = [found for path in paths for found in find(path)]
+        if len(self.inputs) > 1:
+            self.inputs = [
+                x if isinstance(x, File) else [replace(file, is_known_by_path=True) for file in x] for x in self.inputs
+            ]
         self.files = [file for found in self.inputs for file in ([found] if isinstance(found, File) else found)]
         self.name = str(File(without_secrets(paths[0]), "", None)) if len(paths) == 1 else "the input"
         self.rereadable = all(file.size is not None for file in self.files)

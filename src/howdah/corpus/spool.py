@@ -40,7 +40,7 @@ class _Spool(Corpus):
             self.file.seek(0)
             for size in self.sizes:
                 yield pickle.loads(self.file.read(size))  # nobody else can have written a file without a name
-        self.tally.skipped, self.tally.notes = self.corpus.tally.skipped, self.corpus.tally.notes
+        self.tally = self.corpus.tally
 
 
 def _compact(batch: Batch) -> Batch:

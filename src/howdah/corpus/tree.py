@@ -33,6 +33,8 @@ def check_one_part(files: list[File], place: str, are_tables: bool) -> None:
         top, *below = file.name.split("/")
         parts.setdefault(top, set()).update(["table"] if are_tables else below[:-1][:1])
     trains, tests = ([name for name in parts if pattern.search(name)] for pattern in (_TRAIN, _TEST))
+    if not are_tables and len(parts) == 1 and (trains or tests) and len(*parts.values()) > 1:
+        raise HowdahError(f"In {place}, the labels' folders lie in {listed(parts)}. Give that folder, or --inside.")
     both = next(((a, b) for a in trains for b in tests if a != b and parts[a] & parts[b]), None)
     if both:
         raise HowdahError(f"{place} holds both {quoted(both[0])} and {quoted(both[1])}. Choose one with --inside NAME.")

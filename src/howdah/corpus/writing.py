@@ -42,7 +42,7 @@ class _LeftOpen(io.RawIOBase):
 def checked_suffix(path: PathLike, allowed: tuple[str, ...]) -> str:
     suffix = suffix_of(os.fspath(path))
     if suffix not in allowed:
-        raise HowdahError(f"The name {path} does not tell the format. End it with one of {', '.join(allowed)}.")
+        raise HowdahError(f"Cannot write {path}: its ending must be one of {', '.join(allowed)}.")
     return suffix
 
 
@@ -117,7 +117,14 @@ class TableWriter(ExitStack):
 
     def _write_rows(self, rows: Any) -> None:
         text = io.StringIO()
-        csv.writer(text, delimiter="\t" if self.suffix == ".tsv" else ",").writerows(rows)
+        plain, quoting = (
+            csv.writer(text, delimiter="\t" if self.suffix == ".tsv" else ",", quoting=how)
+            for how in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL)
+        )
+        for row in rows:  # in a tab file, a cell with line breaks and tabs could pass for several rows
+            (
+                quoting if any(isinstance(cell, str) and "\n" in cell and "\t" in cell for cell in row) else plain
+            ).writerow(row)
         self._write_text(text.getvalue())
 
     def _write_text(self, text: str) -> None:

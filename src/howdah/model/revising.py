@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
 
 from howdah.corpus.batch import Batch, Corpus, Label
-from howdah.corpus.labels import as_text
-from howdah.errors import HowdahError, quoted
+from howdah.corpus.labels import as_text, similar_pair
+from howdah.errors import HowdahError, listed, quoted
 from howdah.learning.count import arithmetic
 from howdah.learning.count.counting import count
 from howdah.learning.count.counts import Counts
@@ -57,6 +58,11 @@ def merge(*models: Model, threads: int | None = None) -> Model:
                 f"The models count differently: {flag(name)} is {first} in one and {others[0]} in another."
             )
     counts = arithmetic.add([model.counts for model in models])
+    for one, other in combinations({model.counts.labels for model in models}, 2):
+        if pair := similar_pair(one, other):
+            raise HowdahError(
+                f"The models spell a label in two ways, {listed(sorted(pair, key=str))}. Train one of them again."
+            )
     settings, recipe = merged([(model.settings, model.recipe, model.counts) for model in models], counts.labels)
     return Model.of(_table(models[0], counts, thread_count(threads)), settings, recipe)
 
@@ -102,7 +108,9 @@ def _typed(batches: Iterator[Batch], known: list[Label]) -> Iterator[Batch]:
         with suppress(ValueError):
             if as_text(label := text == "true" if kind is bool else kind(text)) == text:
                 return label
-        raise HowdahError(f"The model's labels are like {known[0]!r}, and {quoted(text)} is not.")
+        raise HowdahError(
+            f"The model's labels are like {known[0]!r}, and {quoted(text)} is not. Write it that way, or train again."
+        )
 
     for batch in batches:
         yield batch.with_each_label(pa.array(list(map(typed, batch.each_label.to_pylist()))))

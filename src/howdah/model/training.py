@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import nullcontext, suppress
 
 from howdah.corpus.batch import Batch, Corpus, Request
+from howdah.corpus.labels import as_text
 from howdah.corpus.memory import Column, as_corpus
 from howdah.corpus.spool import rereadable
 from howdah.errors import HowdahError, quoted
@@ -90,6 +91,8 @@ def _check_trainable(counts: Counts, settings: Settings, corpus: Corpus) -> None
             f"There is only one label, {quoted(counts.labels[0])}, in {corpus.name}. "
             "A classifier needs documents of at least two labels."
         )
+    if settings.multi_label and list(map(as_text, counts.labels)) in (["0", "1"], ["false", "true"]):
+        raise HowdahError("The labels are rows of 0 and 1. Give each document the list of its labels' names.")
     if not len(counts.hashes):
         cure = "Lower --min-df or --min-count." if settings.prunes else "Check --text-column."
         raise HowdahError(f"There are no words to learn from in {corpus.name}. {cure}")

@@ -12,6 +12,7 @@ from typing import IO, Any
 
 from howdah.corpus.files import File, check_expansion, is_hidden
 from howdah.corpus.source import Source, wrong_encoding
+from howdah.corpus.tree import is_about
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,8 @@ def _visible(entries: list[tuple[str, int, Callable[[], Any]]], source: Source) 
 
 
 def _without_common_root(files: list[File]) -> list[File]:
-    while len({file.name.partition("/")[0] for file in files}) == 1 and any(f.name.count("/") > 1 for f in files):
-        files = [replace(file, name=file.name.partition("/")[2]) for file in files]
-    return files
+    while True:
+        data = [file for file in files if not is_about(file)]
+        if len({file.name.partition("/")[0] for file in data}) != 1 or all(file.name.count("/") < 2 for file in data):
+            return files
+        files = [replace(file, name=file.name.partition("/")[2] or file.name) for file in files]

@@ -9,7 +9,9 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
+from statistics import mode
 from typing import Literal
 
 import numpy as np
@@ -48,6 +50,10 @@ class Dialect:
     def rows(self) -> list[Row]:
         return [record.cells for record in self.head]
 
+    @cached_property
+    def usual_width(self) -> int:
+        return mode(len(row) for row in reversed(self.rows))
+
 
 def read(source: Source) -> Iterator[Batch]:
     dialect = _dialect(source)
@@ -69,8 +75,9 @@ def has_plain_header(source: Source) -> bool:
     place = find_header(rows, source)
     if place is None or source.options.header is False:
         return False
-    is_table = len(rows) > place + 2 and {len(row) for row in rows[place:]} == {len(rows[place])} != {1}
-    return is_table or certainty(rows, place, source) == 2
+    is_even = {len(row) for row in rows[place:]} == {len(rows[place])} != {1}
+    is_certain = certainty(rows, place, source) == 2
+    return (is_certain and (is_even or source.request.labelled)) or (is_even and len(rows) > place + 2)
 
 
 def is_tabbed(source: Source) -> bool:
@@ -86,7 +93,7 @@ def _is_label_and_text(dialect: Dialect, source: Source) -> bool:
     options, widths = source.options, {len(row) for row in dialect.rows}
     has_header = options.header or (options.header is None and find_header(dialect.rows, source) is not None)
     # A text may hold a tab, but a third cell in every row is a third column.
-    has_two_columns = len(dialect.rows) < 3 or len(widths) > 1 or widths == {2}
+    has_two_columns = len(dialect.rows) < 3 or min(widths) <= 2
     return dialect.separator == "\t" and has_two_columns and not (has_header or options.columns)
 
 
@@ -159,7 +166,10 @@ def _parse_slowly(
     blocks: Iterable[Block], dialect: Dialect, heading: Heading, source: Source
 ) -> Iterator[list[pa.Array]]:
     records = _records(_lines(blocks), dialect, source)
-    return grid.columns_of((_fitted(r, dialect, heading, source) for r in records if r.cells), len(heading.names))
+    return grid.columns_of(
+        (_fitted(r, dialect, heading, source) for r in records if r.cells or len(heading.names) == 1),
+        len(heading.names),
+    )
 
 
 def _end_of_whole_records(data: bytes, dialect: Dialect) -> int:
@@ -169,6 +179,8 @@ def _end_of_whole_records(data: bytes, dialect: Dialect) -> int:
     returns = np.flatnonzero(codes == ord("\r"))
     if (np.searchsorted(quotes, returns[codes[returns + 1] != ord("\n")]) % 2 == 0).any():
         return 0
+    if dialect.separator == "\t" and (np.searchsorted(quotes, np.flatnonzero(codes == ord("\n"))) % 2).any():
+        return 0  # a cell of several lines may be rows between two stray quotes
     neighbours = np.concatenate([codes[quotes[0::2] - 1], codes[quotes[1::2] + 1]])
     if not np.isin(neighbours, list(f'\r\n"{dialect.separator}'.encode())).all():
         return 0
@@ -185,7 +197,10 @@ def _parse(data: bytes, dialect: Dialect, width: int) -> list[pa.Array] | None:
             pa.BufferReader(data),
             pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
             pyarrow.csv.ParseOptions(
-                delimiter=dialect.separator, quote_char='"' if dialect.quoted else False, newlines_in_values=True
+                delimiter=dialect.separator,
+                quote_char='"' if dialect.quoted else False,
+                newlines_in_values=True,
+                ignore_empty_lines=width > 1,
             ),
             pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())),
         )
@@ -217,18 +232,34 @@ def _records(lines: Iterator[tuple[int, str]], dialect: Dialect, source: Source)
         except StopIteration:
             return
         except csv.Error as error:
-            if len(taken) > 1 or "expected after" not in str(error):
+            if len(taken) == 1 and "expected after" in str(error):
+                # As in `"Hello," she said`: within one line, no row can be lost.
+                cells = next(csv.reader([taken[0][1].replace("\r", " ").strip("\n")], reader.dialect, strict=False))
+            elif not _are_rows(taken, dialect):
                 raise source.error("a quote opens here and is never closed properly. Mend it.", taken[0][0]) from None
-            # As in `"Hello," she said`: within one line, no row can be lost.
-            cells = next(csv.reader([taken[0][1].replace("\r", " ").strip("\n")], reader.dialect, strict=False))
-        yield Record(cells, taken[0][0], taken[-1][0] + 1)
+        if _are_rows(taken, dialect):
+            yield from (Record(line.rstrip("\r\n").split("\t"), number, number + 1) for number, line in taken)
+        else:
+            yield Record(cells, taken[0][0], taken[-1][0] + 1)
+
+
+def _are_rows(lines: list[tuple[int, str]], dialect: Dialect) -> bool:
+    """Whether what looks like one quoted cell is whole rows of a tab file, after a quote that was just text."""
+    if dialect.separator != "\t" or len(lines) < 2 or '"\t"' in lines[0][1]:
+        return False
+    tabs = {line.count("\t") for _, line in lines}
+    return len(tabs) == 1 and tabs != {0}
 
 
 def _fitted(record: Record, dialect: Dialect, heading: Heading, source: Source) -> Row:
     cells, width, last_text = record.cells, len(heading.names), max(heading.layout.texts)
     if len(cells) > width and (width == 1 or (dialect.separator == "\t" and last_text == width - 1)):
         return [*cells[: width - 1], dialect.separator.join(cells[width - 1 :])]
-    if not grid.is_blank(cells[width:]) or (len(cells) <= min(heading.layout.texts) and not grid.is_blank(cells)):
+    # An empty cell too many is harmless only where rows end that way by habit.
+    is_too_wide = len(cells) > width and not grid.is_blank(
+        cells if len(cells) != dialect.usual_width else cells[width:]
+    )
+    if is_too_wide or (len(cells) <= min(heading.layout.texts) and not grid.is_blank(cells)):
         cure = f"A cell that holds {dialect.separator!r} or a line break needs quotes around it."
         raise source.error(f"this row has {len(cells)} cells, where {width} are expected. {cure}", record.line)
     return cells

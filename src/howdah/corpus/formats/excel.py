@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, filterfalse, islice
 from typing import Any
 
 from howdah.corpus.batch import Batch
@@ -29,9 +29,11 @@ def read(source: Source) -> Iterator[Batch]:
         except (calamine.CalamineError, zipfile.BadZipFile) as error:
             raise source.error(f"this workbook cannot be read: {error}. Save it again, or as CSV.") from None
         head = list(islice(rows, HEAD_ROWS))
-        if head:
-            heading = read_heading(head, source)
-            for columns in grid.columns_of(chain(head[heading.rows :], rows), len(heading.names)):
+        filled = [place for place, row in enumerate(head) if not grid.is_blank(row)]
+        if filled:
+            heading = read_heading([head[place] for place in filled], source)
+            start = filled[heading.rows - 1] + 1 if heading.rows else filled[0]
+            for columns in grid.columns_of(chain(head[start:], rows), len(heading.names)):
                 yield from grid.batches(columns, heading, source)
 
 
@@ -42,11 +44,19 @@ def _sheet_name(book: Any, source: Source) -> str:
         if not chosen:
             raise source.error(f"there is no sheet {quoted(source.options.inside)}. The sheets are {listed(names)}.")
         return chosen[0]
-    heads = {name: list(islice(_rows(book, name), HEAD_ROWS)) for name in names} if len(names) > 1 else {}
+    heads = (
+        {name: list(islice(filterfalse(grid.is_blank, _rows(book, name)), HEAD_ROWS)) for name in names}
+        if len(names) > 1
+        else {}
+    )
     filled = [name for name, head in heads.items() if head]
     likely = [name for name in filled if find_header(heads[name], source) is not None] or filled or names[:1]
-    if len(likely) > 1:
-        raise source.error(f"several sheets hold data: {listed(likely)}. Choose one with --inside NAME.")
+    # A sheet with a header may be only the legend of a longer one.
+    if len(likely) > 1 or any(len(heads[name]) > len(heads[likely[0]]) for name in filled):
+        rivals = likely if len(likely) > 1 else filled
+        raise source.error(f"several sheets hold data: {listed(rivals)}. Choose one with --inside NAME.")
+    if len(filled) > 1:
+        source.tally.choices.add(f"Read the sheet {quoted(likely[0])}.")
     return likely[0]
 
 
@@ -56,7 +66,7 @@ def _rows(book: Any, name: str) -> Iterator[Row]:
         return iter(())
     margin = [""] * sheet.start[1]  # calamine leaves out the empty columns on the left
     rows = ([*margin, *map(_text, row[-sheet.width :])] for row in sheet.iter_rows())
-    return (row for row in rows if not grid.is_blank(row))
+    return dropwhile(grid.is_blank, rows)
 
 
 def _text(cell: object) -> str:

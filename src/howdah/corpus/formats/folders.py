@@ -15,17 +15,16 @@ SMALL_FILE = 1 << 16
 
 
 def read(files: list[File], encoding: str, tally: Tally, request: Request) -> Iterator[Batch]:
-    def documents() -> Iterator[tuple[str, str]]:
+    def documents() -> Iterator[tuple[str, str, str]]:
         for file in files:
             if request.labelled and "/" not in file.name:
                 tally.skip("not in a label's folder")
                 continue
             with file.open(tally) as content:
-                yield spelled(file.name), document(content, encoding)
+                yield document(content, encoding), spelled(file.name.partition("/")[0]), spelled(file.id)
 
-    for group in in_groups(documents(), lambda pair: len(pair[1]), BATCH_BYTES):
-        paths, texts = (text_array(list(column)) for column in zip(*group, strict=True))
-        labels = text_array([path.partition("/")[0] for path, _ in group])
+    for group in in_groups(documents(), lambda row: len(row[0]), BATCH_BYTES):
+        texts, labels, paths = (text_array(list(column)) for column in zip(*group, strict=True))
         yield Batch(texts, labels, paths, text_table(texts) if request.other_columns else None)
 
 

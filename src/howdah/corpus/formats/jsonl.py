@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.json
 
 from howdah.corpus.batch import Batch
-from howdah.corpus.columns import choose_layout
+from howdah.corpus.columns import JSON_SHAPE, choose_layout
 from howdah.corpus.formats import records
 from howdah.corpus.source import Block, Source
 from howdah.errors import quoted
@@ -56,6 +56,8 @@ def _records(block: Block, source: Source) -> Iterator[records.Record]:
         try:
             record = records.DECODER.decode(line)
         except (ValueError, RecursionError) as error:
+            if line.strip() == "{":
+                raise source.error(f"this is one large object. {JSON_SHAPE}") from None
             cause = getattr(error, "msg", error)
             raise source.error(f"this is not a JSON object on one line ({cause}). Mend or remove it.", number) from None
         if not isinstance(record, dict):
