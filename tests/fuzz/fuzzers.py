@@ -127,9 +127,13 @@ def model_loader(chance):
                 lambda: model.compact("1MB"),
             ]
         )
-        # Only a forged file gets this far. Nonsense in it may raise any error, but must not touch memory.
-        with suppress(Exception):
+        # Only a forged file gets this far. Nonsense in it may raise any error, but must not misuse memory.
+        try:
             step()
+        except MemoryError:
+            raise
+        except Exception:
+            pass
 
 
 @functools.cache

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from howdah.arrays import Array, take_runs
+from howdah.errors import HowdahError
 from howdah.kernels.sparse import group_sums, row_of_cells
 from howdah.kernels.tokenize import Vocabulary
 from howdah.learning.count import disk
@@ -52,6 +53,11 @@ class Scorer:
     def weights(self, features: Array, orders: Array, label: int) -> Array:
         """A label's weights for some features, with its scale. An unknown feature has only the label term."""
         weights, known = self.label_terms[orders, label], np.flatnonzero(features >= 0)
+        firsts, ends = self.row_starts[features[known]], self.row_starts[features[known] + 1]
+        if not (
+            (firsts >= 0) & (firsts <= ends) & (ends <= len(self.cell_terms)) & (ends - firsts <= len(self.biases))
+        ).all():
+            raise HowdahError("The model is damaged: its weights do not fit together. Restore it, or train again.")
         starts, cells = take_runs(self.row_starts, features[known])
         own = self.cell_terms[cells].astype(np.float64) * (self.cell_labels[cells] == label)
         weights[known] += group_sums(row_of_cells(starts), own, len(known))

@@ -46,6 +46,8 @@ def _parse_quickly(data: bytes, schema: pa.Schema) -> list[pa.Array] | None:
         table.validate(full=True)
     except pa.ArrowInvalid:
         return None
+    if table.column(0).null_count and b"\nnull" in data:  # which they read as a row
+        return None
     return [column.chunk(0) for column in table.columns]
 
 
