@@ -3,6 +3,7 @@ import unicodedata
 import numpy as np
 import pyarrow as pa
 import pytest
+import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -48,6 +49,8 @@ def test_tokens_match_the_reference(text):
 
 def test_every_character_folds_like_pythons_own_tables():
     characters = [chr(code) for code in range(0x20000) if unicodedata.category(chr(code)) not in ("Cn", "Cs", "Co")]
+    # Which plain symbols count as pictures has changed between versions of Unicode.
+    characters = regex.findall(r"(?V1)[^[\p{Extended_Pictographic}--\p{Emoji}]]", "".join(characters))
     found = Bag("unicode", 1).words(Texts.from_strings(f"x{character}" for character in characters))
     for character, tokens in zip(characters, found, strict=True):
         assert "".join(tokens) == "".join(reference.tokens(f"x{character}")), ascii(character)
