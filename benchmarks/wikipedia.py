@@ -14,7 +14,7 @@ def main():
     rows = []
     for suffix, pack in [(".xml", bytes), (".xml.bz2", bz2.compress)]:
         head, pages, tail = map(pack, (xml[:start], xml[start:end], xml[end:]))
-        for copies in (2, 20):
+        for copies in (3, 30):
             (path := CACHE / f"wikipedia{suffix}").write_bytes(head + pages * copies + tail)
             done = run([*HOWDAH, "train", path, "--categories", categories, "-o", CACHE / "model.howdah"])
             size = copies * (end - start) / 1e6

@@ -1,5 +1,6 @@
 """The `howdah` command: it parses, calls the library, and prints."""
 
+import gc
 import os
 import signal
 import sys
@@ -42,6 +43,7 @@ def main() -> None:
 def _start_quickly() -> None:
     # Howdah runs its own threads, and OpenBLAS would spin up one more for each core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # importing makes many objects and no garbage
     sys.meta_path.insert(0, WithoutPandas())
 
 
