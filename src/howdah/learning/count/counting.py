@@ -7,7 +7,7 @@ from math import inf
 import numpy as np
 import pyarrow as pa
 
-from howdah.arrays import Array, starts_of
+from howdah.arrays import Array, cut_runs, starts_of
 from howdah.corpus.batch import Batch, Label
 from howdah.corpus.memory import mixed_labels
 from howdah.errors import HowdahError, quoted
@@ -104,8 +104,10 @@ def count(
     batches: Iterable[Batch], settings: Settings, threads: int, idf: Vocabulary | None = None, memory: int | None = None
 ) -> tuple[Counts, Sample]:
     """With a bound on `memory`, the table is also pruned, because it may end up on disk."""
-    counter, batches = _Counter(settings, threads, idf), iter(batches)
-    most_bytes = inf if memory is None else memory * TABLE_SHARE
+    counter, most_bytes = _Counter(settings, threads, idf), inf if memory is None else memory * TABLE_SHARE
+    # The batches that are on their way when the table fills up still go in, so they must be small beside it.
+    size = int(min(max(most_bytes / (100 * threads * settings.ngrams), 1 << 14), 1 << 30))
+    batches = (batch[rows] for batch in batches for rows in cut_runs(starts_of(batch.sizes + 1), size))
     counts, is_full = counter.count(batches, most_bytes)
     if memory is not None and is_full:
         with scratch_file() as file:

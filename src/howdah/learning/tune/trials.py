@@ -15,12 +15,13 @@ from howdah.learning.tune.leave_one_out import LeftOut
 from howdah.learning.tune.recipe import Part, Recipe
 from howdah.learning.tune.thresholds import choose_thresholds
 from howdah.learning.weigh.weighted import WeightedTable
-from howdah.parallel import map_in_threads
+from howdah.parallel import in_groups, map_in_threads
 from howdah.settings import Settings
 
 Candidate = tuple[str, float]  # an algorithm and an alpha
 
 CHUNK_CELLS = 100_000
+SWEEP_FEATURES = 600_000
 MOST_SCORES = 600_000  # texts times labels
 FEWEST_TEXTS = 100
 
@@ -62,9 +63,16 @@ class Trials:
         return float(self.targets[np.arange(len(scores)), scores.argmax(axis=1)].sum())
 
 
-def _chunks(sample: Sample, labels: int) -> Iterator[Sample]:
-    """Parts that are small enough for `LeftOut` to stay in cache."""
-    return (sample[texts] for texts in cut_runs(starts_of(sample.tokens + 1), max(CHUNK_CELLS // labels, 1)))
+def _chunks(sample: Sample, table: WeightedTable, settings: Settings) -> Iterator[tuple[Sample, WeightedTable]]:
+    """Parts that are small enough for `LeftOut` to stay in cache, each with a table in memory that has its rows."""
+    runs = cut_runs(starts_of(sample.tokens + 1), max(CHUNK_CELLS // len(table.counts.labels), 1))
+    for group in in_groups(runs, lambda texts: int(sample.tokens[texts].sum()) * settings.ngrams, SWEEP_FEATURES):
+        near = table
+        if table.counts.on_disk:  # one sweep through it is far cheaper than looking all over it
+            texts = sample.texts[group[0].start : group[-1].stop]
+            batch = Batch(texts, pa.array(np.zeros(len(texts), bool)))
+            near = table.only(count([batch], replace(settings, multi_label=False), 1)[0].hashes)
+        yield from ((sample[texts], near) for texts in group)
 
 
 def run_trials(
@@ -73,7 +81,8 @@ def run_trials(
     """Goes through the sample until it has read about `most_cells` cells of the table."""
     labels = len(table.counts.labels)
 
-    def leave_out(chunk: Sample) -> tuple[int, int, list[Array]]:
+    def leave_out(item: tuple[Sample, WeightedTable]) -> tuple[int, int, list[Array]]:
+        chunk, near = item
         left_out = LeftOut(chunk, table, settings, near)
         judged = left_out.can_be_judged
         sums = np.stack([left_out.sums(*candidate)[judged] for candidate in candidates]).transpose(0, 2, 1, 3)
@@ -91,15 +100,8 @@ def run_trials(
     # Each of several labels needs its own examples, for its threshold.
     most_scores, most_cells = (limit * (4 if settings.multi_label else 1) for limit in (MOST_SCORES, most_cells))
     sample = sample[: max(most_scores // labels, min(FEWEST_TEXTS, 4 * MOST_SCORES // labels))]
-    # One sweep through a table on disk is far cheaper than looking all over it.
-    near = table
-    if table.counts.on_disk:
-        words, _ = count(
-            [Batch(sample.texts, pa.array(np.zeros(len(sample), bool)))], replace(settings, multi_label=False), 1
-        )
-        near = table.only(words.hashes)
     results, tried, cells = [], 0, 0
-    for texts, size, result in map_in_threads(leave_out, _chunks(sample, labels), table.threads):
+    for texts, size, result in map_in_threads(leave_out, _chunks(sample, table, settings), table.threads):
         results.append(result)
         tried, cells = tried + texts, cells + size
         if cells > most_cells and tried >= FEWEST_TEXTS:
