@@ -13,6 +13,10 @@ from howdah.limits import MAX_THREADS
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# Once glibc has seen a block of this size freed, it keeps such blocks for reuse (see M_MMAP_THRESHOLD in mallopt(3)).
+# Until then, it asks the system for fresh pages for every batch.
+bytes(8 << 20)
+
 
 def thread_count(wanted: int | None) -> int:
     if wanted is None:

@@ -38,6 +38,8 @@ def main() -> None:
         _fail("Out of memory. Give a lower --memory or --ngrams.")
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+    finally:
+        gc.freeze()  # or Python would search all objects for garbage on its way out
 
 
 def _start_quickly() -> None:

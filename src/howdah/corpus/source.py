@@ -98,21 +98,19 @@ class Source:
 
     def decoded(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         """The chunks in UTF-8, each of whole characters."""
-        decoder = codecs.getincrementaldecoder(self.options.encoding)()
-        line, is_first = 1, True
-        for chunk in chain(chunks, [b""]):
+        decoder, line = codecs.getincrementaldecoder(self.options.encoding)(), 1
+        for number, chunk in enumerate(chain(chunks, [b""])):
             try:
-                is_plain = self.options.encoding == "utf-8" and not decoder.getstate()[0] and chunk.isascii()
-                data = chunk if is_plain else decoder.decode(chunk, final=not chunk).encode()
+                data = decoder.decode(chunk, final=not chunk).encode()
             except UnicodeError as error:
                 raise wrong_encoding(str(self.file), self.options.encoding, error, line) from None
-            yield data.removeprefix(codecs.BOM_UTF8) if is_first else data
-            line, is_first = line + count_lines(data), False
+            yield data if number else data.removeprefix(codecs.BOM_UTF8)
+            line += count_lines(data)
 
     def _cut_into_blocks(self, chunks: Iterable[bytes]) -> Iterator[Block]:
         line, size, old_mac = 1, 0, False if self.span else None
         pending: list[bytes] = []
-        for data in self.decoded(chunks):
+        for data in chunks if self.options.encoding == "utf-8" else self.decoded(chunks):
             if old_mac is None:
                 old_mac = b"\r" in data[:-1] and b"\n" not in data
             if old_mac:
@@ -121,14 +119,25 @@ class Source:
             if size + (data.find(b"\n") if end else len(data)) > MAX_DOCUMENT_BYTES:
                 raise self.error(f"the line is longer than the limit of {MAX_DOCUMENT_BYTES:,} bytes.", line)
             if end:
-                block = b"".join([*pending, memoryview(data)[:end]])
-                yield Block(block, line)
-                line += count_lines(block)
+                yield (block := self._block(b"".join([*pending, memoryview(data)[:end]]), line))
+                line += count_lines(block.data)
                 pending, size = [], 0
             pending.append(data[end:])
             size += len(data) - end
         if size:
-            yield Block(b"".join([*pending, b"\n"]), line)
+            yield self._block(b"".join([*pending, b"\n"]), line)
+
+    def _block(self, data: bytes, line: int) -> Block:
+        """Arrow checks UTF-8 without a copy, and without the GIL. Python can say where the fault is."""
+        buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int64)), pa.py_buffer(data)]
+        try:
+            pa.Array.from_buffers(pa.large_binary(), 1, buffers).cast(pa.large_string())
+        except pa.ArrowInvalid:
+            try:
+                data.decode()
+            except UnicodeError as error:
+                raise wrong_encoding(str(self.file), self.options.encoding, error, line) from None
+        return Block(data.removeprefix(codecs.BOM_UTF8) if line == 1 else data, line)
 
 
 def count_lines(data: bytes) -> int:

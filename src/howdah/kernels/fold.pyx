@@ -66,6 +66,10 @@ cdef int64_t fold_unicode(const uint8_t* text, int64_t size, Buffer* folded) exc
                 output.end[0] = 32
                 output.end += 1
             written = fold_ascii(text + position, output.end)
+            # In a loop of its own, the next step need not wait for this one's result.
+            while written == 16 and position + 32 <= size:
+                position, output.end = position + 16, output.end + 16
+                written = fold_ascii(text + position, output.end)
             position += written
             output.end += written
             output.last = (output.end - 1)[0] != 32

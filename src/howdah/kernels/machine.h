@@ -20,11 +20,16 @@
 #define bit_length(word) (64 - __builtin_clzll((word) | 1))
 #define add_overflows(a, b, sum) __builtin_add_overflow(a, b, sum)
 
-/* Compiles a function for AVX2 as well, and picks the version when the library is loaded. */
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-#define WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
+/* Defines `name`, which runs `body` with AVX2 where the processor has it. No build is tied to a processor. */
+#ifdef __x86_64__
+#define WITH_WIDEST_VECTORS(type, name, body, parameters, arguments) \
+    __attribute__((target("avx2,bmi,popcnt"), flatten)) static inline type name##_avx2 parameters { return body arguments; } \
+    static inline type name parameters { \
+        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") ? name##_avx2 arguments : body arguments; \
+    }
 #else
-#define WIDEST_VECTORS
+#define WITH_WIDEST_VECTORS(type, name, body, parameters, arguments) \
+    static inline type name parameters { return body arguments; }
 #endif
 
 static inline uint64_t load64(const uint8_t *bytes) {
@@ -77,24 +82,32 @@ static inline uint64_t space_bits(const uint8_t *text) {
     return bits;
 }
 
-/* Writes `base` plus the position of each set bit, and up to 7 spare values: working in eights
-   spares the processor a branch that it cannot predict. Returns the number of set bits. */
-WIDEST_VECTORS __attribute__((unused))
-static int list_bits(uint64_t bits, uint32_t base, uint32_t *positions) {
-    int count = __builtin_popcountll(bits);
-    for (int done = 0; done < count; done += 8)
-        for (int i = 0; i < 8; i++) {
-            positions[done + i] = base + lowest_bit(bits | 1ULL << 63);
-            bits &= bits - 1;
-        }
-    return count;
+/* Lists where tokens start and end in a text that 64 spaces follow, and returns how many places that is.
+   It writes up to 16 spare values: working in whole rounds spares branches that cannot be predicted. */
+static inline int64_t list_edges_anywhere(const uint8_t *text, int64_t size, uint32_t *edges) {
+    uint32_t *next = edges;
+    uint64_t after_space = 1;
+    for (int64_t start = 0; start <= size; start += 64) {
+        uint64_t spaces = space_bits(text + start), bits = spaces ^ (spaces << 1 | after_space);
+        uint32_t *end = next + __builtin_popcountll(bits);
+        for (; next < end; next += 16)
+            for (int i = 0; i < 16; i++) {
+                next[i] = start + (bits ? lowest_bit(bits) : 64);
+                __asm__("" : "+r"(bits), "+m"(next[i])); /* gathering these into a vector would be slower */
+                bits &= bits - 1;
+            }
+        next = end;
+        after_space = spaces >> 63;
+    }
+    return next - edges;
 }
+WITH_WIDEST_VECTORS(int64_t, list_edges, list_edges_anywhere, (const uint8_t *text, int64_t size, uint32_t *edges), (text, size, edges))
 
-WIDEST_VECTORS __attribute__((unused))
-static void add_multiple(double *restrict totals, const float *restrict row, double factor, int64_t size) {
+static inline void add_multiple_anywhere(double *restrict totals, const float *restrict row, double factor, int64_t size) {
     for (int64_t i = 0; i < size; i++)
         totals[i] += factor * row[i];
 }
+WITH_WIDEST_VECTORS(void, add_multiple, add_multiple_anywhere, (double *totals, const float *row, double factor, int64_t size), (totals, row, factor, size))
 
 /* How much more than it needs a growing buffer takes. AddressSanitizer should see the exact end. */
 #ifdef __SANITIZE_ADDRESS__
@@ -103,37 +116,69 @@ static void add_multiple(double *restrict totals, const float *restrict row, dou
 #define spare_room(size) ((size) / 2 + 64)
 #endif
 
-#define HUGE_PAGE ((size_t)2 << 20)
+#define BUCKET_SLOTS 16
 
-/* Zeroed memory that goes back to the system when freed. Huge pages spare random access most TLB misses.
-   `size` is a power of two, and at least a page. The pages of `old`, which is half that size or NULL, are moved
-   into it where the system can do that, because fresh pages cost far more than clearing used ones. */
-static inline void *double_pages(void *old, size_t size) {
-    size_t slack = size >= HUGE_PAGE ? HUGE_PAGE : 0;
-    char *start = mmap(NULL, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED)
-        return NULL;
-    if (slack) {
-        size_t before = -(uintptr_t)start & (HUGE_PAGE - 1);
-        if (before)
-            munmap(start, before);
-        start += before;
-        munmap(start + size, slack - before);
+/* A bit for each slot of a bucket, set where the bits of `mask` equal `wanted`. */
+static inline uint32_t matching_slots(const uint32_t *slots, uint32_t mask, uint32_t wanted) {
+#ifdef __SSE2__
+    __m128i same[4];
+    for (int i = 0; i < 4; i++) {
+        __m128i masked = _mm_and_si128(_mm_loadu_si128((const __m128i *)slots + i), _mm_set1_epi32(mask));
+        same[i] = _mm_cmpeq_epi32(masked, _mm_set1_epi32(wanted));
     }
-#ifdef MREMAP_FIXED
-    if (old && size != HUGE_PAGE && mremap(old, size / 2, size, MREMAP_MAYMOVE | MREMAP_FIXED, start) != MAP_FAILED)
-        old = NULL;
+    return _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(same[0], same[1]), _mm_packs_epi32(same[2], same[3])));
+#else
+    uint32_t bits = 0;
+    for (int i = 0; i < BUCKET_SLOTS; i++)
+        bits |= (uint32_t)((slots[i] & mask) == wanted) << i;
+    return bits;
 #endif
-    if (old)
-        munmap(old, size / 2);
-#ifdef MADV_HUGEPAGE
-    if (slack)
-        madvise(start, size, MADV_HUGEPAGE);
-#endif
-    /* Reading an untouched page first would map it twice, and interrupt the other cores each time. */
-    return memset(start, 0, size);
 }
 
-#define free_pages(start, size) munmap(start, size)
+/* Memory for a large table. It grows without being copied, is taken only as it is touched, goes back to the
+   system when freed, and lies on huge pages. Elsewhere, and for AddressSanitizer, it is ordinary memory. */
+typedef struct {
+    uint8_t *data;
+    size_t capacity;
+} Pages;
+
+#if defined(MREMAP_FIXED) && defined(MADV_HUGEPAGE) && !defined(__SANITIZE_ADDRESS__)
+#define HUGE_PAGE ((size_t)2 << 20)
+
+static inline void free_pages(Pages *pages) {
+    if (pages->data)
+        munmap(pages->data, pages->capacity);
+    *pages = (Pages){NULL, 0};
+}
+
+__attribute__((unused)) static int grow_pages(Pages *pages, size_t size) {
+    size = (size_t)1 << bit_length((size - 1) | 0xFFFF);
+    uint8_t *room = mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        return 0;
+    size_t before = -(uintptr_t)room & (HUGE_PAGE - 1);
+    if (before)
+        munmap(room, before);
+    munmap(room + before + size, HUGE_PAGE - before);
+    Pages larger = {room + before, size};
+    if (pages->data && mremap(pages->data, pages->capacity, size, MREMAP_MAYMOVE | MREMAP_FIXED, larger.data) == MAP_FAILED)
+        return 0;
+    madvise(larger.data, size, MADV_HUGEPAGE);
+    *pages = larger;
+    return 1;
+}
+#else
+static inline void free_pages(Pages *pages) {
+    free(pages->data);
+    *pages = (Pages){NULL, 0};
+}
+
+__attribute__((unused)) static int grow_pages(Pages *pages, size_t size) {
+    Pages larger = {realloc(pages->data, size + spare_room(size)), size + spare_room(size)};
+    if (larger.data)
+        *pages = larger;
+    return larger.data != NULL;
+}
+#endif
 
 #endif

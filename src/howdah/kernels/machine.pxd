@@ -11,11 +11,18 @@ cdef extern from "machine.h" nogil:
     uint64_t mix(uint64_t a, uint64_t b)
     int fold_ascii(const uint8_t* text, uint8_t* folded)
     uint64_t space_bits(const uint8_t* text)
-    int list_bits(uint64_t bits, uint32_t base, uint32_t* positions)
+    int64_t list_edges(const uint8_t* text, int64_t size, uint32_t* edges)
     void add_multiple(double* totals, const float* row, double factor, int64_t size)
     size_t spare_room(size_t size)
-    void* double_pages(void* old, size_t size)
-    void free_pages(void* start, size_t size)
+
+    enum: BUCKET_SLOTS
+    uint32_t matching_slots(const uint32_t* slots, uint32_t mask, uint32_t wanted)
+
+    ctypedef struct Pages:
+        uint8_t* data
+        size_t capacity
+    bint grow_pages(Pages* pages, size_t size)
+    void free_pages(Pages* pages)
 
 
 cdef struct Buffer:
@@ -35,3 +42,10 @@ cdef inline uint8_t* reserve(Buffer* buffer, size_t size) except NULL nogil:
         buffer.data = <uint8_t*>larger
         buffer.capacity = size
     return buffer.data
+
+
+cdef inline uint8_t* reserve_pages(Pages* pages, size_t size) except NULL nogil:
+    if size > pages.capacity and not grow_pages(pages, size):
+        with gil:
+            raise MemoryError()
+    return pages.data

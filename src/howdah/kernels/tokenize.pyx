@@ -8,7 +8,7 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
 from howdah.kernels.fold cimport fold_unicode, fold_whitespace
-from howdah.kernels.machine cimport Buffer, bit_length, list_bits, load64, mix, prefetch, reserve, space_bits
+from howdah.kernels.machine cimport Buffer, bit_length, list_edges, load64, mix, prefetch, reserve
 
 from howdah.errors import HowdahError
 from howdah.limits import MAX_DOCUMENT_BYTES, MAX_NGRAMS
@@ -167,13 +167,8 @@ cdef class Bag:
         cdef uint8_t* text = reserve(&self.folded, size + 64)
         memset(text + size, 32, 64)
 
-        cdef uint32_t* edges = <uint32_t*>reserve(&self.edge_buffer, (size + 16) * sizeof(uint32_t))
-        cdef uint64_t spaces, after_space = 1
-        cdef int64_t start, found = 0, i
-        for start in range(0, size + 1, 64):
-            spaces = space_bits(text + start)
-            found += list_bits(spaces ^ (spaces << 1 | after_space), start, edges + found)
-            after_space = spaces >> 63
+        cdef uint32_t* edges = <uint32_t*>reserve(&self.edge_buffer, (size + 18) * sizeof(uint32_t))
+        cdef int64_t found = list_edges(text, size, edges), i
 
         # The second half is room for the n-grams.
         cdef uint64_t* tokens = <uint64_t*>reserve(&self.token_buffer, found * sizeof(uint64_t))
