@@ -21,7 +21,7 @@ def left_out_scores(texts, labels, **given):
     counts, sample = count(as_corpus(texts, labels).batches(), settings, 1)
     left_out = LeftOut(sample, WeightedTable(counts, WEIGHTINGS[settings.weighting]), settings)
     scores = left_out.sums(settings.algorithm, settings.alpha).sum(axis=1)
-    for text, row in zip(sample.texts.to_pylist(), scores, strict=True):
+    for text, row in zip(sample.strings.to_pylist(), scores, strict=True):
         rest = [(other, label) for other, label in zip(texts, labels, strict=True) if other != text]
         if {label for _, label in rest} == set(labels):
             yield text, row, tuple(map(list, zip(*rest, strict=True)))

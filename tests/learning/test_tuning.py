@@ -81,8 +81,8 @@ def test_the_sample_is_bounded_and_ignores_order(monkeypatch):
         random.Random(threads).shuffle(rows)
         samples.append(count(as_corpus(*zip(*rows, strict=True)).batches(), Settings(), threads)[1])
     assert len(samples[0]) == 50
-    assert samples[0].texts == samples[1].texts
-    for text, copies in zip(samples[1].texts.to_pylist(), samples[1].by_label(samples[1].copies, 5), strict=True):
+    assert samples[0].strings == samples[1].strings
+    for text, copies in zip(samples[1].strings.to_pylist(), samples[1].by_label(samples[1].copies, 5), strict=True):
         assert copies.tolist() == [rows.count((text, f"label{k}")) for k in range(5)]
 
 

@@ -33,7 +33,7 @@ def test_leaving_one_out_equals_retraining():
     model = howdah.train(texts, labels, weighting="counts", **NAMED)
     _, sample = count(as_corpus(texts, labels).batches(Request(multi_label=True)), model.settings, 1)
     scores = LeftOut(sample, model.table(), model.settings).scores(model.settings, model.recipe, np.ones(5))
-    for text, row in zip(sample.texts.to_pylist(), scores, strict=True):
+    for text, row in zip(sample.strings.to_pylist(), scores, strict=True):
         assert row == approx(model.forget([text], [labels[texts.index(text)]]).scores([text])[0], abs=1e-4)
 
 

@@ -25,6 +25,7 @@ cdef enum:
     QUEUE_SIZE = 2048  # ...and waits for it after this many
     QUEUE_STRIDE = QUEUE_SIZE + 2  # keeps the queues' ends out of each other's cache sets
     QUEUED_TEXT = 1 << 18
+    ATTEMPTS = 1000
 
 
 @cython.final
@@ -63,12 +64,15 @@ cdef class Table:
             total += shard.size * sizeof(Cell) + shard.terms_size + shard.index.capacity
         return total
 
-    def add(self, Bag bag, Texts texts, const int64_t[::1] label_starts, const uint32_t[::1] labels, const double[::1] weights):
+    def add(
+        self, Bag bag, Texts texts, const int64_t[::1] label_starts, const uint32_t[::1] labels,
+        const double[::1] weights,
+    ):
         """Counts documents under their labels. Returns the fingerprint and the number of tokens of each.
 
         A document's values are multiplied by its weight. As a document, it counts that often, rounded up.
         """
-        if not label_starts.shape[0] - 1 == weights.shape[0] == texts.size or label_starts[texts.size] != labels.shape[0]:
+        if not (len(label_starts) - 1 == len(weights) == texts.size and label_starts[texts.size] == len(labels)):
             raise ValueError("Each text needs its labels and its weight.")
         fingerprint_array, length_array = np.empty(texts.size, np.uint64), np.empty(texts.size, np.int64)
         cdef uint64_t[::1] fingerprints = fingerprint_array
@@ -153,9 +157,15 @@ cdef class Queues:
         return 0
 
     cdef int flush_all(self) except -1 nogil:
-        cdef int wait, index
-        for wait in range(2):
+        """Goes round many times before it waits for a lock, because being woken takes longer than a flush."""
+        cdef int attempt, index
+        cdef uint32_t left = 0
+        for attempt in range(ATTEMPTS + 1):
+            left = 0
             for index in range(1 << self.table.shard_bits):
-                self.flush(index, wait)
+                self.flush(index, attempt == ATTEMPTS)
+                left |= self.sizes[index]
+            if not left:
+                break
         self.text_size = 0
         return 0

@@ -16,17 +16,18 @@
 
 #define prefetch(address) __builtin_prefetch(address)
 #define prefetch_to_write(address) __builtin_prefetch(address, 1)
+#define prefetch_row(first, size) (prefetch(first), prefetch((first) + (size) - 1)) /* both ends */
 #define lowest_bit(word) __builtin_ctzll(word)
 #define bit_length(word) (64 - __builtin_clzll((word) | 1))
 #define add_overflows(a, b, sum) __builtin_add_overflow(a, b, sum)
 
 /* Defines `name`, which runs `body` with AVX2 where the processor has it. No build is tied to a processor. */
 #ifdef __x86_64__
+#define has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
+#define FOR_AVX2 __attribute__((target("avx2,bmi,popcnt"), flatten))
 #define WITH_WIDEST_VECTORS(type, name, body, parameters, arguments) \
-    __attribute__((target("avx2,bmi,popcnt"), flatten)) static inline type name##_avx2 parameters { return body arguments; } \
-    static inline type name parameters { \
-        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") ? name##_avx2 arguments : body arguments; \
-    }
+    FOR_AVX2 static inline type name##_avx2 parameters { return body arguments; } \
+    static inline type name parameters { return has_avx2() ? name##_avx2 arguments : body arguments; }
 #else
 #define WITH_WIDEST_VECTORS(type, name, body, parameters, arguments) \
     static inline type name parameters { return body arguments; }
@@ -101,13 +102,15 @@ static inline int64_t list_edges_anywhere(const uint8_t *text, int64_t size, uin
     }
     return next - edges;
 }
-WITH_WIDEST_VECTORS(int64_t, list_edges, list_edges_anywhere, (const uint8_t *text, int64_t size, uint32_t *edges), (text, size, edges))
+WITH_WIDEST_VECTORS(int64_t, list_edges, list_edges_anywhere,
+                    (const uint8_t *text, int64_t size, uint32_t *edges), (text, size, edges))
 
-static inline void add_multiple_anywhere(double *restrict totals, const float *restrict row, double factor, int64_t size) {
+static inline void add_multiple_anywhere(double *restrict sums, const float *restrict row, double by, int64_t size) {
     for (int64_t i = 0; i < size; i++)
-        totals[i] += factor * row[i];
+        sums[i] += by * row[i];
 }
-WITH_WIDEST_VECTORS(void, add_multiple, add_multiple_anywhere, (double *totals, const float *row, double factor, int64_t size), (totals, row, factor, size))
+WITH_WIDEST_VECTORS(void, add_multiple, add_multiple_anywhere,
+                    (double *sums, const float *row, double by, int64_t size), (sums, row, by, size))
 
 /* How much more than it needs a growing buffer takes. AddressSanitizer should see the exact end. */
 #ifdef __SANITIZE_ADDRESS__
@@ -161,7 +164,8 @@ __attribute__((unused)) static int grow_pages(Pages *pages, size_t size) {
         munmap(room, before);
     munmap(room + before + size, HUGE_PAGE - before);
     Pages larger = {room + before, size};
-    if (pages->data && mremap(pages->data, pages->capacity, size, MREMAP_MAYMOVE | MREMAP_FIXED, larger.data) == MAP_FAILED)
+    int flags = MREMAP_MAYMOVE | MREMAP_FIXED;
+    if (pages->data && mremap(pages->data, pages->capacity, size, flags, larger.data) == MAP_FAILED)
         return 0;
     madvise(larger.data, size, MADV_HUGEPAGE);
     *pages = larger;

@@ -4,6 +4,7 @@ from libc.stdlib cimport realloc
 cdef extern from "machine.h" nogil:
     void prefetch(const void* address)
     void prefetch_to_write(const void* address)
+    void prefetch_row(const void* first, int64_t size)
     int lowest_bit(uint64_t word)
     int bit_length(uint64_t word)
     bint add_overflows(int64_t a, int64_t b, int64_t* total)

@@ -4,13 +4,18 @@ import numpy as np
 
 from libc.math cimport sqrt
 from libc.stdint cimport int64_t, uint32_t, uint64_t
-from libc.string cimport memset
+from libc.stdlib cimport free
 
-from howdah.kernels.machine cimport add_multiple, prefetch
+from howdah.kernels.machine cimport Buffer, add_multiple, prefetch_row, reserve
 from howdah.kernels.tokenize cimport ORDER_BITS, Bag, Texts, Vocabulary
 
 cdef enum:
-    LOOK_AHEAD = 16
+    LOOK_AHEAD = 24
+
+
+cdef struct Row:
+    uint64_t start, end
+    double value
 
 
 cdef class Weights:
@@ -47,27 +52,36 @@ cdef class Weights:
         score_array, evidence_array = np.empty((texts.size, self.biases.shape[0])), np.empty((texts.size, 3))
         cdef double[:, ::1] scores = score_array, evidence = evidence_array
         cdef int64_t document
-        with nogil:
-            for document in range(texts.size):
-                bag.read(texts, document)
-                self.score_bag(bag, &scores[document, 0], &evidence[document, 0])
+        cdef Buffer rows = Buffer(NULL, 0)
+        try:
+            with nogil:
+                for document in range(texts.size):
+                    bag.read(texts, document)
+                    reserve(&rows, (bag.size + 1) * 2 * sizeof(Row))
+                    self.score_bag(bag, <Row*>rows.data, &scores[document, 0], &evidence[document, 0])
+        finally:
+            free(rows.data)
         return score_array, evidence_array
 
-    cdef void score_bag(self, Bag bag, double* scores, double* evidence) noexcept nogil:
+    cdef void score_bag(self, Bag bag, Row* room, double* scores, double* evidence) noexcept nogil:
         cdef const int64_t* row_starts = &self.row_starts[0]
+        cdef const uint64_t* hashes = bag.hashes
         cdef int64_t* features = bag.features
         cdef double* values = bag.values
-        cdef int64_t labels = self.biases.shape[0], known = 0, i, label
+        cdef int64_t labels = self.biases.shape[0], size = bag.size, known = 0, i = 0, label, feature
         cdef double[ORDER_BITS + 1] masses
-        cdef double total = 0, squares = 0, shared = 0
-        cdef bint counts
-        memset(masses, 0, sizeof(masses))
-        for i in range(bag.size):  # drops the unknown features from the bag
-            counts = (features[i] >= 0) | self.scores_unknown
-            masses[bag.hashes[i] & ORDER_BITS] += values[i] * counts
-            prefetch(row_starts + features[i])
-            features[known], values[known] = features[i], values[i]
-            known += features[known] >= 0
+        cdef double mass, total = 0, squares = 0, shared = 0
+        cdef bint scores_unknown = self.scores_unknown
+        cdef uint64_t order
+        for order in range(<uint64_t>bag.ngrams):  # drops the unknown features from the bag, which is sorted by order
+            mass = 0
+            while i < size and hashes[i] & ORDER_BITS == order:
+                feature = features[i]
+                prefetch_row(row_starts + feature, 2)
+                mass += values[i] * ((feature >= 0) | scores_unknown)
+                features[known], values[known] = feature, values[i]
+                known, i = known + (feature >= 0), i + 1
+            masses[order] = mass
         for i in range(known):
             total += values[i]
             squares += values[i] * values[i]
@@ -81,31 +95,38 @@ cdef class Weights:
         for i in range(bag.ngrams):
             for label in range(labels):
                 scores[label] += masses[i] * self.label_terms[i, label]
-        self.add_cells(features, values, known, scores)
+        self.add_cells(features, values, known, room, room + known + 1, scores)
         for label in range(labels):
             scores[label] = scores[label] * self.label_scales[label] + self.biases[label]
 
-    cdef void add_cells(self, const int64_t* features, const double* values, int64_t size, double* scores) noexcept nogil:
+    cdef void add_cells(
+        self, const int64_t* features, const double* values, int64_t size, Row* full, Row* sparse, double* scores
+    ) noexcept nogil:
+        """A row that has every label is added with vector instructions, and its labels are not read."""
         cdef const int64_t* row_starts = &self.row_starts[0]
         cdef const uint32_t* cell_labels = &self.cell_labels[0]
         cdef const float* cell_terms = &self.cell_terms[0]
-        cdef uint64_t labels = self.biases.shape[0], cells = self.cell_terms.shape[0], start, end, cell
-        cdef int64_t i
-        cdef double value
+        cdef uint64_t labels = self.biases.shape[0], cells = self.cell_terms.shape[0], cell
+        cdef int64_t full_rows = 0, sparse_rows = 0, i
+        cdef Row row
         for i in range(size):
-            if i + LOOK_AHEAD < size:  # both ends, as a row may lie across two cache lines
-                start = min(<uint64_t>row_starts[features[i + LOOK_AHEAD]], cells)
-                end = min(<uint64_t>row_starts[features[i + LOOK_AHEAD] + 1], cells)
-                prefetch(cell_labels + start)
-                prefetch(cell_terms + start)
-                prefetch(cell_labels + end)
-                prefetch(cell_terms + end)
-            end = min(<uint64_t>row_starts[features[i] + 1], cells)
-            start = min(<uint64_t>row_starts[features[i]], end)
-            value = values[i]
-            if end - start == labels:
-                add_multiple(scores, cell_terms + start, value, labels)
-                continue
-            for cell in range(start, end):
-                if cell_labels[cell] < labels:
-                    scores[cell_labels[cell]] += value * cell_terms[cell]
+            row.end = min(<uint64_t>row_starts[features[i] + 1], cells)
+            row.start, row.value = min(<uint64_t>row_starts[features[i]], row.end), values[i]
+            full[full_rows] = sparse[sparse_rows] = row
+            full_rows += row.end - row.start == labels
+            sparse_rows = i + 1 - full_rows
+        for i in range(-LOOK_AHEAD, full_rows):
+            if i + LOOK_AHEAD < full_rows:
+                prefetch_row(cell_terms + full[i + LOOK_AHEAD].start, labels)
+            if i >= 0:
+                add_multiple(scores, cell_terms + full[i].start, full[i].value, labels)
+        for i in range(-LOOK_AHEAD, sparse_rows):
+            if i + LOOK_AHEAD < sparse_rows:
+                row = sparse[i + LOOK_AHEAD]
+                prefetch_row(cell_terms + row.start, row.end - row.start)
+                prefetch_row(cell_labels + row.start, row.end - row.start)
+            if i >= 0:
+                row = sparse[i]
+                for cell in range(row.start, row.end):
+                    if cell_labels[cell] < labels:
+                        scores[cell_labels[cell]] += row.value * cell_terms[cell]

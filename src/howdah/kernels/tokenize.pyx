@@ -99,13 +99,15 @@ cdef class Vocabulary:
         cdef const uint32_t* directory = &self.directory[0]
         cdef int64_t i, place, last = self.hashes.shape[0] - 1
         cdef const float* weights = &self.weights[0]
+        cdef uint64_t mask = self.mask
         cdef int shift = self.shift, has_weights = self.weights.shape[0] > 0
         for i in range(size):
-            hashes[i] &= self.mask
+            hashes[i] &= mask
             prefetch(directory + (hashes[i] >> shift))
         for i in range(size):
             features[i] = min(<int64_t>directory[hashes[i] >> shift], last)
             prefetch(known + features[i])
+            prefetch(known + features[i] + 2)
         for i in range(size):
             place = features[i]
             place += (known[place] < hashes[i]) & (place < last)
@@ -198,9 +200,9 @@ cdef class Bag:
         cdef uint32_t entry, is_new, size = 0
         memcpy(ngrams, tokens, count * sizeof(uint64_t))
         for order in range(<uint64_t>self.ngrams):
+            for i in range(count - <int64_t>order if order else 0):
+                ngrams[i] = extend_hash(ngrams[i], tokens[i + order])
             for i in range(count - <int64_t>order):
-                if order:
-                    ngrams[i] = extend_hash(ngrams[i], tokens[i + order])
                 feature = ngrams[i] & ~<uint64_t>ORDER_BITS | order
                 # An empty slot points to entry 0, which thus matches: new and seen features take one path.
                 hashes[0] = feature
@@ -218,7 +220,9 @@ cdef class Bag:
     cdef void scale(self) noexcept nogil:
         cdef double* values = self.values
         cdef const uint32_t* counts = self.counts
-        cdef int64_t size = self.size, i
+        cdef const int64_t* features = self.features
+        cdef const float* weights
+        cdef int64_t size = self.size, i, is_known
         cdef double squares = 0, factor
         if self.damped:
             for i in range(size):
@@ -227,8 +231,10 @@ cdef class Bag:
             for i in range(size):
                 values[i] = counts[i]
         if self.vocabulary is not None and self.vocabulary.weights.shape[0]:
-            for i in range(size):
-                values[i] *= self.vocabulary.weights[max(self.features[i], 0)] * (self.features[i] >= 0)
+            weights = &self.vocabulary.weights[0]
+            for i in range(size):  # no branch could predict which features are known
+                is_known = 1 + (features[i] >> 63)
+                values[i] *= <double>weights[features[i] & -is_known] * is_known
         if self.length == VALUE_LENGTH:
             for i in range(size):
                 squares += values[i] * values[i]

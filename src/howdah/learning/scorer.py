@@ -80,12 +80,12 @@ def build_scorer(table: WeightedTable, settings: Settings, recipe: Recipe) -> Sc
 
     def weigh(features: slice, block: Block) -> list[Array]:
         idf, order = weighting.query_idf(block.rows), orders(counts.hashes[features])
-        cell_order, cell_terms, feature_terms = block.rows.spread(order), np.zeros(1), np.zeros(len(order))
+        cell_terms, feature_terms = np.zeros(len(block.weights)), np.zeros(len(order))
         for part in parts:
-            formula, shares = ALGORITHMS[part.algorithm], np.array(part.shares)
-            cell_terms = cell_terms + shares.take(cell_order, mode="clip") * formula.cell_terms(block, part.alpha)
+            formula, shares = ALGORITHMS[part.algorithm], np.take(part.shares, order, mode="clip")
+            cell_terms += block.rows.spread(shares) * formula.cell_terms(block, part.alpha)
             if has_feature_terms:
-                feature_terms += shares.take(order, mode="clip") * formula.feature_terms(block, part.alpha)
+                feature_terms += shares * formula.feature_terms(block, part.alpha)
         arrays = NO_VALUES if idf is None else idf, cell_terms, feature_terms if has_feature_terms else NO_VALUES
         return [array.astype(np.float32) for array in arrays]
 

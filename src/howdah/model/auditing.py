@@ -13,7 +13,7 @@ from howdah.corpus.memory import Column, as_corpus
 from howdah.corpus.spool import rereadable
 from howdah.errors import HowdahError
 from howdah.kernels.tokenize import Bag, Texts
-from howdah.learning.count.sample import Sample
+from howdah.learning.count.sample import Sample, as_objects
 from howdah.learning.tune.leave_one_out import LeftOut
 from howdah.learning.tune.trials import CHUNK_CELLS
 from howdah.model.model import Model
@@ -115,7 +115,7 @@ class _Judge:
         groups = np.searchsorted(self.fingerprints, fingerprints)
         starts, pairs = take_runs(self.starts, groups)
         sample = Sample(
-            batch.texts,
+            as_objects(batch.texts),
             fingerprints,
             tokens,
             self.documents[groups],

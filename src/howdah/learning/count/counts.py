@@ -80,7 +80,7 @@ class Counts:
             and are_starts(self.term_starts, len(self.term_bytes))
             and len(self.cell_sums) == len(self.cell_documents) == cells
             and self.cell_labels.max(initial=0) < len(self.label_documents) == len(self.labels)
-            and (self.total is None or len(self.total.cell_sums) == rows - 1)
+            and (self.total is None or np.array_equal(self.total.row_starts, np.arange(rows)))
         ):
             raise HowdahError("The model is damaged: its sums do not fit together. Restore it, or train again.")
         if self.total:

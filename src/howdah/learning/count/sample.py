@@ -17,7 +17,7 @@ LONG_TEXT_TOKENS = 5_000  # a longer text is charged only this and a tenth of th
 class Sample:
     """Distinct texts in order of fingerprint, each with its number of copies under each label that it has."""
 
-    texts: pa.Array
+    texts: Array  # each a bytes object, so that choosing among them copies nothing
     fingerprints: Array
     tokens: Array
     documents: Array  # how many hold each text
@@ -28,6 +28,10 @@ class Sample:
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    @property
+    def strings(self) -> pa.Array:
+        return pa.array(self.texts, pa.large_binary()).view(pa.large_string())
 
     def __getitem__(self, texts: slice) -> "Sample":
         first, last, _ = texts.indices(len(self))
@@ -43,7 +47,7 @@ class Sample:
         """A row for each document, with copies not yet brought together."""
         documents, sizes = np.ceil(weights).astype(np.int64), np.diff(starts)
         copies, weights = np.repeat(documents, sizes), np.repeat(weights, sizes)
-        return cls(texts.cast(pa.large_string()), fingerprints, tokens, documents, starts, labels, copies, weights)
+        return cls(as_objects(texts), fingerprints, tokens, documents, starts, labels, copies, weights)
 
     @classmethod
     def joined(cls, parts: list["Sample"]) -> "Sample":
@@ -61,7 +65,7 @@ class Sample:
         copies = np.bincount(pair_of, np.concatenate(every["copies"])).astype(np.int64)
         weights = np.bincount(pair_of, np.concatenate(every["weights"]))
         starts = np.searchsorted(pairs, np.arange(size + 1) << 32)
-        texts = pa.concat_arrays([part.texts for part in parts]).take(firsts[:size])
+        texts = np.concatenate([part.texts for part in parts])[firsts[:size]]
         labels = pairs[: starts[-1]].astype(np.uint32)
         documents = np.bincount(text_of, np.concatenate(every["documents"]))[:size].astype(np.int64)
         return cls(
@@ -83,6 +87,11 @@ class Sample:
         table = np.zeros((len(self), labels), values.dtype)
         table[np.repeat(np.arange(len(self)), np.diff(self.starts)), self.labels] = values
         return table
+
+
+def as_objects(texts: pa.Array) -> Array:
+    objects: Array = texts.cast(pa.large_binary()).to_numpy(zero_copy_only=False)
+    return objects
 
 
 class Sampler:

@@ -39,8 +39,9 @@ def blend(trials: Trials, table: WeightedTable, candidates: list[Candidate]) -> 
         offset_deviation=OFFSET_DEVIATION,
     )
 
-    def fit(chosen: Array | slice) -> tuple[Array, Array]:
-        return fit_softmax(np.ascontiguousarray(terms[:, chosen]), targets[chosen], prior, factors[chosen], independent)
+    def fit(chosen: Array | slice, start: tuple[Array, Array] | None = None) -> tuple[Array, Array]:
+        some = np.ascontiguousarray(terms[:, chosen])
+        return fit_softmax(some, targets[chosen], prior, factors[chosen], independent, table.threads, start)
 
     def score(chosen: Array | slice, shares: Array, offsets: Array) -> Array:
         scores: Array = np.einsum("ctl,c->tl", terms[:, chosen], shares) / factors[chosen, None] + offsets
@@ -51,7 +52,7 @@ def blend(trials: Trials, table: WeightedTable, candidates: list[Candidate]) -> 
     if texts < FEW_TEXTS:
         for fold in range(min(FOLDS, texts)):
             held_back = np.arange(texts) % FOLDS == fold
-            scores[held_back] = score(held_back, *fit(~held_back))
+            scores[held_back] = score(held_back, *fit(~held_back, (shares, offsets)))
 
     by_part = shares[: len(units)].reshape(len(candidates), ngrams).tolist()
     all_offsets = np.einsum("pn,pl->nl", shares[len(units) :].reshape(len(patterns), -1), patterns)

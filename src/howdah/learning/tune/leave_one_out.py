@@ -5,13 +5,12 @@ becomes unknown and leaves the vocabulary. The totals and the prior follow. Held
 inside an idf (D and N), what pruning kept, the theta normalisers, and under `twcnb` the other documents' values.
 """
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 
 import numpy as np
 
-from howdah.arrays import Array, take_runs
-from howdah.kernels.sparse import group_sums, row_of_cells
+from howdah.arrays import Array
+from howdah.kernels.sparse import group_sums, row_of_cells, rows_without
 from howdah.kernels.tokenize import Bag, Texts
 from howdah.learning.count.counts import Counts, orders
 from howdah.learning.count.sample import Sample
@@ -36,18 +35,14 @@ class _Own:
         self, counts: Counts, copies: Array, weights: Array, total: tuple[Rows, Rows] | None = None
     ) -> tuple[tuple[Rows, Rows], Array]:
         """The words' rows before and after, and the weight that each text takes from each label."""
-        starts, cells = take_runs(counts.row_starts, self.features)
-        labels, sums, unit = counts.cell_labels.take(cells), counts.cell_sums.take(cells), self.weighting.unit
-        documents = counts.cell_documents.take(cells).astype(np.float64)
-        before = Rows(
-            starts, labels, sums / unit, documents, counts.label_documents, counts.documents, total and total[0]
+        own = self.features, self.text_of_row, self.sums, copies, weights.astype(np.float64)
+        starts, labels, sums, documents = rows_without(counts, self.weighting.unit, *own)
+        before, after = (
+            Rows(starts, labels, sums[i], documents[i], counts.label_documents, counts.documents, total and total[i])
+            for i in (0, 1)
         )
-        places = before.spread(self.text_of_row * len(counts.labels)) + labels
-        documents = documents - copies.take(places)
-        sums = np.maximum(sums - weights.take(places) * before.spread(self.sums), 0) * (documents > 0)
-        after = replace(before, sums=sums / unit, documents=documents, total=total and total[1])
-        lost = group_sums(places, self.weighting.weights(before) - self.weighting.weights(after), copies.size)
-        return (before, after), lost.reshape(copies.shape)
+        lost = self.weighting.weights(before) - self.weighting.weights(after)
+        return (before, after), after.by_group(lost, np.ones(len(after)), self.text_of_row, len(copies))
 
 
 class LeftOut:
@@ -60,7 +55,7 @@ class LeftOut:
         near = rows_from or table
         counts, weighting = near.counts, table.weighting
         self.table, self.shape = table, (len(sample), settings.ngrams, len(counts.labels))
-        texts, words = Texts.from_arrow(sample.texts), (settings.tokenizer, settings.ngrams)
+        texts, words = Texts.from_arrow(sample.strings), (settings.tokenizer, settings.ngrams)
         starts, features, values = Bag(*words, *weighting.document, near.document_vocabulary).vectors(texts)
         _, _, query = Bag(*words, weighting.query.damped, "none", near.vocabulary).vectors(texts)
         text_of_row = row_of_cells(starts)
@@ -69,7 +64,7 @@ class LeftOut:
             sample.by_label(values, len(counts.labels)) for values in (sample.copies, sample.weights)
         )
         own = _Own(features, text_of_row, (values * weighting.unit + 0.5).astype(np.int64), weighting)
-        once = sample.documents[:, None]
+        once = sample.documents.reshape(-1, 1)
         total, lost_in_all = own.taken_from(counts.total, once, once) if counts.total else (None, None)
         (_, rows), lost = own.taken_from(counts, self.copies, weights, total)
         self.block = Block(rows, weighting)
@@ -92,16 +87,11 @@ class LeftOut:
         if weighting.scores_unknown_words:  # such a weighting's query is its raw counts
             self.masses = np.maximum(sample.tokens[:, None] - np.arange(settings.ngrams), 0).astype(np.float64)
 
-    @cached_property
-    def _cells(self) -> tuple[Array, Array]:
-        rows = self.block.rows
-        return rows.spread(self.order_of_row * self.shape[2]) + rows.labels, rows.spread(self.query)
-
     def sums(self, algorithm: str, alpha: float) -> Array:
         """The sum of query times weight, by text, by the number of tokens in the feature, and by label."""
-        formula, (texts, ngrams, labels) = ALGORITHMS[algorithm], self.shape
-        places, query = self._cells
-        cells = group_sums(places, query * formula.cell_terms(self.block, alpha), texts * ngrams * labels)
+        formula, (texts, ngrams, _) = ALGORITHMS[algorithm], self.shape
+        cell_terms = formula.cell_terms(self.block, alpha)
+        cells = self.block.rows.by_group(cell_terms, self.query, self.order_of_row, texts * ngrams)
         shared = group_sums(self.order_of_row, self.query * formula.feature_terms(self.block, alpha), texts * ngrams)
         mass = self.table.weighting.smoothing_mass(alpha, self.features[:, None])
         label_terms = formula.label_terms(self.label_totals, self.total, alpha, mass)

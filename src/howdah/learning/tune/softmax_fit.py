@@ -1,15 +1,19 @@
 """Fits a few coefficients so that the softmax of their weighted scores predicts the labels.
 
-It is Newton's method with lower bounds. Large products go through `einsum`, which uses no threaded BLAS, so that
-the result does not depend on the number of threads.
+It is Newton's method with lower bounds. The result does not depend on the number of threads: blocks are added up in
+order, and large products go through `einsum`, which uses no threaded BLAS.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from howdah.arrays import Array
+from howdah.kernels.sparse import group_sums
+from howdah.parallel import map_in_threads
 
+BLOCK_SCORES = 1 << 16  # texts times labels; a block stays in cache
 MOST_STEPS = 30
 TOLERANCE = 0.02  # in nats, over all texts
 NEGLIGIBLE = 1e-4  # a label less probable than this is left out of the curvature
@@ -25,13 +29,30 @@ class Prior:
     offset_deviation: float = 0  # of an offset for each label; 0 fits none
 
 
+class _Surface(NamedTuple):
+    """The loss at a point, with its slopes and curvature. Each is a sum over texts."""
+
+    loss: Array
+    gradient: Array
+    curvature: Array  # among the coefficients
+    coupling: Array  # between them and the offsets
+    diagonal: Array  # of each offset
+
+
 def fit_softmax(
-    scores: Array, targets: Array, prior: Prior, offset_factors: Array | None = None, independent: bool = False
+    scores: Array,
+    targets: Array,
+    prior: Prior,
+    offset_factors: Array | None = None,
+    independent: bool = False,
+    threads: int = 1,
+    start: tuple[Array, Array] | None = None,
 ) -> tuple[Array, Array]:
     """The coefficients and offsets. `scores` is coefficient x text x label, and each row of `targets` sums to 1.
 
     A text's logits are its weighted scores plus its offset factor times the offsets.
     If the labels are `independent`, each has a sigmoid of its own, and a text may have several.
+    `start` is a fit to nearly the same texts, which saves steps.
     """
     count, texts, labels = scores.shape
     if not texts:
@@ -39,29 +60,28 @@ def fit_softmax(
     factors = np.zeros(texts) if offset_factors is None else offset_factors
     means = np.concatenate([prior.means, np.zeros(labels)])
     precisions = np.concatenate([prior.deviations, np.full(labels, prior.offset_deviation or 1)]) ** -2.0
+    size = max(BLOCK_SCORES // labels, 1)
+    blocks = [slice(first, first + size) for first in range(0, texts, size)]
 
-    def evaluate(point: Array) -> tuple[float, Array]:
-        logits = np.einsum("ctl,c->tl", scores, point[:count].astype(scores.dtype)) + factors[:, None] * point[count:]
-        logits = np.clip(logits, -50, 50) if independent else logits - logits.max(axis=1, keepdims=True)
-        powers = np.exp(logits)
-        totals = 1 + powers if independent else np.einsum("tl->t", powers)[:, None]
-        loss = np.log(totals).sum() - np.einsum("tl,tl->", targets, logits)
-        return loss + (precisions * (point - means) ** 2).sum() / 2, powers / totals
+    def survey(point: Array) -> _Surface:
+        pull, coupling = precisions * (point - means), np.zeros((count, labels))
+        loss = (pull * (point - means)).sum() / 2
+        total = _Surface(loss, pull, np.diag(precisions[:count]), coupling, precisions[count:])
+        for part in map_in_threads(
+            lambda some: _surface(scores[:, some], targets[some], factors[some], point, independent), blocks, threads
+        ):
+            total = _Surface(*map(np.add, total, part))
+        return total
 
     # From a timid start, every text has curvature and Newton's steps are sound.
-    point = np.concatenate([np.where(np.isfinite(prior.lowest), prior.lowest, prior.means), np.zeros(labels)])
-    loss, probabilities = evaluate(point)
+    point = np.concatenate(start or [np.where(np.isfinite(prior.lowest), prior.lowest, prior.means), np.zeros(labels)])
+    here = survey(point)
     for _ in range(MOST_STEPS):
-        errors = probabilities - targets
-        slopes = np.einsum("ctl,tl->c", scores, errors.astype(scores.dtype)), np.einsum("t,tl->l", factors, errors)
-        gradient = np.concatenate(slopes) + precisions * (point - means)
-        step = _newton_step(
-            scores, factors, probabilities, gradient, precisions, prior.lowest - point[:count], independent
-        )
+        step = _newton_step(here, prior.lowest - point[:count])
         for shrink in 0.5 ** np.arange(20):
-            new_loss, probabilities = evaluate(point + shrink * step)
-            if new_loss <= loss:
-                point, gain, loss = point + shrink * step, loss - new_loss, new_loss
+            there = survey(point + shrink * step)
+            if there.loss <= here.loss:
+                point, gain, here = point + shrink * step, here.loss - there.loss, there
                 break
         else:
             break
@@ -70,28 +90,36 @@ def fit_softmax(
     return point[:count], point[count:]
 
 
-def _newton_step(
-    scores: Array,
-    factors: Array,
-    probabilities: Array,
-    gradient: Array,
-    precisions: Array,
-    lowest: Array,
-    independent: bool,
-) -> Array:
+def _surface(scores: Array, targets: Array, factors: Array, point: Array, independent: bool) -> _Surface:
     count, _, labels = scores.shape
+    logits = np.einsum("ctl,c->tl", scores, point[:count].astype(scores.dtype)) + factors[:, None] * point[count:]
+    logits = np.clip(logits, -50, 50) if independent else logits - logits.max(axis=1, keepdims=True)
+    powers = np.exp(logits)
+    totals = 1 + powers if independent else np.einsum("tl->t", powers)[:, None]
+    probabilities = powers / totals
+    errors = probabilities - targets
+    slopes = np.einsum("ctl,tl->c", scores, errors.astype(scores.dtype)), np.einsum("t,tl->l", factors, errors)
+
     places = np.flatnonzero(probabilities > min(NEGLIGIBLE, 0.5 / labels))
-    texts, columns = np.divmod(places, labels)
-    chances = probabilities.take(places)
-    spreads = scores.reshape(count, -1).take(places, axis=1).astype(np.float64)
+    texts = places // labels
+    columns, chances, factors = places - texts * labels, probabilities.take(places), factors.take(texts)
+    spreads = np.stack([row.take(places) for row in scores], dtype=np.float64)
     if not independent:
         spreads -= np.einsum("ctl,tl->ct", scores, probabilities.astype(scores.dtype)).take(texts, axis=1)
     weighted = spreads * (chances * (1 - chances) if independent else chances)
-    curvature = np.einsum("cp,dp->cd", weighted, spreads) + np.diag(precisions[:count])
-    coupling = np.stack([np.bincount(columns, row, labels) for row in weighted * factors[texts]])
-    # Under a softmax, twice the diagonal bounds the offsets' curvature, which spares a labels x labels matrix.
-    diagonal = np.bincount(columns, chances * (1 - chances) * factors[texts] ** 2, labels)
-    diagonal = diagonal * (1 if independent else 2) + precisions[count:]
+    return _Surface(
+        loss=np.log(totals).sum() - np.einsum("tl,tl->", targets, logits),
+        gradient=np.concatenate(slopes),
+        curvature=np.einsum("cp,dp->cd", weighted, spreads),
+        coupling=np.stack([group_sums(columns, row * factors, labels) for row in weighted]),
+        # Under a softmax, twice the diagonal bounds the offsets' curvature, which spares a labels x labels matrix.
+        diagonal=group_sums(columns, chances * (1 - chances) * factors**2, labels) * (1 if independent else 2),
+    )
+
+
+def _newton_step(surface: _Surface, lowest: Array) -> Array:
+    _, gradient, curvature, coupling, diagonal = surface
+    count = len(curvature)
     step = _bounded_minimum(
         curvature - np.einsum("cl,dl->cd", coupling / diagonal, coupling),
         gradient[:count] - np.einsum("cl,l->c", coupling, gradient[count:] / diagonal),

@@ -69,7 +69,7 @@ def _chunks(sample: Sample, table: WeightedTable, settings: Settings) -> Iterato
     for group in in_groups(runs, lambda texts: int(sample.tokens[texts].sum()) * settings.ngrams, SWEEP_FEATURES):
         near = table
         if table.counts.on_disk:  # one sweep through it is far cheaper than looking all over it
-            texts = sample.texts[group[0].start : group[-1].stop]
+            texts = sample[group[0].start : group[-1].stop].strings
             batch = Batch(texts, pa.array(np.zeros(len(texts), bool)))
             near = table.only(count([batch], replace(settings, multi_label=False), 1)[0].hashes)
         yield from ((sample[texts], near) for texts in group)

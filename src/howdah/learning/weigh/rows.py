@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.kernels.sparse import group_sums, row_of_cells
+from howdah.kernels.sparse import add_rows, group_sums, row_of_cells, row_sums, spread
 from howdah.learning.count.counts import Counts
 
 
@@ -37,7 +37,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    @cached_property
+    @property
     def row_of_cell(self) -> Array:
         return row_of_cells(self.starts)
 
@@ -53,11 +53,15 @@ class Rows:
         return idf
 
     def by_feature(self, cells: Array) -> Array:
-        return group_sums(self.row_of_cell, cells, len(self))
+        return row_sums(self.starts, cells)
 
     def by_label(self, cells: Array) -> Array:
         return group_sums(self.labels, cells, len(self.label_documents))
 
+    def by_group(self, cells: Array, factors: Array, groups: Array, count: int) -> Array:
+        """Each row times its factor, added up for each of `count` groups of rows and each label."""
+        return add_rows(self.starts, self.labels, cells, factors, groups, (count, len(self.label_documents)))
+
     def spread(self, features: Array) -> Array:
         """Each feature's value, once for each of its cells."""
-        return features.take(self.row_of_cell)
+        return spread(self.starts, features.astype(np.float64, copy=False))
