@@ -43,6 +43,12 @@ def timed(function, repeats=1, *arguments):
     return median(timeit.repeat(lambda: function(*arguments), number=1, repeat=repeats))
 
 
+def timed_in_turn(functions, repeats):
+    """The median seconds of each. They take turns, so that a slow spell of the machine falls on all alike."""
+    rounds = [[timed(function) for function in functions] for _ in range(repeats)]
+    return list(map(median, zip(*rounds, strict=True)))
+
+
 def peer(name, *arguments):
     return [sys.executable, "-m", "benchmarks.peers", name, *arguments]
 

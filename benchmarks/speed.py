@@ -2,14 +2,17 @@
 
 import random
 import string
+from functools import partial
 
 import pyarrow as pa
 
 import howdah
 from benchmarks import peers
 from benchmarks.corpora import CACHE, newsgroups_times, read_jsonl, suite
-from benchmarks.measure import HOWDAH, markdown, peer, run, timed
+from benchmarks.measure import HOWDAH, markdown, peer, run, timed, timed_in_turn
+from howdah.corpus.memory import cut_by_bytes
 from howdah.kernels.tokenize import Bag, Texts
+from howdah.parallel import map_in_threads
 
 FIXED = {"algorithm": "cbayes", "alpha": 1, "ngrams": 1}
 FIXED_FLAGS = [part for name, value in FIXED.items() for part in (f"--{name}", value)]
@@ -44,28 +47,29 @@ def in_memory(texts, labels):
         yield beside(f"predict {array.nbytes / 1e6:.0f} MB, n-grams to {ngrams}, from memory", ours, theirs)
         # fastText predicts on one thread. It gets its words ready cut, and its speed does not depend on its epochs.
         fasttext, cut = peers.FastText(train, ngrams, epochs=1).model, [" ".join(peers.words(text)) for text in queries]
-        ours, theirs = timed(lambda model: model.predict(array, threads=1), 5, model), timed(fasttext.predict, 3, cut)
+        ours, theirs = timed_in_turn([partial(model.predict, array, threads=1), partial(fasttext.predict, cut)], 5)
         yield [*beside("the same on one thread, against **fastText**", ours, theirs)[:3], f"{theirs / ours:.1f}"]
+
+
+def tokenize(texts, threads):
+    def identify(part):
+        Bag("unicode", 1).identify(Texts.from_arrow(part))
+
+    list(map_in_threads(identify, cut_by_bytes(texts), threads))
 
 
 def by_threads(texts, labels):
     texts, labels = pa.array(texts), pa.array(labels)
-    model = howdah.train(texts, labels, **FIXED)
     tasks = {
-        "train, unigrams": lambda threads: howdah.train(texts, labels, threads=threads, **FIXED),
-        "train, no options": lambda threads: howdah.train(texts, labels, threads=threads),
-        "predict, unigrams": lambda threads: model.predict(texts, threads=threads),
+        "tokenize only": partial(tokenize, texts),
+        "train, unigrams": partial(howdah.train, texts, labels, **FIXED),
+        "train, no options": partial(howdah.train, texts, labels),
+        "predict, unigrams": partial(howdah.train(texts, labels, **FIXED).predict, texts),
     }
-    tokenizing = timed(Bag("unicode", 1).identify, 5, Texts.from_arrow(texts))
-    yield ["tokenize only", f"{texts.nbytes / tokenizing / 1e6:.0f}", "", "", "100%"]
-    for name, task in tasks.items():
-        one, two = (timed(task, 5, threads) for threads in (1, 2))
-        yield [
-            name,
-            *(f"{texts.nbytes / t / 1e6:.0f}" for t in (one, two)),
-            f"{one / two:.2f}",
-            f"{tokenizing / one:.0%}",
-        ]
+    seconds = timed_in_turn([partial(task, threads=threads) for task in tasks.values() for threads in (1, 2)], 9)
+    for name, one, two in zip(tasks, seconds[::2], seconds[1::2], strict=True):
+        speeds = (f"{texts.nbytes / t / 1e6:.0f}" for t in (one, two))
+        yield [name, *speeds, f"{one / two:.2f}", f"{seconds[0] / one:.0%}"]
 
 
 def by_script():

@@ -15,7 +15,7 @@ from howdah.output import PathLike, check_writable
 Label = str | int | float | bool
 
 # Large enough to make Python's share of the work small, and small enough to stay near the processor.
-BATCH_BYTES = 1 << 20
+BATCH_BYTES = 1 << 21
 BATCH_ROWS = 16_384
 
 IN_USE = {b"howdah": b"in use"}  # marks those of a batch's other columns that its text or label came from
