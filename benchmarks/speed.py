@@ -80,15 +80,16 @@ def by_script():
     pools = {topic: [title for title, own in zip(titles, topics, strict=True) if own == topic] for topic in set(topics)}
     chinese = ["。".join(random.Random(seed).choices(pools[topic], k=40)) for seed, topic in enumerate(topics)]
     corpora = {"English": (english, groups), "Cyrillic": ([text.translate(letters) for text in english], groups)}
-    for name, (texts, labels) in {**corpora, "Chinese": (chinese, topics)}.items():
+    corpora["Chinese"] = chinese, topics
+    tasks = []
+    for texts, labels in corpora.values():
         copies = round(110e6 / pa.array(texts).nbytes)
         texts, labels = pa.array(texts * copies), pa.array(labels * copies)
-        model = howdah.train(texts, labels, **FIXED)
-        seconds = (
-            timed(lambda *columns: howdah.train(*columns, **FIXED), 3, texts, labels),
-            timed(model.predict, 3, texts),
-        )
-        yield [name, *(f"{texts.nbytes / t / 1e6:.0f}" for t in seconds)]
+        train = partial(howdah.train, texts, labels, **FIXED)
+        tasks += [(train, texts.nbytes), (partial(train().predict, texts), texts.nbytes)]
+    functions, sizes = zip(*tasks, strict=True)
+    speeds = [f"{size / t / 1e6:.0f}" for size, t in zip(sizes, timed_in_turn(functions, 9), strict=True)]
+    return list(zip(corpora, speeds[::2], speeds[1::2], strict=True))
 
 
 def main():
@@ -96,7 +97,7 @@ def main():
     print(markdown(["", "Howdah, s", "scikit-learn, s", "times faster"], [*whole_processes(), *in_memory(*corpus)]))
     headings = ["x10 from memory", "MB/s, one thread", "two", "gain", "share of tokenizing's speed"]
     print(markdown(headings, list(by_threads(*corpus))))
-    print(markdown(["unigrams", "train, MB/s", "predict, MB/s"], list(by_script())))
+    print(markdown(["unigrams", "train, MB/s", "predict, MB/s"], by_script()))
 
 
 if __name__ == "__main__":

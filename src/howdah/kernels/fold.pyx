@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from howdah.kernels.machine cimport Buffer, fold_ascii, reserve
 
@@ -75,6 +76,16 @@ cdef int64_t fold_unicode(const uint8_t* text, int64_t size, Buffer* folded) exc
             output.last = (output.end - 1)[0] != 32
             previous, before = position - 1, Output(output.end - 1, SEPARATOR)
             continue
+        # Most of Chinese and Japanese is characters of three bytes that are tokens as they stand.
+        while text[position] >> 4 == 14 and position + 4 <= size:
+            code = decode_three(text + position)
+            if entry_of[block_of[code >> 7] << 7 | code & 127] != SOLO:
+                break
+            previous, before = position, output
+            output.end[0] = 32
+            output.end += output.last != SEPARATOR
+            memcpy(output.end, text + position, 4)
+            position, output = position + 3, Output(output.end + 3, SOLO)
         start = position
         code = decode(text, size, &position)
         entry = entry_of[block_of[code >> 7] << 7 | code & 127]
@@ -90,6 +101,10 @@ cdef int64_t fold_unicode(const uint8_t* text, int64_t size, Buffer* folded) exc
     return output.end - folded.data
 
 
+cdef inline uint32_t decode_three(const uint8_t* at) noexcept nogil:
+    return (at[0] & 15) << 12 | (at[1] & 63) << 6 | at[2] & 63
+
+
 cdef inline uint32_t decode(const uint8_t* text, int64_t size, int64_t* position) noexcept nogil:
     """Reads one character. Bytes that are not UTF-8 give some character, and never a read out of bounds."""
     cdef const uint8_t* at = text + position[0]
@@ -100,7 +115,7 @@ cdef inline uint32_t decode(const uint8_t* text, int64_t size, int64_t* position
         return (lead & 31) << 6 | at[1] & 63
     if 0xE0 <= lead < 0xF0 and left >= 3:
         position[0] += 3
-        return (lead & 15) << 12 | (at[1] & 63) << 6 | at[2] & 63
+        return decode_three(at)
     if lead >= 0xF0 and left >= 4:
         position[0] += 4
         return min((lead & 7) << 18 | (at[1] & 63) << 12 | (at[2] & 63) << 6 | at[3] & 63, <uint32_t>0x10FFFF)
