@@ -13,7 +13,7 @@ extensions = [
         f"howdah.kernels.{source.stem}",
         [str(source)],
         include_dirs=[str(KERNELS)],
-        depends=[str(KERNELS / "machine.h")],
+        depends=list(map(str, KERNELS.glob("*.h"))),
         # A fused multiply-add rounds differently, and would make sums depend on the processor.
         extra_compile_args=["-O3", "-g0", "-ffp-contract=off"],
     )

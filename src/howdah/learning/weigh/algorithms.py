@@ -11,6 +11,7 @@ from functools import reduce
 import numpy as np
 
 from howdah.arrays import Array
+from howdah.kernels.logarithm import log1p
 from howdah.learning.weigh.weighted import Block
 
 
@@ -23,8 +24,7 @@ class Bayes:
         return np.zeros(len(block.rows))
 
     def cell_terms(self, block: Block, alpha: float) -> Array:
-        terms: Array = np.log1p(block.weights / alpha)
-        return terms
+        return log1p(block.weights / alpha)
 
 
 class ComplementBayes:
@@ -34,12 +34,10 @@ class ComplementBayes:
         return terms
 
     def feature_terms(self, block: Block, alpha: float) -> Array:
-        terms: Array = -np.log1p(block.feature_totals / alpha)
-        return terms
+        return -log1p(block.feature_totals / alpha)
 
     def cell_terms(self, block: Block, alpha: float) -> Array:
-        terms: Array = np.log1p(block.weights / (block.complements + alpha))
-        return terms
+        return log1p(block.weights / (block.complements + alpha))
 
 
 class OneVsRest:

@@ -1,0 +1,3 @@
+from howdah.arrays import Array
+
+def log1p(values: Array) -> Array: ...
