@@ -72,3 +72,12 @@ def cli(tmp_path, base_model):
     write_jsonl(tmp_path / "base.jsonl", TEXTS, LABELS)
     base_model.save(tmp_path / "base.howdah")
     return Command(tmp_path)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="data.csv"):
+        (tmp_path / name).write_bytes(content.encode())
+        return tmp_path / name
+
+    return save

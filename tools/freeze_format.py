@@ -4,8 +4,10 @@ Run it as `python -m tools.freeze_format`. What it has saved is never saved agai
 """
 
 import json
+from dataclasses import replace
 
 import howdah
+from howdah.corpus.batch import ColumnNames
 from howdah.mahout import import_model
 from howdah.model.container import FORMAT_VERSION
 from tests.model.test_refining import echoing_corpus
@@ -22,6 +24,7 @@ models = {
     "refined": howdah.train(*echoing_corpus(200), refine=True, ngrams=1),
     "multi-label": howdah.train(*multi_label_corpus(60), multi_label=True, ngrams=1),
     "compact": howdah.train(*plain).compact("1MB"),
+    "columns": replace(howdah.train(*plain), columns=ColumnNames(("subject", "body"), "team")),
     "imported": import_model(GOLDEN / "cbayes_ng1/model", "cbayes"),
 }
 assert models["refined"].settings.refine

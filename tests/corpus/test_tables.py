@@ -23,15 +23,6 @@ def table(rows, **dialect):
 CLEAN = table([("label", "text"), *ROWS])
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="data.csv"):
-        (tmp_path / name).write_bytes(content.encode())
-        return tmp_path / name
-
-    return save
-
-
 @pytest.mark.parametrize("name", ["data.csv", "DATA.CSV", "data.tsv", "data"])
 @pytest.mark.parametrize(
     "content",

@@ -10,12 +10,14 @@ import sys
 import time
 import warnings
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import xxhash
 
 import howdah
+from howdah.corpus.batch import ColumnNames
 from howdah.kernels.count import Table
 from howdah.kernels.tokenize import Bag, Texts
 from howdah.kernels.wikitext import strip
@@ -84,7 +86,8 @@ def tokenizer(chance):
 def sound_models():
     several = howdah.train(TEXTS, [[label, "all"] for label in LABELS], multi_label=True)
     plain = [howdah.train(TEXTS, LABELS, weighting=weighting) for weighting in ("log-tfidf", "mahout")]
-    return [model.to_bytes() for model in (*plain, several, plain[0].compact("1MB"))]
+    small = replace(plain[0].compact("1MB"), columns=ColumnNames(("subject", "body"), "team"))
+    return [model.to_bytes() for model in (*plain, several, small)]
 
 
 def replace_a_value(tree, chance):

@@ -11,6 +11,7 @@ import howdah
 import howdah.spark
 from howdah import HowdahError
 from howdah.mahout import export_model, import_model, sequence_file
+from tests.model.test_remembered_columns import FLAGS, tickets
 from tests.samples import GOLDEN, LABELS, ROOT, TEXTS, WEIGHTINGS, multi_label_corpus, random_corpus, write_jsonl
 from tests.servers import free_port
 from tests.spark.conftest import SPARK_HOME
@@ -70,6 +71,14 @@ def test_the_executors_write_the_local_predictions(spark, corpus, tmp_path):
     assert pq.read_table(tmp_path / "out.parquet") == pq.read_table(tmp_path / "local.parquet")
     with pytest.raises(HowdahError, match="not a folder of parts"):
         howdah.spark.predict_to(model, corpus, tmp_path / "local.parquet")
+
+
+def test_joined_columns_are_remembered_as_they_are_locally(spark, saved, tmp_path):
+    path = saved(tickets())
+    model = howdah.spark.train(howdah.read(path, **FLAGS), partitions=2)
+    assert model.to_bytes() == howdah.train(howdah.read(path, **FLAGS)).to_bytes()
+    howdah.spark.predict_to(model, howdah.read(path), tmp_path / "out.parquet", partitions=2)
+    assert pq.read_table(tmp_path / "out.parquet")["probability"].to_pylist() == list(model.predict_proba(TEXTS).max(1))
 
 
 def test_bad_input_gets_the_local_message(spark, tmp_path):

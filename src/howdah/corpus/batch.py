@@ -68,12 +68,26 @@ def text_table(texts: pa.Array) -> pa.Table:
 
 
 @dataclass(frozen=True)
+class ColumnNames:
+    """A choice of columns that Howdah would not make by itself, and so must not lose."""
+
+    texts: tuple[str, ...]
+    label: str
+
+    @classmethod
+    def agreed(cls, choices: Iterable["ColumnNames | None"]) -> "ColumnNames | None":
+        distinct = set(filter(None, choices))
+        return distinct.pop() if len(distinct) == 1 else None
+
+
+@dataclass(frozen=True)
 class Request:
     """What a pass over a corpus is to bring."""
 
     labelled: bool = True  # if so, rows without a label are skipped; if not, every row comes, in order
     threads: int = 1
     known_labels: tuple[Label, ...] = ()  # a model's, so that another spelling of one is noticed
+    known_columns: ColumnNames | None = None  # a model's, for the tables that have them
     row_ids: bool = True  # whether rows without an id get their number
     other_columns: bool = False
     multi_label: bool = False  # if so, each row has a sorted list of labels
@@ -89,6 +103,7 @@ class Tally:
     skipped: Counter[str] = field(default_factory=Counter)
     notes: Counter[str] = field(default_factory=Counter)
     choices: set[str] = field(default_factory=set)  # the columns and sheets that were picked for the user
+    columns: set[ColumnNames] = field(default_factory=set)  # those that the user picked, for a model to remember
 
     def skip(self, reason: str, count: int = 1) -> None:
         if count:
@@ -99,6 +114,7 @@ class Tally:
         self.skipped.update(other.skipped)
         self.notes.update(other.notes)
         self.choices |= other.choices
+        self.columns |= other.columns
 
     def note(self, event: str, count: int) -> None:
         if count:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howdah.arrays import cut_runs, starts_of
-from howdah.corpus.batch import BATCH_BYTES, IN_USE, Batch
+from howdah.corpus.batch import BATCH_BYTES, IN_USE, Batch, ColumnNames
 from howdah.corpus.options import ColumnName
 from howdah.corpus.source import Source
 from howdah.errors import listed, quoted
@@ -71,6 +71,11 @@ def choose_layout(names: Sequence[str], source: Source) -> Layout:
     if source.request.labelled and set(texts) & set(labels):
         raise source.error("--text-column and --label-column name the same column.")
     free = [index for index in range(len(names)) if index not in (*texts, *labels, *ids)]
+    if known := source.request.known_columns:
+        texts = texts or _all_of(known.texts, names, free)
+        labels = labels or _all_of([known.label], names, free)
+        free = [index for index in free if index not in (*texts, *labels)]
+    may_be_joined = bool(texts)
     texts = texts or _usual(TEXT_NAMES, names, free)
     labels = labels or _usual(LABEL_NAMES, names, free)
     ids = ids or _usual(ID_NAMES, names, free)[:1]
@@ -81,7 +86,7 @@ def choose_layout(names: Sequence[str], source: Source) -> Layout:
         labels = rest
 
     unclear = {}
-    if not options.text_columns and len(texts) != 1:
+    if not may_be_joined and len(texts) != 1:
         unclear["text"] = "--text-column NAME (repeat it to join several)"
     if source.request.labelled and len(labels) != 1:
         unclear["label"] = "--label-column NAME"
@@ -96,7 +101,17 @@ def choose_layout(names: Sequence[str], source: Source) -> Layout:
         label = "" if layout.label is None else f", and the label from {quoted(names[layout.label])}"
         others = f" Not read: {listed(unread, 8)}." if unread else ""
         source.tally.choices.add(f"Took the text from {listed(names[index] for index in texts)}{label}.{others}")
+    if source.request.labelled and _is_unusual(texts, labels, names):
+        source.tally.columns.add(ColumnNames(tuple(simplified(names[i]) for i in texts), simplified(names[labels[0]])))
     return layout
+
+
+def _is_unusual(texts: list[int], labels: list[int], names: Sequence[str]) -> bool:
+    """Whether named columns were joined, or took the place of one that would be read without a flag."""
+    if any(not names[index] or names[index].isdecimal() for index in (*texts, *labels)):
+        return False
+    usual = (_usual(tiers, names, list(range(len(names)))) for tiers in (TEXT_NAMES, LABEL_NAMES))
+    return len(texts) > 1 or any(len(a) == 1 and a != b for a, b in zip(usual, (texts, labels), strict=True))
 
 
 def _given(column: ColumnName, names: Sequence[str], flag: str, source: Source) -> int:
@@ -111,6 +126,11 @@ def _given(column: ColumnName, names: Sequence[str], flag: str, source: Source) 
     raise source.error(
         f"{flag} {quoted(column)} {problem}. Give a number from 1 to {len(names)}, or one of {listed(names)}."
     )
+
+
+def _all_of(wanted: Sequence[str], names: Sequence[str], free: list[int]) -> list[int]:
+    found = [_usual([{name}], names, free) for name in wanted]
+    return [places[0] for places in found] if all(len(places) == 1 for places in found) else []
 
 
 def _usual(tiers: Sequence[set[str]], names: Sequence[str], free: list[int]) -> list[int]:

@@ -56,6 +56,8 @@ def certainty(rows: list[Row], place: int, source: Source) -> int:
     given = {
         simplified(column) for column in source.options.columns if isinstance(column, str) and not column.isdecimal()
     }
+    if known := source.request.known_columns:
+        given |= {*known.texts, known.label}
     kinds = [*(names - given for names in _USUAL), *({name} for name in given)]
     # A label that happens to be a usual name, such as `question`, comes again below.
     fresh = [

@@ -28,7 +28,8 @@ def compact(model: Model, size: int | str) -> Model:
     counts, recipe = model.counts[0:0], replace(model.recipe, estimated_accuracy=None)
 
     def attempt(features: int) -> tuple[Model, int]:
-        small = Model(model.settings, counts, recipe, _coarse(model.scorer, np.sort(ranking[:features])))
+        scorer = _coarse(model.scorer, np.sort(ranking[:features]))
+        small = Model(model.settings, counts, recipe, scorer, columns=model.columns)
         return small, len(small.to_bytes())
 
     best, smallest = attempt(1)

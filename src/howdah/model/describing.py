@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from howdah.errors import listed, quoted
 from howdah.model.model import Model
 
 FEWEST_TEXTS_FOR_ESTIMATE = 20
@@ -21,6 +22,8 @@ def describe(model: Model) -> Iterator[str]:
         yield f"Scoring: a blend, led by {' and '.join(names[:2])}."
     else:
         yield f"Scoring: {model.settings.formula} at alpha {model.settings.alpha:g}."
+    if columns := model.columns:
+        yield f"In a table, it takes the text from {listed(columns.texts)}, and the label from {quoted(columns.label)}."
     if model.settings.refine:
         yield "Refined: a linear SVM corrects that."
     if model.is_compact:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from howdah.corpus.batch import ColumnNames
 from howdah.errors import HowdahError
 from howdah.kernels.tokenize import Texts
 from howdah.learning.count import disk
@@ -32,6 +33,8 @@ def encode(model: Model) -> Iterator[bytes | memoryview]:
         "recipe": model.recipe.describe(),
         "unrefined": model.unrefined and model.unrefined.describe(),
     }
+    if model.columns:
+        description["columns"] = asdict(model.columns)
     for piece in container.encode(description, arrays):
         yield piece
         disk.release_pages()
@@ -49,7 +52,9 @@ def _decode(description: dict[str, Any], arrays: dict[str, Any]) -> Model:
         else packing.unpack(arrays)
     )
     unrefined = description["unrefined"] and Recipe.from_description(**description["unrefined"])
-    return Model(settings, counts, Recipe.from_description(**description["recipe"]), scorer, unrefined)
+    names = description.get("columns")
+    columns = ColumnNames(tuple(map(str, names["texts"])), str(names["label"])) if names else None
+    return Model(settings, counts, Recipe.from_description(**description["recipe"]), scorer, unrefined, columns)
 
 
 def load(path: PathLike, *, verify: bool = True) -> Model:

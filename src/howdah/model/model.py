@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.corpus.batch import Batch, Corpus, Label, Request
+from howdah.corpus.batch import Batch, ColumnNames, Corpus, Label, Request
 from howdah.corpus.memory import Column, as_corpus
 from howdah.corpus.writing import table_writer
 from howdah.errors import HowdahError
@@ -43,10 +43,13 @@ class Model:
     recipe: Recipe
     scorer: Scorer
     unrefined: Recipe | None = None  # the Bayes model's own, where the scorer has been refined
+    columns: ColumnNames | None = None
 
     @classmethod
-    def of(cls, table: WeightedTable, settings: Settings, recipe: Recipe) -> "Model":
-        return cls(settings, table.counts, recipe, build_scorer(table, settings, recipe))
+    def of(
+        cls, table: WeightedTable, settings: Settings, recipe: Recipe, columns: ColumnNames | None = None
+    ) -> "Model":
+        return cls(settings, table.counts, recipe, build_scorer(table, settings, recipe), columns=columns)
 
     @property
     def labels(self) -> list[Label]:
@@ -101,7 +104,7 @@ class Model:
         threads: int | None = None,
     ) -> Iterator[dict[str, Any]]:
         """Streams the objects that `howdah predict --json` prints."""
-        wanted, request = self.wanted(threshold, top, scores), Request(False, thread_count(threads))
+        wanted, request = self.wanted(threshold, top, scores), self.query_request(thread_count(threads))
         if self._are_few(texts):
             (answers,) = self._answers(texts, 1)
             return iter(answers.records(list(range(len(answers.scores))), wanted))
@@ -120,7 +123,7 @@ class Model:
         threads: int | None = None,
     ) -> int:
         """Writes a row for each text to a CSV, TSV, JSON Lines or Parquet file. Returns their number."""
-        corpus, request = as_corpus(texts), Request(False, thread_count(threads), other_columns=keep_columns)
+        corpus, request = as_corpus(texts), self.query_request(thread_count(threads), other_columns=keep_columns)
         corpus.check_output(path)
         with table_writer(path) as writer:
             write_answers(self, corpus.batches(request), writer, self.wanted(threshold, top, scores), request.threads)
@@ -174,7 +177,8 @@ class Model:
         if self.unrefined is None:
             return self
         self.counts.check()
-        return Model.of(self.table(thread_count(None)), replace(self.settings, refine=False), self.unrefined)
+        settings = replace(self.settings, refine=False)
+        return Model.of(self.table(thread_count(None)), settings, self.unrefined, self.columns)
 
     def compact(self, size: int | str) -> "Model":
         """A copy for deployment whose file takes at most `size`: bytes, or such as "2MB"."""
@@ -234,10 +238,14 @@ class Model:
             raise HowdahError("This model came from Mahout, and is not calibrated. To use a threshold, train again.")
         return Wanted(threshold, top, scores)
 
+    def query_request(self, threads: int, row_ids: bool = True, other_columns: bool = False) -> Request:
+        return Request(False, threads, known_columns=self.columns, row_ids=row_ids, other_columns=other_columns)
+
     def test_request(self, threads: int, with_examples: bool = False) -> Request:
         return Request(
             threads=threads,
             known_labels=self.counts.labels,
+            known_columns=self.columns,
             row_ids=with_examples,
             multi_label=self.settings.multi_label,
         )
@@ -265,7 +273,7 @@ class Model:
     def _answers(self, texts: Corpus | Column, threads: int | None) -> Iterator[Predictions]:
         if self._are_few(texts):
             return iter([self.answer(Texts.from_strings(texts))])  # type: ignore[arg-type]
-        request = Request(False, thread_count(threads), row_ids=False)
+        request = self.query_request(thread_count(threads), row_ids=False)
         return (answers for _, answers in self.stream(as_corpus(texts).batches(request), request.threads))
 
     def _are_few(self, texts: object) -> bool:

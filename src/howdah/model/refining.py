@@ -114,4 +114,5 @@ def _blend(model: Model, svm: Scorer, held: HeldBack) -> Model:
         texts_left_out=held.tried,
     )
     scorer = corrected(model.scorer, svm, share, offsets)
-    return Model(replace(model.settings, refine=True), model.counts, recipe, scorer, unrefined=model.recipe)
+    settings = replace(model.settings, refine=True)
+    return replace(model, settings=settings, recipe=recipe, scorer=scorer, unrefined=model.recipe)

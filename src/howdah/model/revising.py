@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 import pyarrow as pa
 
-from howdah.corpus.batch import Batch, Corpus, Label
+from howdah.corpus.batch import Batch, ColumnNames, Corpus, Label
 from howdah.corpus.labels import as_text, similar_pair
 from howdah.errors import HowdahError, listed, quoted
 from howdah.learning.count import arithmetic
@@ -33,8 +33,9 @@ def update(model: Model, corpus: Corpus, threads: int) -> Model:
     if len(sample) > model.recipe.texts_left_out and _is_typical(change, table.counts):
         settings, recipe = tune(sample.relabelled(places), table, model.settings)
         if recipe.texts_left_out > model.recipe.texts_left_out:
-            return Model.of(table, settings, recipe)
-    return Model.of(table, model.settings, carried_over(model.recipe, model.counts.labels, table.counts.labels))
+            return Model.of(table, settings, recipe, model.columns)
+    recipe = carried_over(model.recipe, model.counts.labels, table.counts.labels)
+    return Model.of(table, model.settings, recipe, model.columns)
 
 
 def forget(model: Model, corpus: Corpus, threads: int) -> Model:
@@ -42,7 +43,7 @@ def forget(model: Model, corpus: Corpus, threads: int) -> Model:
     if len(counts.labels) < 2 or not len(counts.hashes):
         raise HowdahError("That would leave fewer than two labels, or no words. Delete the model instead.")
     recipe = carried_over(model.recipe, model.counts.labels, counts.labels)
-    return Model.of(_table(model, counts, threads), model.settings, recipe)
+    return Model.of(_table(model, counts, threads), model.settings, recipe, model.columns)
 
 
 def merge(*models: Model, threads: int | None = None) -> Model:
@@ -64,7 +65,8 @@ def merge(*models: Model, threads: int | None = None) -> Model:
                 f"The models spell a label in two ways, {listed(sorted(pair, key=str))}. Train one of them again."
             )
     settings, recipe = merged([(model.settings, model.recipe, model.counts) for model in models], counts.labels)
-    return Model.of(_table(models[0], counts, thread_count(threads)), settings, recipe)
+    columns = ColumnNames.agreed(model.columns for model in models)
+    return Model.of(_table(models[0], counts, thread_count(threads)), settings, recipe, columns)
 
 
 def _check_has_sums(model: Model) -> None:

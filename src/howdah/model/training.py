@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext, suppress
 
-from howdah.corpus.batch import Batch, Corpus, Request
+from howdah.corpus.batch import Batch, ColumnNames, Corpus, Request
 from howdah.corpus.labels import as_text
 from howdah.corpus.memory import Column, as_corpus
 from howdah.corpus.spool import rereadable
@@ -71,7 +71,7 @@ def train(
 def learn(count_pass: CountPass, settings: Settings, corpus: Corpus, threads: int) -> Model:
     """All of training but the counting itself, which `count_pass` does on threads or on a cluster."""
     table, sample = _table(count_pass, settings, corpus, threads)
-    return Model.of(table, *tune(sample, table, settings))
+    return Model.of(table, *tune(sample, table, settings), ColumnNames.agreed(corpus.tally.columns))
 
 
 def _table(count_pass: CountPass, settings: Settings, corpus: Corpus, threads: int) -> tuple[WeightedTable, Sample]:

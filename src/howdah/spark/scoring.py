@@ -103,6 +103,6 @@ def predict_to(
                     write_answers(shipped(), chain([first], batches), writer, wanted, 1)
             yield number, tally
 
-        for _, tally in collect(source.run(write, Request(labelled=False, other_columns=keep_columns))):
+        for _, tally in collect(source.run(write, model.query_request(1, other_columns=keep_columns))):
             corpus.tally.add(tally)
     return corpus.tally.documents
