@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 import howdah
-from tests.samples import TICKETS
+from tests.samples import TICKETS, random_corpus
 
 MEGABYTE = 1 << 20
 ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
@@ -88,3 +88,12 @@ howdah.train(["a", "b"], ["x", "y"]).save("base.howdah")
 """
     assert subprocess.run([sys.executable, "-c", code], cwd=cli.folder).returncode == -signal.SIGKILL
     assert howdah.load(cli.folder / "base.howdah").predict(["refund"]) == ["billing"]
+
+
+def test_a_thread_that_cannot_start_gets_a_message(monkeypatch):
+    def refuse(_):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr("threading.Thread.start", refuse)
+    with pytest.raises(howdah.HowdahError, match="Give fewer with --threads"):
+        howdah.train(*random_corpus(100), threads=2)

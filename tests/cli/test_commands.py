@@ -61,6 +61,11 @@ def test_bad_input_gets_one_line_and_leaves_the_model(cli, content, message):
     assert (cli.folder / "base.howdah").read_bytes() == before
 
 
+def test_slips_on_the_command_line_are_named(cli):
+    assert "takes one name" in cli.error("train", "base.jsonl", "-o", "m.howdah", "--inside", "a", "--inside", "b")
+    assert "give --text" in cli.error("predict", "base.howdah", "refund my card")
+
+
 def test_an_input_is_not_overwritten(cli):
     (cli.folder / "data").write_text("a\tone\nb\ttwo\n")
     assert "also an input" in cli.error("train", "data", "-o", "./data")

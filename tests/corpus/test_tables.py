@@ -86,8 +86,9 @@ def test_text_columns_are_joined(saved):
         ("label,text\n" + "a,b\n" * 400_000 + "a,one, two\n", {}, "line 400,002: this row has 3 cells"),
         ("1\ta\tone\n2\tb\ttwo\n3\ta\tthree\n", {}, "first row is '1', 'a', 'one'"),
         ("label,text\na,b\nTotal: 1\n", {}, "line 3"),
+        ("id,label,probability,text,input_label\n0,a,0.9,one,b\n", {}, "a model's answers.*--label-column"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_what_is_ambiguous_gets_a_message(saved, content, options, message):
     with pytest.raises(HowdahError, match=message):
@@ -164,7 +165,8 @@ def test_two_stray_quotes_in_a_tab_file_join_no_rows(saved, before):
 def test_a_choice_among_columns_is_reported(saved):
     corpus = howdah.read(saved("Subject,Body,Label\nhi,one,a\n"))
     list(corpus.batches())
-    assert corpus.tally.choices == {"Took the text from 'Body', and the label from 'Label'. Not read: 'Subject'."}
+    (choice,) = corpus.tally.choices
+    assert choice.startswith("Took the text from 'Body', and the label from 'Label'. Not read: 'Subject'. To learn")
 
 
 @pytest.mark.parametrize(
@@ -192,3 +194,29 @@ def test_answers_line_up_with_the_lines(saved, base_model, name, content):
 def test_a_files_spelling_of_a_number_matches_the_models(saved, labels, written):
     path = saved(table([("label", "text"), *zip(written, "ab", strict=True)]))
     assert howdah.train(["a", "b"], labels).evaluate(howdah.read(path)).accuracy == 1
+
+
+@pytest.mark.parametrize("options", [{}, {"text_column": "Text"}, {"text_column": 1, "header": True}])
+def test_one_column_whose_commas_are_not_quoted(saved, base_model, options):
+    path = saved("Text\r\nparcel\r\nHello, refund\r\nHi, password\r\n")
+    assert base_model.predict(howdah.read(path, **options)) == ["shipping", "billing", "login"]
+
+
+def test_a_title_above_a_table_is_not_one_column(saved, base_model):
+    path = saved("Export\nAnfrage,Notiz\n" + "parcel,refund invoice\n" * 4)
+    assert base_model.predict(howdah.read(path, text_column=1, header=True)) == ["shipping"] * 4
+
+
+def test_a_title_with_usual_names_is_no_header(saved):
+    assert rows_of(saved("Type,Message,\n" + table([("id", "label", "text"), *((1, *row) for row in ROWS)]))) == ROWS
+
+
+def test_a_models_labels_tell_the_separator(saved):
+    model = howdah.train(["one", "two", "three"], [["a, b"], ["c"], ["a, b", "c"]], multi_label=True)
+    assert model.update(howdah.read(saved('text,label\nfour,"a, b;c"\n'))).labels == ["a, b", "c"]
+    with pytest.raises(HowdahError, match="--label-separator '/'"):
+        model.update(howdah.read(saved('text,label\nfour,"a, b/c"\n')))
+
+
+def test_a_byte_order_mark_alone_is_no_document(saved, base_model):
+    assert base_model.predict(howdah.read(saved("\ufeff", "empty.txt"))) == []

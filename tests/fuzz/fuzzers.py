@@ -32,6 +32,7 @@ PIECES = [
     *b"{{ }} }}} [[ ]] | || [[File: [[Category: <ref> </ref> <nowiki> </nowiki> <!-- --> <a = > '' __A__ [http".split(),
     *[b"\n{|", b"\n|}", b"\n|-", b"\n!", b"<syntaxhighlight>"],
 ]
+EXTREMES = np.array([2**63 - 1, -2], np.int64).tobytes()  # their difference wraps around
 ODD_VALUES = [
     0,
     1,
@@ -59,7 +60,7 @@ def mutated(data, chance):
     data = bytearray(data)
     for _ in range(chance.choice([1, 1, 2, 8])):
         place = chance.randrange(len(data))
-        new = chance.choice([chance.randbytes(1), b"\xff" * 8, bytes(8), b"\x7f", chance.randbytes(4)])
+        new = chance.choice([chance.randbytes(1), EXTREMES, b"\xff" * 8, bytes(8), b"\x7f", chance.randbytes(4)])
         data[place : place + len(new)] = new[: len(data) - place]
     return bytes(data)
 

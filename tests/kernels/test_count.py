@@ -38,3 +38,9 @@ def test_overflow_is_an_error():
         Table(2.0**62, 1).add(
             Bag("unicode", 1), Texts.from_strings(["a", "a"]), np.arange(3), np.zeros(2, np.uint32), np.ones(2)
         )
+
+
+def test_a_small_table_counts_as_small_on_many_threads():
+    table, texts = Table(2.0**30, 64), Texts.from_strings([" ".join(map(str, range(5000)))])
+    table.add(Bag("unicode", 1), texts, np.arange(2), np.zeros(1, np.uint32), np.ones(1))
+    assert 5000 * 32 < table.bytes < 2_000_000

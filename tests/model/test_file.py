@@ -1,5 +1,6 @@
 import errno
 import os
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -73,3 +74,10 @@ def test_saving_keeps_permissions_and_links(path, base_model):
     base_model.save(link)
     assert link.is_symlink()
     assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_row_starts_whose_differences_wrap_around_are_refused(base_model):
+    starts = base_model.counts.row_starts.copy()
+    starts[3:5] = 2**63 - 1, -2
+    with pytest.raises(HowdahError, match="damaged"):
+        replace(base_model.counts, row_starts=starts).check()

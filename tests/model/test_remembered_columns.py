@@ -55,3 +55,11 @@ def test_every_model_that_is_made_from_it_remembers(model, saved):
 def test_flags_that_overrule_nothing_leave_no_trace(saved, base_model):
     path = saved("\n".join(["v1,v2", *map(",".join, zip(LABELS, TEXTS, strict=True))]), "plain.csv")
     assert file_bytes(howdah.train(howdah.read(path, text_column="v2", label_column="v1"))) == file_bytes(base_model)
+
+
+@pytest.mark.parametrize(
+    ("header", "role"), [("Title,Body,Team,Category", "text"), ("Subject,Body,Who,Category", "label")]
+)
+def test_a_missing_column_is_not_replaced_by_a_guess(model, saved, header, role):
+    with pytest.raises(howdah.HowdahError, match=f"takes its {role} from.*--{role}-column"):
+        model.update(howdah.read(saved(tickets(header), "new.csv")))

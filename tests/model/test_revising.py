@@ -48,6 +48,25 @@ def test_tuned_numbers_are_kept_unless_the_new_documents_tell_more():
     assert howdah.train(*small).update(*large).recipe.texts_left_out > 900
 
 
+def test_a_growing_model_is_tuned_again_on_a_fair_batch_of_new_texts():
+    def batch(seed, size=150):
+        return random_corpus(size, labels=40, seed=seed)
+
+    model = howdah.train(*batch(0))
+    assert model.update(*batch(1)).estimated_accuracy is not None
+    texts, labels = batch(2, 2000)
+    lopsided = [(text, label) for text, label in zip(texts, labels, strict=True) if label < "label11"]
+    for unfit in (batch(0), batch(1, 40), zip(*lopsided, strict=True)):
+        assert model.update(*unfit).recipe.parts == model.recipe.parts
+
+
+def test_a_model_says_when_it_has_outgrown_its_tuning():
+    model = howdah.train(*random_corpus(50))
+    for seed in range(1, 9):
+        model = model.update(*random_corpus(20, seed=seed))
+        assert ("outgrown the 50 texts" in model.describe()[-1]) == (model.documents > 200)
+
+
 def test_forgetting_leaves_no_word_and_works_once(base_model):
     rest = base_model.forget(TEXTS[5:], LABELS[5:])
     assert rest.predict(["parcel"]) == [None]

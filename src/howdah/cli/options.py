@@ -59,7 +59,9 @@ class Reading:
     ] = None
     label_column: Annotated[str | None, _reading(metavar="COLUMN", help="A name, or a number from 1.")] = None
     id_column: Annotated[str | None, _reading(metavar="COLUMN", help="A name, or a number from 1.")] = None
-    inside: Annotated[str | None, _reading(metavar="NAME", help="A folder or file in an archive, or a sheet.")] = None
+    inside: Annotated[
+        list[str] | None, _reading(metavar="NAME", help="A folder or file in an archive, or a sheet.")
+    ] = None
     similar_labels: Annotated[SimilarLabels, _reading(help="What to do with labels such as Spam and spam.")] = "stop"
     label_separator: Annotated[
         str | None, _reading(metavar="TEXT", help="What parts the labels in a cell, or none.", show_default="| ; or ,")
@@ -70,7 +72,10 @@ class Reading:
     ] = False
 
     def open(self, inputs: list[str], output: Path | None = None) -> "Files":
-        corpus = howdah.read(*inputs, **vars(self))
+        if len(self.inside or ()) > 1:  # to take the last, as usual, would lose documents
+            raise HowdahError("--inside takes one name. Write each part to a file with `howdah convert`, and give all.")
+        options: dict[str, Any] = {**vars(self), "inside": self.inside[0] if self.inside else None}
+        corpus = howdah.read(*inputs, **options)
         if output is not None:
             corpus.check_output(output)
         return corpus

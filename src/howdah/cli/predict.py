@@ -1,4 +1,5 @@
 import sys
+from os.path import exists
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -7,7 +8,7 @@ from howdah.cli.cluster import Cluster
 from howdah.cli.options import AsJson, KeepColumns, ModelFile, Reading, Threads, load_to_score
 from howdah.cli.printing import print_lines, print_result
 from howdah.cli.progress import progress, say
-from howdah.errors import HowdahError
+from howdah.errors import HowdahError, quoted
 from howdah.output import UNKNOWN_LABEL, json_line, printable
 
 
@@ -34,6 +35,8 @@ def predict(
 
     if text and inputs:
         raise HowdahError("Give either --text or input files, not both. Put quotes around a text with spaces.")
+    if inputs and " " in inputs[0] and not any(mark in inputs[0] for mark in "/.*") and not exists(inputs[0]):
+        raise HowdahError(f"There is no file or folder {quoted(inputs[0])}. To label these words, give --text.")
     if keep_columns and output is None:
         raise HowdahError("--keep-columns needs a file to write to. Give -o FILE.")
     if cluster.spark and not (inputs and output):

@@ -75,6 +75,7 @@ def choose_layout(names: Sequence[str], source: Source) -> Layout:
         texts = texts or _all_of(known.texts, names, free)
         labels = labels or _all_of([known.label], names, free)
         free = [index for index in free if index not in (*texts, *labels)]
+        _check_found(known, bool(texts), bool(labels) or not source.request.labelled, names, source)
     may_be_joined = bool(texts)
     texts = texts or _usual(TEXT_NAMES, names, free)
     labels = labels or _usual(LABEL_NAMES, names, free)
@@ -90,6 +91,8 @@ def choose_layout(names: Sequence[str], source: Source) -> Layout:
         unclear["text"] = "--text-column NAME (repeat it to join several)"
     if source.request.labelled and len(labels) != 1:
         unclear["label"] = "--label-column NAME"
+    elif source.request.labelled and options.label_column is None:
+        _check_not_predictions(labels[0], names, source)
     if unclear:
         raise source.error(
             f"cannot tell which column holds the {' and which the '.join(unclear)}. "
@@ -100,10 +103,39 @@ def choose_layout(names: Sequence[str], source: Source) -> Layout:
     if (unread or rest) and not (options.text_columns and (options.label_column or layout.label is None)):
         label = "" if layout.label is None else f", and the label from {quoted(names[layout.label])}"
         others = f" Not read: {listed(unread, 8)}." if unread else ""
+        if not may_be_joined and not source.request.known_labels and layout.label is not None:
+            others += _advice_to_join(texts[0], unread, names)
         source.tally.choices.add(f"Took the text from {listed(names[index] for index in texts)}{label}.{others}")
     if source.request.labelled and _is_unusual(texts, labels, names):
         source.tally.columns.add(ColumnNames(tuple(simplified(names[i]) for i in texts), simplified(names[labels[0]])))
     return layout
+
+
+def _check_found(known: ColumnNames, has_text: bool, has_label: bool, names: Sequence[str], source: Source) -> None:
+    """Only a plain table, such as `convert` writes, may do without a model's columns."""
+    if (has_text and has_label) or {simplified(name) for name in names} <= {"id", "text", "label"}:
+        return
+    role, wanted = ("label", [known.label]) if has_text else ("text", list(known.texts))
+    raise source.error(
+        f"the model takes its {role} from {listed(wanted)}, and the columns here are {listed(names)}. "
+        f"Choose with --{role}-column."
+    )
+
+
+def _check_not_predictions(label: int, names: Sequence[str], source: Source) -> None:
+    if list(names[label : label + 2]) == ["label", "probability"]:
+        raise source.error(
+            "the column 'label' looks like a model's answers. Name the column of the true labels with --label-column."
+        )
+
+
+def _advice_to_join(text: int, unread: list[str], names: Sequence[str]) -> str:
+    more = [name for name in unread if any(simplified(name) in tier for tier in TEXT_NAMES)]
+    return (
+        f" To learn from {quoted(more[0])} too, give --text-column for it and for {quoted(names[text])}."
+        if more
+        else ""
+    )
 
 
 def _is_unusual(texts: list[int], labels: list[int], names: Sequence[str]) -> bool:

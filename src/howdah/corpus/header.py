@@ -1,6 +1,7 @@
 """Finds the header among the first rows of a CSV file or a sheet, and never guesses between header and data."""
 
 from dataclasses import dataclass
+from itertools import dropwhile
 from statistics import median
 
 from howdah.corpus.columns import ID_NAMES, LABEL_NAMES, TEXT_NAMES, Layout, choose_layout, simplified
@@ -31,6 +32,8 @@ def read_heading(rows: list[Row], source: Source) -> Heading:
         check_first_row_is_data(rows, layout.texts[0], layout.label, source)
         return Heading(names, layout, 0)
     place = find_header(rows, source)
+    if place is None and _is_one_column(rows, source):
+        place = 0
     if place is None and (options.header or options.columns):
         place = next((place for place, row in enumerate(rows[:MOST_TITLE_ROWS]) if _filled(row) > 1), 0)
     if place is None:
@@ -45,8 +48,24 @@ def read_heading(rows: list[Row], source: Source) -> Heading:
     return Heading(names, choose_layout(names, source), place + 1)
 
 
+def _is_one_column(rows: list[Row], source: Source) -> bool:
+    """Whether one name heads texts whose commas are not quoted, as where a spreadsheet parts cells with semicolons."""
+    if source.request.labelled or len(rows[0]) > 1:
+        return False
+    given = {simplified(str(column)) for column in source.options.columns}
+    below = [len(row) for row in dropwhile(lambda row: len(row) == 1, rows)]
+    is_even = len(below) > 3 and len(set(below)) == 1  # as a table is, below a title
+    return simplified(rows[0][0]) in given or (
+        given <= {"1"} and not is_even and bool(source.options.header or simplified(rows[0][0]) in _USUAL[0])
+    )
+
+
 def find_header(rows: list[Row], source: Source) -> int | None:
-    best = max(range(min(len(rows), MOST_TITLE_ROWS)), key=lambda place: certainty(rows, place, source), default=0)
+    def merit(place: int) -> tuple[int, int]:
+        certain = certainty(rows, place, source)
+        return certain, _filled(rows[place]) if certain == 2 else 0  # a title may hold usual names too
+
+    best = max(range(min(len(rows), MOST_TITLE_ROWS)), key=merit, default=0)
     return best if rows and certainty(rows, best, source) else None
 
 

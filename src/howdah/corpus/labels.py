@@ -29,6 +29,7 @@ class Speller:
         self.known = {as_text(label): label for label in known}
         self.spellings: dict[str, str | None] = {name: name for name in self.known}
         self.firsts = {_key(name): name for name in reversed(self.known)}
+        self.usual_separators = set("|;,").difference(*self.known)  # what a model's labels hold does not part them
 
     def clean(self, labels: pa.Array, place: str, multi_label: bool) -> pa.Array:
         """A row with no label becomes null."""
@@ -51,6 +52,12 @@ class Speller:
                     f"{place}: the label {quoted(name)} looks like several. Give --multi-label if it is, or "
                     "--label-separator none if it is one."
                 )
+            for mark in sorted(set(re.findall(r"\W", name))) if self.known else ():
+                if mark != " " and all(part.strip() in self.known for part in name.split(mark)):
+                    raise HowdahError(
+                        f"{place}: the label {quoted(name)} looks like several of the model's. Give "
+                        f"--label-separator {quoted(mark)} if it is, or --label-separator none if it is one."
+                    )
 
     def _split(self, cell: str) -> list[str]:
         if self.separator == "none" or cell.strip() in self.known:
@@ -61,7 +68,9 @@ class Speller:
             with suppress(ValueError, RecursionError):
                 return list(map(as_text, json.loads(cell)))
             return ["".join(found) for found in re.findall(r"'([^']*)'|\"([^\"]*)\"", cell)]
-        return cell.split(self.separator) if self.separator else re.split("[|;,]", cell)
+        if self.separator:
+            return cell.split(self.separator)
+        return cell.translate(dict.fromkeys(map(ord, self.usual_separators), "\0")).split("\0")
 
     def spell(self, label: str, place: str) -> str | None:
         if label not in self.spellings:

@@ -76,7 +76,7 @@ def _as_column(values: Any, name: str) -> Any:
         )
     if isinstance(values, Mapping | Set) or len(getattr(values, "shape", [0])) != 1:
         raise HowdahError(
-            f"`{name}` must be one ordered column, such as frame['text'], and a {type(values).__name__} is not."
+            f"`{name}` must be one ordered column, such as frame['{name[:-1]}'], and a {type(values).__name__} is not."
         )
     if not isinstance(values, Iterable):
         raise HowdahError(f"`{name}` must be a list or another column, not {quoted(values)}.")

@@ -119,15 +119,15 @@ class Source:
             if size + (data.find(b"\n") if end else len(data)) > MAX_DOCUMENT_BYTES:
                 raise self.error(f"the line is longer than the limit of {MAX_DOCUMENT_BYTES:,} bytes.", line)
             if end:
-                yield (block := self._block(b"".join([*pending, memoryview(data)[:end]]), line))
+                yield (block := self._checked(b"".join([*pending, memoryview(data)[:end]]), line))
                 line += count_lines(block.data)
                 pending, size = [], 0
             pending.append(data[end:])
             size += len(data) - end
-        if size:
-            yield self._block(b"".join([*pending, b"\n"]), line)
+        if b"".join(pending).removeprefix(codecs.BOM_UTF8):
+            yield self._checked(b"".join([*pending, b"\n"]), line)
 
-    def _block(self, data: bytes, line: int) -> Block:
+    def _checked(self, data: bytes, line: int) -> Block:
         """Arrow checks UTF-8 without a copy, and without the GIL. Python can say where the fault is."""
         buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int64)), pa.py_buffer(data)]
         try:

@@ -1,7 +1,7 @@
 """The table of sums, which all threads add to at once.
 
 It is cut into shards by the top bits of the hash. A thread queues its additions by shard and applies a queue
-under that shard's lock, so memory does not grow with the number of threads and there is nothing to merge.
+under that shard's lock, so each cell exists once and there is nothing to merge.
 """
 
 import numpy as np
@@ -17,7 +17,7 @@ from libc.string cimport memcpy
 
 from howdah.kernels.drain cimport drain_shards
 from howdah.kernels.machine cimport Buffer, bit_length, reserve
-from howdah.kernels.shard cimport Cell, Shard, add_cells, empty
+from howdah.kernels.shard cimport MOST_SHARD_BITS, Cell, Shard, add_cells, free_shard
 from howdah.kernels.tokenize cimport Bag, Texts
 
 cdef enum:
@@ -38,7 +38,7 @@ cdef class Table:
 
     def __cinit__(self, double unit, int threads):
         self.unit = unit
-        self.shard_bits = min(max(bit_length(8 * threads - 1), 4), 8)
+        self.shard_bits = min(max(bit_length(8 * threads - 1), 4), <int>MOST_SHARD_BITS)
         self.shards = <Shard*>calloc(1 << self.shard_bits, sizeof(Shard))
         if self.shards == NULL:
             raise MemoryError()
@@ -51,7 +51,7 @@ cdef class Table:
         cdef int index
         if self.shards:
             for index in range(1 << self.shard_bits):
-                empty(self.shards + index)
+                free_shard(self.shards + index)
                 if self.shards[index].lock:
                     PyThread_free_lock(self.shards[index].lock)
             free(self.shards)
@@ -61,7 +61,7 @@ cdef class Table:
         cdef int64_t total = 0
         cdef Shard* shard
         for shard in self.shards[:1 << self.shard_bits]:
-            total += shard.size * sizeof(Cell) + shard.terms_size + shard.index.capacity
+            total += shard.size * sizeof(Cell) + shard.terms_size + (sizeof(uint32_t) << shard.bits)
         return total
 
     def add(
@@ -101,7 +101,7 @@ cdef class Queues:
     cdef Table table
     cdef Buffer additions, text
     cdef size_t text_size
-    cdef uint32_t[256] sizes
+    cdef uint32_t[1 << MOST_SHARD_BITS] sizes
 
     def __cinit__(self, Table table):
         self.table = table

@@ -8,7 +8,7 @@ from libc.stdlib cimport qsort
 from libc.string cimport memcpy
 
 from howdah.kernels.machine cimport bit_length, prefetch
-from howdah.kernels.shard cimport Cell, Shard, empty
+from howdah.kernels.shard cimport Cell, Shard, free_shard
 
 cdef enum:
     LOOK_AHEAD = 32
@@ -100,7 +100,7 @@ cdef class Part:
                 cell_labels[place], cell_sums[place] = cell.label, cell.sum
                 cell_documents[place], cell_occurrences[place] = cell.documents, cell.occurrences
                 place += 1
-            empty(self.shard)
+            free_shard(self.shard)
 
 
 cdef inline uint32_t term_size(const Cell* cell) noexcept nogil:
@@ -116,7 +116,7 @@ cdef int compare(const void* a, const void* b) noexcept nogil:
 
 
 cdef void sort_keys(const Cell* cells, int64_t size, int shard_bits, Key* keys, uint32_t* ends) noexcept nogil:
-    """Deals the cells' keys into as many piles, which leaves little for an insertion sort to do."""
+    """Deals the keys into one or two piles for each cell, which leaves little for an insertion sort to do."""
     cdef int bits = bit_length(size), shift = 64 - bits
     cdef int64_t i, place
     cdef uint32_t start = 0

@@ -1,4 +1,4 @@
-/* What Cython cannot say: vector instructions, wide multiplication, prefetching and huge pages. */
+/* What Cython cannot say: vector instructions chosen at run time, wide multiplication, prefetching and huge pages. */
 #ifndef HOWDAH_MACHINE_H
 #define HOWDAH_MACHINE_H
 
@@ -139,15 +139,13 @@ static inline uint32_t matching_slots(const uint32_t *slots, uint32_t mask, uint
 }
 
 /* Memory for a large table. It grows without being copied, is taken only as it is touched, goes back to the
-   system when freed, and lies on huge pages. Elsewhere, and for AddressSanitizer, it is ordinary memory. */
+   system when freed, and lies on huge pages. Outside Linux, and for AddressSanitizer, it is ordinary memory. */
 typedef struct {
     uint8_t *data;
     size_t capacity;
 } Pages;
 
-#if defined(MREMAP_FIXED) && defined(MADV_HUGEPAGE) && !defined(__SANITIZE_ADDRESS__)
-#define HUGE_PAGE ((size_t)2 << 20)
-
+#if defined(MREMAP_MAYMOVE) && defined(MADV_HUGEPAGE) && !defined(__SANITIZE_ADDRESS__)
 static inline void free_pages(Pages *pages) {
     if (pages->data)
         munmap(pages->data, pages->capacity);
@@ -156,19 +154,12 @@ static inline void free_pages(Pages *pages) {
 
 __attribute__((unused)) static int grow_pages(Pages *pages, size_t size) {
     size = (size_t)1 << bit_length((size - 1) | 0xFFFF);
-    uint8_t *room = mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (room == MAP_FAILED)
+    void *data = pages->data ? mremap(pages->data, pages->capacity, size, MREMAP_MAYMOVE)
+                             : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (data == MAP_FAILED)
         return 0;
-    size_t before = -(uintptr_t)room & (HUGE_PAGE - 1);
-    if (before)
-        munmap(room, before);
-    munmap(room + before + size, HUGE_PAGE - before);
-    Pages larger = {room + before, size};
-    int flags = MREMAP_MAYMOVE | MREMAP_FIXED;
-    if (pages->data && mremap(pages->data, pages->capacity, size, flags, larger.data) == MAP_FAILED)
-        return 0;
-    madvise(larger.data, size, MADV_HUGEPAGE);
-    *pages = larger;
+    madvise(data, size, MADV_HUGEPAGE);
+    *pages = (Pages){data, size};
     return 1;
 }
 #else

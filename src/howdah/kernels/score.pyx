@@ -64,6 +64,7 @@ cdef class Weights:
         return score_array, evidence_array
 
     cdef void score_bag(self, Bag bag, Row* room, double* scores, double* evidence) noexcept nogil:
+        """`room` is for two lists, each of one row more than the bag has features."""
         cdef const int64_t* row_starts = &self.row_starts[0]
         cdef const uint64_t* hashes = bag.hashes
         cdef int64_t* features = bag.features
@@ -95,11 +96,11 @@ cdef class Weights:
         for i in range(bag.ngrams):
             for label in range(labels):
                 scores[label] += masses[i] * self.label_terms[i, label]
-        self.add_cells(features, values, known, room, room + known + 1, scores)
+        self.add_cell_terms(features, values, known, room, room + known + 1, scores)
         for label in range(labels):
             scores[label] = scores[label] * self.label_scales[label] + self.biases[label]
 
-    cdef void add_cells(
+    cdef void add_cell_terms(
         self, const int64_t* features, const double* values, int64_t size, Row* full, Row* sparse, double* scores
     ) noexcept nogil:
         """A row that has every label is added with vector instructions, and its labels are not read."""

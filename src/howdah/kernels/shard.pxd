@@ -3,10 +3,13 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 from howdah.kernels.machine cimport Pages
 
+cdef enum:
+    MOST_SHARD_BITS = 8  # of a hash's top bits, which choose its shard
+
 
 cdef struct Cell:
     uint64_t hash
-    int64_t sum
+    int64_t sum  # negative in an addition that is too large
     uint32_t label
     uint32_t documents
     uint32_t occurrences  # stops at its largest value
@@ -15,7 +18,8 @@ cdef struct Cell:
 
 cdef struct Shard:
     PyThread_type_lock lock
-    Pages cells, terms, index
+    Pages cells  # with one more at the end, whose `term` is where the last term ends
+    Pages terms, index
     int64_t size
     size_t terms_size
     int bits  # the index has 2 ** bits slots
@@ -23,4 +27,4 @@ cdef struct Shard:
 
 
 cdef int add_cells(Shard* shard, const Cell* additions, int64_t size, const uint8_t* text) except -1 nogil
-cdef void empty(Shard* shard) noexcept nogil
+cdef void free_shard(Shard* shard) noexcept nogil

@@ -21,7 +21,7 @@ cdef enum:
 
 cdef struct Index:
     uint32_t* slots
-    uint32_t numbers  # the bits of a slot that hold a cell's number
+    uint32_t numbers  # the bits of a slot that hold a cell's number; also the last slot's position
     int shift
 
 
@@ -30,8 +30,8 @@ cdef inline Index index_of(const Shard* shard) noexcept nogil:
 
 
 cdef inline uint64_t key_of(const Cell* cell) noexcept nogil:
-    # The top bits of the hash chose the shard. The golden ratio spreads the labels of a feature evenly.
-    return (cell.hash << 8) + cell.label * 0x9E3779B97F4A7C15ULL
+    # The golden ratio spreads the labels of a feature evenly.
+    return (cell.hash << MOST_SHARD_BITS) + cell.label * 0x9E3779B97F4A7C15ULL
 
 
 cdef inline uint32_t* bucket_of(Index index, uint64_t key) noexcept nogil:
@@ -39,7 +39,7 @@ cdef inline uint32_t* bucket_of(Index index, uint64_t key) noexcept nogil:
 
 
 cdef inline uint32_t* next_bucket(Index index, const uint32_t* bucket) noexcept nogil:
-    return index.slots + (bucket - index.slots + BUCKET_SLOTS & index.numbers)
+    return index.slots + ((bucket - index.slots + BUCKET_SLOTS) & index.numbers)
 
 
 cdef inline uint32_t tag_of(Index index, uint64_t key) noexcept nogil:
@@ -66,10 +66,10 @@ cdef int add_cells(Shard* shard, const Cell* additions, int64_t size, const uint
         if i + 2 * LOOK_AHEAD < size:
             prefetch(bucket_of(index, key_of(additions + i + 2 * LOOK_AHEAD)))
         if 0 <= i + LOOK_AHEAD < size:
-            guesses[i + LOOK_AHEAD & 2 * LOOK_AHEAD - 1] = guess_cell(index, cells, additions + i + LOOK_AHEAD)
+            guesses[(i + LOOK_AHEAD) & (2 * LOOK_AHEAD - 1)] = guess_cell(index, cells, additions + i + LOOK_AHEAD)
         if i < 0:
             continue
-        addition, guess = additions + i, guesses[i & 2 * LOOK_AHEAD - 1]
+        addition, guess = additions + i, guesses[i & (2 * LOOK_AHEAD - 1)]
         cell = cells + guess
         if not (is_same(cell, addition) & (guess < shard.size)):
             cell = find_or_make(shard, index, addition, text)
@@ -77,7 +77,7 @@ cdef int add_cells(Shard* shard, const Cell* additions, int64_t size, const uint
         cell.documents += addition.documents
         overflow |= cell.documents < addition.documents
         cell.occurrences = min(<uint64_t>cell.occurrences + addition.occurrences, <uint64_t>UINT32_MAX)
-    cells[shard.size].term = shard.terms_size  # where the last term ends
+    cells[shard.size].term = shard.terms_size
     if overflow or shard.terms_size > UINT32_MAX:
         with gil:
             raise OverflowError()
@@ -90,7 +90,7 @@ cdef inline uint32_t guess_cell(Index index, const Cell* cells, const Cell* addi
     cdef const uint32_t* bucket = bucket_of(index, key)
     cdef uint32_t matches = matching_slots(bucket, ~index.numbers, tag_of(index, key))
     cdef uint32_t last = bucket[BUCKET_SLOTS - 1]
-    cdef uint32_t guess = bucket[lowest_bit(matches | 1 << BUCKET_SLOTS - 1)] & index.numbers & -(matches != 0)
+    cdef uint32_t guess = bucket[lowest_bit(matches | 1 << (BUCKET_SLOTS - 1))] & index.numbers & -(matches != 0)
     prefetch_to_write(cells + guess)
     prefetch(bucket + BUCKET_SLOTS * ((last != 0) & (matches == 0)))
     return guess
@@ -144,7 +144,7 @@ cdef int grow_index(Shard* shard) except -1 nogil:
 
 
 cdef inline int keep_term(Shard* shard, const uint8_t* text, int order) except -1 nogil:
-    """Stores the `order` + 1 tokens at `text`, with one space between them."""
+    """Stores the `order` + 1 tokens at `text`, with one space between them. Reads up to 64 bytes past them."""
     cdef size_t end = shard.terms_size, size
     cdef uint64_t spaces
     cdef int token
@@ -161,7 +161,7 @@ cdef inline int keep_term(Shard* shard, const uint8_t* text, int order) except -
     return 0
 
 
-cdef void empty(Shard* shard) noexcept nogil:
+cdef void free_shard(Shard* shard) noexcept nogil:
     free_pages(&shard.cells)
     free_pages(&shard.terms)
     free_pages(&shard.index)

@@ -94,9 +94,10 @@ def rows_without(
     counts, double unit, const int64_t[::1] features, const int64_t[::1] texts, const int64_t[::1] own_sums,
     const int64_t[:, ::1] copies, const double[:, ::1] weights,
 ):
-    """The rows of `features`, and the same once `texts` have taken `own_sums` out for their copies under each label.
+    """The table's rows for `features`, before and after a text is taken out of each.
 
-    Returns the starts, the labels, the sums before and after, and the documents before and after.
+    Row i loses the text `texts[i]`, which had added `own_sums[i]` times its weight under each label.
+    Returns the starts, the labels, the sums and the documents. The last two have a line for before and one for after.
     """
     cdef const int64_t[::1] row_starts = counts.row_starts, cell_sums = counts.cell_sums
     cdef const uint32_t[::1] cell_labels = counts.cell_labels, cell_documents = counts.cell_documents

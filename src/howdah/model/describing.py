@@ -6,6 +6,7 @@ from howdah.errors import listed, quoted
 from howdah.model.model import Model
 
 FEWEST_TEXTS_FOR_ESTIMATE = 20
+AMPLE_TEXTS = 1000
 
 
 def describe(model: Model) -> Iterator[str]:
@@ -35,3 +36,5 @@ def describe(model: Model) -> Iterator[str]:
         what = "of first labels right" if model.settings.multi_label else "right"
         how = "that were held back" if model.settings.refine else "left out in turn"
         yield f"Expect about {min(accuracy, 0.99):.0%} {what} on text like this (from {texts:,} texts {how})."
+    elif not model.is_compact and texts < min(model.documents / 4, AMPLE_TEXTS):
+        yield f"It has outgrown the {texts:,} texts that it was tuned on. Training again would make it better."

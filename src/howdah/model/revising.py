@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations
 
-import numpy as np
 import pyarrow as pa
 
 from howdah.corpus.batch import Batch, ColumnNames, Corpus, Label
@@ -15,7 +14,7 @@ from howdah.learning.count.counting import count
 from howdah.learning.count.counts import Counts
 from howdah.learning.count.sample import Sample
 from howdah.learning.tune.combining import carried_over, merged
-from howdah.learning.tune.tuning import tune
+from howdah.learning.tune.retuning import retune
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.model.model import Model
@@ -23,17 +22,13 @@ from howdah.parallel import thread_count
 from howdah.settings import flag
 
 COUNTING_SETTINGS = ("weighting", "ngrams", "tokenizer", "multi_label")
-LARGEST_SHIFT = 0.2  # how far the labels' shares among new documents may lie from those among all, to tune on them
 
 
 def update(model: Model, corpus: Corpus, threads: int) -> Model:
     change, sample = _count(model, corpus, threads)
     table = _table(model, arithmetic.add([model.counts, change]), threads)
-    places = arithmetic.positions(change.labels, table.counts.labels)
-    if len(sample) > model.recipe.texts_left_out and _is_typical(change, table.counts):
-        settings, recipe = tune(sample.relabelled(places), table, model.settings)
-        if recipe.texts_left_out > model.recipe.texts_left_out:
-            return Model.of(table, settings, recipe, model.columns)
+    if tuned := retune(sample, change, model.table(), table, model.settings, model.recipe):
+        return Model.of(table, *tuned, model.columns)
     recipe = carried_over(model.recipe, model.counts.labels, table.counts.labels)
     return Model.of(table, model.settings, recipe, model.columns)
 
@@ -116,10 +111,3 @@ def _typed(batches: Iterator[Batch], known: list[Label]) -> Iterator[Batch]:
 
     for batch in batches:
         yield batch.with_each_label(pa.array(list(map(typed, batch.each_label.to_pylist()))))
-
-
-def _is_typical(change: Counts, total: Counts) -> bool:
-    if change.labels != total.labels:
-        return False
-    shares = [counts.label_documents / counts.label_documents.sum() for counts in (change, total)]
-    return bool(np.abs(shares[0] - shares[1]).sum() / 2 <= LARGEST_SHIFT)

@@ -22,7 +22,8 @@ def read(source: Source) -> Iterator[Batch]:
         parts = pc.split_pattern(lines, "\t", max_splits=1)
         broken = pc.index(pc.and_(filled, pc.less(pc.list_value_length(parts), 2)), True).as_py()
         if broken >= 0:
-            cure = "Mend or remove the line." if source.request.labelled else "For plain text, give --format lines."
+            plain = "For plain text, give --format lines; for a column with a header, --text-column NAME."
+            cure = "Mend or remove the line." if source.request.labelled else plain
             raise source.error(f"there is no tab between a label and a text. {cure}", block.first_line + broken)
         source.tally.skip("blank line", filled.false_count)
         parts = parts.filter(filled)

@@ -75,7 +75,8 @@ def subtract(counts: Counts, change: Counts) -> Counts:
 
 def _never_learned(evidence: str) -> HowdahError:
     return HowdahError(
-        f"The model never learned some of these documents, or has forgotten them: {evidence}. Nothing was changed."
+        f"The model never learned some of these documents, or has forgotten them: {evidence}. Nothing was changed. "
+        "Give each with the text and the label that it was learned with."
     )
 
 

@@ -72,7 +72,8 @@ class Counts:
         cells, rows = len(self.cell_labels), len(self.hashes) + 1
 
         def are_starts(starts: Array, total: int) -> bool:
-            return bool(len(starts) == rows and starts[0] == 0 and starts[-1] == total and (np.diff(starts) >= 0).all())
+            rises = (starts[1:] >= starts[:-1]).all()  # a difference could wrap around
+            return bool(len(starts) == rows and starts[0] == 0 and starts[-1] == total and rises)
 
         if not (
             all(getattr(self, name).dtype == dtype and getattr(self, name).ndim == 1 for name, dtype in DTYPES.items())

@@ -33,12 +33,12 @@ class Sample:
     def strings(self) -> pa.Array:
         return pa.array(self.texts, pa.large_binary()).view(pa.large_string())
 
-    def __getitem__(self, texts: slice) -> "Sample":
-        first, last, _ = texts.indices(len(self))
-        starts = self.starts[first : last + 1]
-        pairs = slice(starts[0], starts[-1])
+    def __getitem__(self, texts: slice | Array) -> "Sample":
+        starts, pairs = take_runs(
+            self.starts, np.arange(*texts.indices(len(self))) if isinstance(texts, slice) else texts
+        )
         parts = self.texts[texts], self.fingerprints[texts], self.tokens[texts], self.documents[texts]
-        return Sample(*parts, starts - starts[0], self.labels[pairs], self.copies[pairs], self.weights[pairs])
+        return Sample(*parts, starts, self.labels[pairs], self.copies[pairs], self.weights[pairs])
 
     @classmethod
     def of_documents(

@@ -16,7 +16,7 @@ from howdah.sizes import parse_size
 
 LEAST_MEMORY = 1_000_000
 OVERHEAD = 450_000_000  # the libraries, the batches on their way, and tuning
-TABLE_SHARE = 1 / 3  # a table is copied as it grows and as it is drained
+TABLE_SHARE = 1 / 3  # a table is copied as it is drained, and goes on filling for a moment
 ADDING_BYTES = 400  # for each cell, at the peak of `arithmetic.add`
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 

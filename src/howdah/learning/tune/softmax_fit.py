@@ -102,7 +102,7 @@ def _surface(scores: Array, targets: Array, factors: Array, point: Array, indepe
 
     places = np.flatnonzero(probabilities > min(NEGLIGIBLE, 0.5 / labels))
     texts = places // labels
-    columns, chances, factors = places - texts * labels, probabilities.take(places), factors.take(texts)
+    columns, chances, own_factors = places - texts * labels, probabilities.take(places), factors.take(texts)
     spreads = np.stack([row.take(places) for row in scores], dtype=np.float64)
     if not independent:
         spreads -= np.einsum("ctl,tl->ct", scores, probabilities.astype(scores.dtype)).take(texts, axis=1)
@@ -111,9 +111,9 @@ def _surface(scores: Array, targets: Array, factors: Array, point: Array, indepe
         loss=np.log(totals).sum() - np.einsum("tl,tl->", targets, logits),
         gradient=np.concatenate(slopes),
         curvature=np.einsum("cp,dp->cd", weighted, spreads),
-        coupling=np.stack([group_sums(columns, row * factors, labels) for row in weighted]),
+        coupling=np.stack([group_sums(columns, row * own_factors, labels) for row in weighted]),
         # Under a softmax, twice the diagonal bounds the offsets' curvature, which spares a labels x labels matrix.
-        diagonal=group_sums(columns, chances * (1 - chances) * factors**2, labels) * (1 if independent else 2),
+        diagonal=group_sums(columns, chances * (1 - chances) * own_factors**2, labels) * (1 if independent else 2),
     )
 
 
