@@ -202,6 +202,13 @@ def test_one_column_whose_commas_are_not_quoted(saved, base_model, options):
     assert base_model.predict(howdah.read(path, **options)) == ["shipping", "billing", "login"]
 
 
+def test_a_title_above_one_column(saved, base_model):
+    path = saved("New tickets\n\nMessage\nparcel\nrefund\n")
+    assert base_model.predict(howdah.read(path, text_column="Message")) == ["shipping", "billing"]
+    with pytest.raises(HowdahError, match="--text-column"):  # the first lines may be texts too
+        base_model.predict(howdah.read(path))
+
+
 def test_a_title_above_a_table_is_not_one_column(saved, base_model):
     path = saved("Export\nAnfrage,Notiz\n" + "parcel,refund invoice\n" * 4)
     assert base_model.predict(howdah.read(path, text_column=1, header=True)) == ["shipping"] * 4

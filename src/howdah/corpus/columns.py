@@ -113,7 +113,7 @@ def choose_layout(names: Sequence[str], source: Source) -> Layout:
 
 def _check_found(known: ColumnNames, has_text: bool, has_label: bool, names: Sequence[str], source: Source) -> None:
     """Only a plain table, such as `convert` writes, may do without a model's columns."""
-    if (has_text and has_label) or {simplified(name) for name in names} <= {"id", "text", "label"}:
+    if (has_text and has_label) or {simplified(name) for name in names} <= {"", "id", "text", "label"}:
         return
     role, wanted = ("label", [known.label]) if has_text else ("text", list(known.texts))
     raise source.error(

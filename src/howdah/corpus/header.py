@@ -32,8 +32,8 @@ def read_heading(rows: list[Row], source: Source) -> Heading:
         check_first_row_is_data(rows, layout.texts[0], layout.label, source)
         return Heading(names, layout, 0)
     place = find_header(rows, source)
-    if place is None and _is_one_column(rows, source):
-        place = 0
+    if place is None:
+        place = find_lone_header(rows, source)
     if place is None and (options.header or options.columns):
         place = next((place for place, row in enumerate(rows[:MOST_TITLE_ROWS]) if _filled(row) > 1), 0)
     if place is None:
@@ -48,16 +48,17 @@ def read_heading(rows: list[Row], source: Source) -> Heading:
     return Heading(names, choose_layout(names, source), place + 1)
 
 
-def _is_one_column(rows: list[Row], source: Source) -> bool:
-    """Whether one name heads texts whose commas are not quoted, as where a spreadsheet parts cells with semicolons."""
-    if source.request.labelled or len(rows[0]) > 1:
-        return False
-    given = {simplified(str(column)) for column in source.options.columns}
-    below = [len(row) for row in dropwhile(lambda row: len(row) == 1, rows)]
-    is_even = len(below) > 3 and len(set(below)) == 1  # as a table is, below a title
-    return simplified(rows[0][0]) in given or (
-        given <= {"1"} and not is_even and bool(source.options.header or simplified(rows[0][0]) in _USUAL[0])
-    )
+def find_lone_header(rows: list[Row], source: Source) -> int | None:
+    """The name above one column of texts. Where semicolons part the cells, a spreadsheet leaves their commas bare."""
+    if source.request.labelled:
+        return None
+    given = {simplified(str(column)) for column in source.options.columns} - {"1"}
+    cells = [simplified(row[0]) if len(row) == 1 else None for row in rows[:MOST_TITLE_ROWS]]
+    if given:
+        return next((place for place, cell in enumerate(cells) if cell in given), None)
+    widths = [len(row) for row in dropwhile(lambda row: len(row) == 1, rows)]
+    is_title = len(widths) > 3 and len(set(widths)) == 1  # above a table
+    return 0 if cells[0] in TEXT_NAMES[0] or (cells[0] and source.options.header and not is_title) else None
 
 
 def find_header(rows: list[Row], source: Source) -> int | None:

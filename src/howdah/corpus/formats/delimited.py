@@ -20,7 +20,7 @@ import pyarrow.csv
 
 from howdah.corpus.batch import Batch
 from howdah.corpus.formats import grid, tabbed
-from howdah.corpus.header import Heading, Row, certainty, find_header, read_heading
+from howdah.corpus.header import Heading, Row, certainty, find_header, find_lone_header, read_heading
 from howdah.corpus.source import Block, Source, count_lines
 from howdah.errors import HowdahError
 from howdah.limits import MAX_DOCUMENT_BYTES
@@ -91,7 +91,8 @@ def is_tabbed(source: Source) -> bool:
 
 def _is_label_and_text(dialect: Dialect, source: Source) -> bool:
     options, widths = source.options, {len(row) for row in dialect.rows}
-    has_header = options.header or (options.header is None and find_header(dialect.rows, source) is not None)
+    places = find_header(dialect.rows, source), find_lone_header(dialect.rows, source)
+    has_header = options.header or (options.header is None and places != (None, None))
     # A text may hold a tab, but a third cell in every row is a third column.
     has_two_columns = len(dialect.rows) < 3 or min(widths) <= 2
     return dialect.separator == "\t" and has_two_columns and not (has_header or options.columns)
