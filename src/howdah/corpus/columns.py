@@ -1,6 +1,5 @@
 """Finds the text, the label and the id among the columns of a table."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,23 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howdah.arrays import cut_runs, starts_of
-from howdah.corpus.batch import BATCH_BYTES, IN_USE, Batch, ColumnNames
+from howdah.corpus.batch import BATCH_BYTES, IN_USE, Batch
+from howdah.corpus.names import ID_NAMES, LABEL_NAMES, TEXT_NAMES, find_named, simplified
 from howdah.corpus.options import ColumnName
+from howdah.corpus.remembering import recall, remember
 from howdah.corpus.source import Source
 from howdah.errors import listed, quoted
 
-# The second set of names counts only where a table has none of the first.
-TEXT_NAMES = (
-    {"text", "body", "message", "content", "document", "sentence", "tweet", "utterance", "review"},
-    {"comment", "description", "title", "subject", "headline", "question", "query", "abstract", "article"}
-    | {"texts", "sms", "post", "summary", "review text", "comment text", "message body"},
-)
-LABEL_NAMES = (
-    {"label", "labels", "category", "class", "target", "intent", "sentiment"},
-    {"topic", "topics", "tag", "tags", "type", "queue", "categories", "classes", "classification"},
-)
 JSON_SHAPE = 'JSON must have an object for each document, as pandas writes with orient="records".'
-ID_NAMES = ({"id"},)
 
 
 @dataclass(frozen=True)
@@ -59,10 +49,6 @@ class Layout:
         return pa.table(list(kept.values()), schema=pa.schema(fields))
 
 
-def simplified(name: str) -> str:
-    return re.sub(r"[\s_-]+", " ", name).strip().casefold()
-
-
 def choose_layout(names: Sequence[str], source: Source) -> Layout:
     options = source.options
     texts = [_given(column, names, "--text-column", source) for column in options.text_columns]
@@ -71,15 +57,12 @@ def choose_layout(names: Sequence[str], source: Source) -> Layout:
     if source.request.labelled and set(texts) & set(labels):
         raise source.error("--text-column and --label-column name the same column.")
     free = [index for index in range(len(names)) if index not in (*texts, *labels, *ids)]
-    if known := source.request.known_columns:
-        texts = texts or _all_of(known.texts, names, free)
-        labels = labels or _all_of([known.label], names, free)
-        free = [index for index in free if index not in (*texts, *labels)]
-        _check_found(known, bool(texts), bool(labels) or not source.request.labelled, names, source)
+    texts, labels = texts or recall("text", names, free, source), labels or recall("label", names, free, source)
+    free = [index for index in free if index not in (*texts, *labels)]
     may_be_joined = bool(texts)
-    texts = texts or _usual(TEXT_NAMES, names, free)
-    labels = labels or _usual(LABEL_NAMES, names, free)
-    ids = ids or _usual(ID_NAMES, names, free)[:1]
+    texts = texts or find_named(TEXT_NAMES, names, free)
+    labels = labels or find_named(LABEL_NAMES, names, free)
+    ids = ids or find_named(ID_NAMES, names, free)[:1]
     rest = [index for index in free if index not in (*texts, *labels, *ids) and names[index]]
     if len(rest) == 1 and not texts and (labels or not source.request.labelled):
         texts = rest
@@ -101,25 +84,21 @@ def choose_layout(names: Sequence[str], source: Source) -> Layout:
     layout = Layout(tuple(texts), labels[0] if source.request.labelled else None, ids[0] if ids else None)
     unread = [name for index, name in enumerate(names) if name and index not in (*texts, *labels, *ids)]
     if (unread or rest) and not (options.text_columns and (options.label_column or layout.label is None)):
-        label = "" if layout.label is None else f", and the label from {quoted(names[layout.label])}"
-        others = f" Not read: {listed(unread, 8)}." if unread else ""
-        if not may_be_joined and not source.request.known_labels and layout.label is not None:
-            others += _advice_to_join(texts[0], unread, names)
-        source.tally.choices.add(f"Took the text from {listed(names[index] for index in texts)}{label}.{others}")
-    if source.request.labelled and _is_unusual(texts, labels, names):
-        source.tally.columns.add(ColumnNames(tuple(simplified(names[i]) for i in texts), simplified(names[labels[0]])))
+        source.tally.choices.add(" ".join(_describe_choice(layout, unread, names, source)))
+    if layout.label is not None:
+        remember(texts, layout.label, names, source)
     return layout
 
 
-def _check_found(known: ColumnNames, has_text: bool, has_label: bool, names: Sequence[str], source: Source) -> None:
-    """Only a plain table, such as `convert` writes, may do without a model's columns."""
-    if (has_text and has_label) or {simplified(name) for name in names} <= {"", "id", "text", "label"}:
-        return
-    role, wanted = ("label", [known.label]) if has_text else ("text", list(known.texts))
-    raise source.error(
-        f"the model takes its {role} from {listed(wanted)}, and the columns here are {listed(names)}. "
-        f"Choose with --{role}-column."
-    )
+def _describe_choice(layout: Layout, unread: list[str], names: Sequence[str], source: Source) -> Iterator[str]:
+    texts = listed(names[index] for index in layout.texts)
+    label = "" if layout.label is None else f", and the label from {quoted(names[layout.label])}"
+    yield f"Took the text from {texts}{label}."
+    if unread:
+        yield f"Not read: {listed(unread, 8)}."
+    more = find_named(TEXT_NAMES, unread, range(len(unread)))
+    if more and label and not (source.options.text_columns or source.request.known_labels):
+        yield f"To learn from {quoted(unread[more[0]])} too, give --text-column for it and for {texts}."
 
 
 def _check_not_predictions(label: int, names: Sequence[str], source: Source) -> None:
@@ -127,23 +106,6 @@ def _check_not_predictions(label: int, names: Sequence[str], source: Source) -> 
         raise source.error(
             "the column 'label' looks like a model's answers. Name the column of the true labels with --label-column."
         )
-
-
-def _advice_to_join(text: int, unread: list[str], names: Sequence[str]) -> str:
-    more = [name for name in unread if any(simplified(name) in tier for tier in TEXT_NAMES)]
-    return (
-        f" To learn from {quoted(more[0])} too, give --text-column for it and for {quoted(names[text])}."
-        if more
-        else ""
-    )
-
-
-def _is_unusual(texts: list[int], labels: list[int], names: Sequence[str]) -> bool:
-    """Whether named columns were joined, or took the place of one that would be read without a flag."""
-    if any(not names[index] or names[index].isdecimal() for index in (*texts, *labels)):
-        return False
-    usual = (_usual(tiers, names, list(range(len(names)))) for tiers in (TEXT_NAMES, LABEL_NAMES))
-    return len(texts) > 1 or any(len(a) == 1 and a != b for a, b in zip(usual, (texts, labels), strict=True))
 
 
 def _given(column: ColumnName, names: Sequence[str], flag: str, source: Source) -> int:
@@ -158,16 +120,6 @@ def _given(column: ColumnName, names: Sequence[str], flag: str, source: Source) 
     raise source.error(
         f"{flag} {quoted(column)} {problem}. Give a number from 1 to {len(names)}, or one of {listed(names)}."
     )
-
-
-def _all_of(wanted: Sequence[str], names: Sequence[str], free: list[int]) -> list[int]:
-    found = [_usual([{name}], names, free) for name in wanted]
-    return [places[0] for places in found] if all(len(places) == 1 for places in found) else []
-
-
-def _usual(tiers: Sequence[set[str]], names: Sequence[str], free: list[int]) -> list[int]:
-    found = ([index for index in free if simplified(names[index]) in tier] for tier in tiers)
-    return next(filter(None, found), [])
 
 
 def _as_text(column: pa.Array, role: str, source: Source) -> pa.Array:

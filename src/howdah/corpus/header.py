@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from itertools import dropwhile
 from statistics import median
 
-from howdah.corpus.columns import ID_NAMES, LABEL_NAMES, TEXT_NAMES, Layout, choose_layout, simplified
+from howdah.corpus.columns import Layout, choose_layout
+from howdah.corpus.names import ID_NAMES, LABEL_NAMES, TEXT_NAMES, simplified
 from howdah.corpus.source import Source
 from howdah.errors import listed
 

@@ -1,0 +1,26 @@
+"""What columns are usually called."""
+
+import re
+from collections.abc import Sequence
+
+# The second set of names counts only where a table has none of the first.
+TEXT_NAMES = (
+    {"text", "body", "message", "content", "document", "sentence", "tweet", "utterance", "review"},
+    {"comment", "description", "title", "subject", "headline", "question", "query", "abstract", "article"}
+    | {"texts", "sms", "post", "summary", "review text", "comment text", "message body"},
+)
+LABEL_NAMES = (
+    {"label", "labels", "category", "class", "target", "intent", "sentiment"},
+    {"topic", "topics", "tag", "tags", "type", "queue", "categories", "classes", "classification"},
+)
+ID_NAMES = ({"id"},)
+
+
+def simplified(name: str) -> str:
+    return re.sub(r"[\s_-]+", " ", name).strip().casefold()
+
+
+def find_named(tiers: Sequence[set[str]], names: Sequence[str], among: Sequence[int]) -> list[int]:
+    """The columns whose names are in the first of the sets that any is in."""
+    found = ([index for index in among if simplified(names[index]) in tier] for tier in tiers)
+    return next(filter(None, found), [])
