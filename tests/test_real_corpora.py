@@ -117,6 +117,7 @@ def test_several_labels_refined(data):
     reuters = result("reuters", "jsonl.gz")
     assert reuters.micro_f1 >= 0.86
     assert reuters.macro_f1 >= 0.50
+    assert reuters.calibration_error <= 0.025
     assert result("cooking", "txt").precision_at[1] >= 0.70
 
 

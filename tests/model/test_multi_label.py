@@ -11,6 +11,7 @@ from howdah import HowdahError
 from howdah.corpus.batch import Request
 from howdah.corpus.memory import as_corpus
 from howdah.learning.count.counting import count
+from howdah.learning.tune.calibration import Calibration
 from howdah.learning.tune.leave_one_out import LeftOut
 from tests.samples import multi_label_corpus, rows_of
 
@@ -53,6 +54,12 @@ def test_figures_match_scikit_learn(settings, tmp_path):
     assert model.predict_proba(texts).mean() == approx(matrices[0].mean(), abs=0.02)
     explanation = model.explain(texts[1])
     assert explanation.constant + sum(weight for _, weight in explanation.words) == approx(model.scores(texts)[1].max())
+
+
+def test_probabilities_are_those_given_that_some_label_applies():
+    plain = Calibration(1, 0, 1, 1, doubt=0, shift=0, slopes=(1, 1, 1, 1))
+    # Alone, the labels have 1/2 and 1/5, so that neither applies in 2/5 of the cases.
+    assert plain.probabilities(np.log([[1, 1 / 4]]), np.ones((1, 3)))[0] == approx([5 / 6, 1 / 3])
 
 
 def test_update_merge_and_forget(tmp_path):

@@ -8,6 +8,7 @@ from howdah.arrays import Array, softmax
 from howdah.learning.tune.softmax_fit import Prior, fit_softmax
 
 KNEES = (-3.0, 0.0)
+BALANCING_TEXTS = 500
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Calibration:
             shares = softmax(logits)
         else:
             logits = np.einsum("p,ptl->tl", self.slopes, _pieces(logits + self.shift))
-            shares = (evidence[:, :1] > 0) / (1 + np.exp(-np.clip(logits, -50, 50)))
+            shares = (evidence[:, :1] > 0) * _given_any(_odds(logits))
         probabilities: Array = (1 - self.doubt) * shares + self.doubt / scores.shape[1]
         return probabilities
 
@@ -69,7 +70,29 @@ def calibrate(
         return fitted
     pieces = np.stack(_pieces(per_slope * terms[0] + per_base * terms[1] + shift))
     prior = Prior(np.ones(len(pieces)), np.ones(len(pieces)), np.full(len(pieces), 0.05))
-    return replace(fitted, shift=shift, slopes=tuple(fit_softmax(pieces, targets, prior, independent=True)[0].tolist()))
+    slopes = fit_softmax(pieces, targets, prior, independent=True)[0]
+    slopes[0] += _balancing_shift(_odds(np.einsum("p,ptl->tl", slopes, pieces[:, :BALANCING_TEXTS]))) / KNEES[0]
+    return replace(fitted, shift=shift, slopes=tuple(slopes.tolist()))
+
+
+def _odds(logits: Array) -> Array:
+    odds: Array = np.exp(np.clip(logits, -50, 50))
+    return odds
+
+
+def _given_any(odds: Array) -> Array:
+    """The chance of each independent label, given that at least one applies, as it does to every training document."""
+    chances: Array = odds / (1 + odds) / -np.expm1(-np.log1p(odds).sum(axis=1, keepdims=True))
+    return np.minimum(chances, 1)
+
+
+def _balancing_shift(odds: Array) -> float:
+    """What to add to the logits so that `_given_any` expects no more labels in all than the plain sigmoids do."""
+    expected, low, high = (odds / (1 + odds)).sum(), -3.0, 0.0
+    for _ in range(8):
+        middle = (low + high) / 2
+        low, high = (low, middle) if _given_any(odds * np.exp(middle)).sum() > expected else (middle, high)
+    return high
 
 
 def _pieces(logits: Array) -> list[Array]:
