@@ -221,6 +221,7 @@ def test_a_title_with_usual_names_is_no_header(saved):
 def test_a_models_labels_tell_the_separator(saved):
     model = howdah.train(["one", "two", "three"], [["a, b"], ["c"], ["a, b", "c"]], multi_label=True)
     assert model.update(howdah.read(saved('text,label\nfour,"a, b;c"\n'))).labels == ["a, b", "c"]
+    assert "c-c" in model.update(howdah.read(saved("text,label\nfour,c-c\n"))).labels
     with pytest.raises(HowdahError, match="--label-separator '/'"):
         model.update(howdah.read(saved('text,label\nfour,"a, b/c"\n')))
 

@@ -37,6 +37,8 @@ class Speller:
             return self._clean_lists(labels.to_pylist(), place, multi_label)
         encoded = labels.dictionary_encode()
         cells = encoded.dictionary.to_pylist()
+        if multi_label and not self.separator:
+            self._check_separator(set(cells) - self.known.keys(), place)
         if multi_label or self.separator:
             return self._clean_lists(list(map(self._split, cells)), place, multi_label).take(encoded.indices)
         return pa.array([self.spell(cell, place) for cell in cells], pa.large_string()).take(encoded.indices)
@@ -52,10 +54,14 @@ class Speller:
                     f"{place}: the label {quoted(name)} looks like several. Give --multi-label if it is, or "
                     "--label-separator none if it is one."
                 )
-            for mark in sorted(set(re.findall(r"\W", name))) if self.known else ():
-                if mark != " " and all(part.strip() in self.known for part in name.split(mark)):
+
+    def _check_separator(self, cells: set[str], place: str) -> None:
+        """Stops at a model's labels with an unusual mark between them. Hyphens and dots make new words."""
+        for cell in sorted(cells) if self.known else ():
+            for mark in sorted(set(re.findall(r"[^\w .'-]", cell)) - self.usual_separators):
+                if all(part.strip() in self.known for part in cell.split(mark)):
                     raise HowdahError(
-                        f"{place}: the label {quoted(name)} looks like several of the model's. Give "
+                        f"{place}: the label {quoted(cell)} looks like several of the model's. Give "
                         f"--label-separator {quoted(mark)} if it is, or --label-separator none if it is one."
                     )
 

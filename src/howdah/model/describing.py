@@ -37,4 +37,4 @@ def describe(model: Model) -> Iterator[str]:
         how = "that were held back" if model.settings.refine else "left out in turn"
         yield f"Expect about {min(accuracy, 0.99):.0%} {what} on text like this (from {texts:,} texts {how})."
     elif not model.is_compact and texts < min(model.documents / 4, AMPLE_TEXTS):
-        yield f"It has outgrown the {texts:,} texts that it was tuned on. Training again would make it better."
+        yield f"It has outgrown the {texts:,} texts that it was tuned on. Training again may make it better."
