@@ -5,6 +5,7 @@ import filecmp
 import howdah
 from benchmarks.corpora import CACHE, cached, newsgroups_times, read_jsonl, suite
 from benchmarks.measure import HOWDAH, markdown, run
+from howdah.model.model import state_of
 
 
 def relabelled(labels):
@@ -26,7 +27,7 @@ def main():
     models = [CACHE / f"scale{number}.howdah" for number in range(len(cases))]
     for (name, path, options), model in zip(cases, models, strict=True):
         seconds, megabytes, _ = run([*HOWDAH, "train", path, "-o", model, *options])
-        cells = len(howdah.load(model, verify=False).counts.cell_labels)
+        cells = len(state_of(howdah.load(model, verify=False)).counts.cell_labels)
         rows.append(
             [name, f"{cells / 1e6:.1f}", f"{seconds:.1f}", f"{megabytes:,.0f}", f"{model.stat().st_size / 1e6:,.0f}"]
         )

@@ -10,7 +10,7 @@ import howdah
 from benchmarks import peers
 from benchmarks.corpora import CACHE, newsgroups_times, read_jsonl, suite
 from benchmarks.measure import HOWDAH, markdown, peer, run, timed, timed_in_turn
-from howdah.corpus.memory import cut_by_bytes
+from howdah.documents.memory import cut_by_bytes
 from howdah.kernels.tokenize import Bag, Texts
 from howdah.parallel import map_in_threads
 

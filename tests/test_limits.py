@@ -79,7 +79,7 @@ def test_a_full_disk_leaves_the_old_model(cli):
 
 def test_a_kill_during_a_save_leaves_the_old_model(cli):
     code = f"""
-import os, howdah, howdah.model.file as file
+import os, howdah, howdah.operations.store as file
 def dying(model, encode=file.encode):
     yield next(encode(model))
     os.kill(os.getpid(), {int(signal.SIGKILL)})

@@ -7,10 +7,11 @@ import json
 from dataclasses import replace
 
 import howdah
-from howdah.corpus.batch import ColumnNames
+from howdah.documents.tally import ColumnNames
 from howdah.mahout import import_model
-from howdah.model.container import FORMAT_VERSION
-from tests.model.test_refining import echoing_corpus
+from howdah.model.model import Model, state_of
+from howdah.storage.schema import FORMAT_VERSION
+from tests.operations.test_refine import echoing_corpus
 from tests.samples import GOLDEN, LABELS, ROOT, TEXTS, WEIGHTINGS, multi_label_corpus, random_corpus
 
 SCRIPTS = ["Café Straße ＲＥＦＵＮＤ", "股票上涨 ฉันชอบ 😡 🇫🇷", "किताब 한국어 " + "long" * 12]
@@ -24,7 +25,7 @@ models = {
     "refined": howdah.train(*echoing_corpus(200), refine=True, ngrams=1),
     "multi-label": howdah.train(*multi_label_corpus(60), multi_label=True, ngrams=1),
     "compact": howdah.train(*plain).compact("1MB"),
-    "columns": replace(howdah.train(*plain), columns=ColumnNames(("subject", "body"), "team")),
+    "columns": Model(replace(state_of(howdah.train(*plain)), columns=ColumnNames(("subject", "body"), "team"))),
     "imported": import_model(GOLDEN / "cbayes_ng1/model", "cbayes"),
 }
 assert models["refined"].settings.refine

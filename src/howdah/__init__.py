@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING
 from howdah.errors import HowdahError
 
 if TYPE_CHECKING:
-    from howdah.corpus.converting import convert, split
-    from howdah.corpus.reading import read
-    from howdah.model.auditing import audit
+    from howdah.corpus.read import read
     from howdah.model.file import load
+    from howdah.model.making import audit, merge, train
     from howdah.model.model import Model
-    from howdah.model.revising import merge
-    from howdah.model.training import train
+    from howdah.operations.convert import convert
+    from howdah.operations.split import split
 
 __version__ = "0.1.0"
 __all__ = ["HowdahError", "Model", "audit", "convert", "load", "merge", "read", "split", "train"]
@@ -20,13 +19,13 @@ __all__ = ["HowdahError", "Model", "audit", "convert", "load", "merge", "read", 
 # Imported on first use, so that `howdah --help` needs neither NumPy nor Arrow.
 _HOMES = {
     "Model": "model.model",
-    "convert": "corpus.converting",
-    "split": "corpus.converting",
+    "convert": "operations.convert",
+    "split": "operations.split",
     "load": "model.file",
-    "audit": "model.auditing",
-    "merge": "model.revising",
-    "read": "corpus.reading",
-    "train": "model.training",
+    "audit": "model.making",
+    "merge": "model.making",
+    "read": "corpus.read",
+    "train": "model.making",
 }
 
 if not TYPE_CHECKING:

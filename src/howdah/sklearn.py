@@ -5,11 +5,13 @@ from typing import Any, Self
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.corpus.batch import Request
-from howdah.corpus.memory import Column, Columns
+from howdah.core.scoring import answer_batches
+from howdah.documents.corpus import Request
+from howdah.documents.memory import Column, Columns
 from howdah.errors import HowdahError
 from howdah.extras import require
-from howdah.model.training import train
+from howdah.model.making import train
+from howdah.model.model import state_of
 from howdah.parallel import thread_count
 from howdah.settings import AlgorithmName, TokenizerName, WeightingName
 
@@ -90,8 +92,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             seen = np.isin(self.classes_, [label for _, label, _ in self._waiting[:1]] or self.classes_)
             return np.tile(seen / seen.sum(), (sum(map(len, batches)), 1))
         model, parts = self.model_, [np.empty((0, len(self.model_.labels)))]
-        frequencies = model.counts.label_documents / model.documents
-        for _, answers in model.stream(batches, thread_count(self.threads)):
+        frequencies = state_of(model).counts.label_documents / model.documents
+        for _, answers in answer_batches(state_of(model), batches, thread_count(self.threads)):
             parts.append(np.where(answers.known[:, None], answers.probabilities, frequencies))
         probabilities = np.zeros((sum(map(len, parts)), len(self.classes_)))
         probabilities[:, np.searchsorted(self.classes_, model.labels)] = np.concatenate(parts)

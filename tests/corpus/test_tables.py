@@ -51,8 +51,8 @@ def test_any_written_table_comes_back_across_blocks(tmp_path_factory, texts, sep
     path = tmp_path_factory.mktemp("table") / "data.csv"
     path.write_text(table([("label", "text"), *rows], delimiter=separator))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("howdah.corpus.source.HEAD_BYTES", 40)
-        patch.setattr("howdah.corpus.source.BATCH_BYTES", 23)
+        patch.setattr("howdah.corpus.io.source.HEAD_BYTES", 40)
+        patch.setattr("howdah.corpus.io.source.BATCH_BYTES", 23)
         assert rows_of(path) == rows
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import howdah
 from howdah import HowdahError
-from howdah.corpus.batch import Request
+from howdah.documents.corpus import Request
 from howdah.kernels.wikitext import strip
 from tests.samples import rows_of, words
 

@@ -7,7 +7,7 @@ from rich.console import Console
 from sklearn import metrics
 
 import howdah
-from howdah.evaluation.terminal import report
+from howdah.reports.terminal import report
 from tests.samples import random_corpus
 
 
@@ -70,3 +70,9 @@ def test_calibration_error_and_coverage_follow_their_definitions():
         kept = np.array(model.predict(texts, threshold=row["threshold"]))
         assert row["coverage"] == approx(np.mean([answer is not None for answer in kept]))
         assert row["accuracy"] * row["coverage"] == approx(np.mean(kept == truths))
+
+
+@pytest.mark.parametrize(("trained", "given"), [([True, False], [1, 0]), ([1, 0], [True, False]), ([1.0, 0.0], [1, 0])])
+def test_equal_labels_of_another_type_give_the_same_figures(trained, given):
+    model = howdah.train(["a", "b"], trained)
+    assert model.evaluate(["a", "b"], given).summary() == model.evaluate(["a", "b"], trained).summary()

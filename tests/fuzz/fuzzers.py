@@ -17,14 +17,15 @@ import pyarrow as pa
 import xxhash
 
 import howdah
-from howdah.corpus.batch import ColumnNames
+from howdah.documents.tally import ColumnNames
 from howdah.kernels.count import Table
 from howdah.kernels.tokenize import Bag, Texts
 from howdah.kernels.wikitext import strip
 from howdah.mahout import sequence_file
-from howdah.model import inspection
 from howdah.model.file import from_bytes
-from tests.samples import GOLDEN, LABELS, TEXTS
+from howdah.model.model import Model, state_of
+from howdah.operations import inspect
+from tests.samples import GOLDEN, LABELS, ROOT, TEXTS
 
 PIECES = [
     *map(str.encode, "aZ9\u0301\u0338\u200dﷺ㌀가\u1100\u1161\u11a8水ำ😡🇫İȺß\U0010ffff"),
@@ -87,8 +88,9 @@ def tokenizer(chance):
 def sound_models():
     several = howdah.train(TEXTS, [[label, "all"] for label in LABELS], multi_label=True)
     plain = [howdah.train(TEXTS, LABELS, weighting=weighting) for weighting in ("log-tfidf", "mahout")]
-    small = replace(plain[0].compact("1MB"), columns=ColumnNames(("subject", "body"), "team"))
-    return [model.to_bytes() for model in (*plain, several, small)]
+    small = Model(replace(state_of(plain[0].compact("1MB")), columns=ColumnNames(("subject", "body"), "team")))
+    released = [path.read_bytes() for path in sorted(ROOT.glob("tests/data/format-1/c*.howdah"))]
+    return [*released, *(model.to_bytes() for model in (*plain, several, small))]
 
 
 def replace_a_value(tree, chance):
@@ -125,7 +127,7 @@ def model_loader(chance):
         step = chance.choice(
             [
                 lambda: model.explain(" ".join(TEXTS)),
-                lambda: (model.strongest_words(), list(inspection.dump(model)), model.describe()),
+                lambda: (model.strongest_words(), list(inspect.dump(state_of(model))), model.describe()),
                 lambda: model.update(TEXTS, LABELS),
                 lambda: model.forget(TEXTS[:1], LABELS[:1]),
                 lambda: model.compact("1MB"),

@@ -7,6 +7,7 @@ import pytest
 import howdah
 from howdah.kernels.count import Table
 from howdah.kernels.tokenize import Bag, Texts
+from howdah.model.model import state_of
 from tests import reference
 from tests.samples import WEIGHTINGS, file_bytes, random_corpus
 
@@ -16,7 +17,9 @@ def test_a_table_that_grows_many_times_holds_every_count():
     expected = Counter()
     for text, label in zip(texts, labels, strict=True):
         expected.update({(term, label): count for term, count in reference.bag(text, 3).items()})
-    counts = howdah.train([text.replace(" ", " ,  ") for text in texts], labels, weighting="counts", ngrams=3).counts
+    counts = state_of(
+        howdah.train([text.replace(" ", " ,  ") for text in texts], labels, weighting="counts", ngrams=3)
+    ).counts
     features = np.repeat(np.arange(len(counts.hashes)), np.diff(counts.row_starts))
     cells = zip(features, counts.cell_labels, counts.cell_sums, strict=True)
     assert {(counts.term(j), counts.labels[k]): total / 2**16 for j, k, total in cells} == expected
@@ -24,7 +27,7 @@ def test_a_table_that_grows_many_times_holds_every_count():
 
 @pytest.mark.parametrize("weighting", WEIGHTINGS)
 def test_the_file_is_the_same_for_any_row_order_and_threads(weighting, monkeypatch):
-    monkeypatch.setattr("howdah.corpus.memory.BATCH_BYTES", 9700)
+    monkeypatch.setattr("howdah.documents.memory.BATCH_BYTES", 9700)
     rows = list(zip(*random_corpus(4000), strict=True))
     files = set()
     for threads in (1, 2, 9):

@@ -5,11 +5,13 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import howdah
-from howdah.corpus.memory import as_corpus
+from howdah.documents.memory import as_corpus
 from howdah.learning.count.counting import count
+from howdah.learning.features import Features
 from howdah.learning.tune.leave_one_out import LeftOut
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings import WEIGHTINGS
+from howdah.model.model import state_of
 from howdah.settings import Settings
 from tests import reference, samples
 from tests.samples import random_corpus
@@ -18,8 +20,8 @@ from tests.samples import random_corpus
 def left_out_scores(texts, labels, **given):
     """Each distinct text, with its scores and the corpus without it."""
     settings = Settings(**given)
-    counts, sample = count(as_corpus(texts, labels).batches(), settings, 1)
-    left_out = LeftOut(sample, WeightedTable(counts, WEIGHTINGS[settings.weighting]), settings)
+    counts, sample = count(as_corpus(texts, labels).batches(), settings, Features.of(settings), 1)
+    left_out = LeftOut(sample, WeightedTable(counts, WEIGHTINGS[settings.weighting]))
     scores = left_out.sums(settings.algorithm, settings.alpha).sum(axis=1)
     for text, row in zip(sample.strings.to_pylist(), scores, strict=True):
         rest = [(other, label) for other, label in zip(texts, labels, strict=True) if other != text]
@@ -33,7 +35,7 @@ def test_raw_counts_equal_retraining(algorithm, corpus, alpha, ngrams):
     settings = {"weighting": "counts", "algorithm": algorithm, "alpha": alpha, "ngrams": ngrams}
     for text, scores, rest in left_out_scores(*corpus, **settings):
         model = howdah.train(*rest, **settings)
-        assert scores == approx(model.scores([text])[0] - model.scorer.biases, rel=1e-6, abs=1e-6)
+        assert scores == approx(model.scores([text])[0] - state_of(model).scorer.biases, rel=1e-6, abs=1e-6)
 
 
 @pytest.mark.parametrize("weighting", ["log-tfidf", "classic"])

@@ -4,12 +4,13 @@ import pytest
 
 import howdah
 from howdah.learning.count import spilling
+from howdah.model.model import state_of
 from tests.samples import WEIGHTINGS, multi_label_corpus, random_corpus
 
 
 @pytest.fixture(autouse=True)
 def small_steps(monkeypatch, tmp_path):
-    monkeypatch.setattr("howdah.corpus.memory.BATCH_BYTES", 30_000)
+    monkeypatch.setattr("howdah.documents.memory.BATCH_BYTES", 30_000)
     monkeypatch.setattr("howdah.learning.count.spilling.ADDING_BYTES", 2000)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
 
@@ -27,7 +28,7 @@ def test_a_table_on_disk_gives_the_same_model(settings):
     texts, labels = multi_label_corpus(3000) if "multi_label" in settings else random_corpus(3000)
     texts, labels = zip(*sorted(zip(texts, labels, strict=True), key=lambda row: row[1], reverse=True), strict=True)
     spilled = howdah.train(texts, labels, memory="1MB", **settings)
-    assert spilled.counts.on_disk
+    assert state_of(spilled).counts.on_disk
     assert spilled.to_bytes() == howdah.train(texts, labels, **settings).to_bytes()
 
 

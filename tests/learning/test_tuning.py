@@ -7,9 +7,11 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 import howdah
-from howdah.corpus.memory import as_corpus
+from howdah.documents.memory import as_corpus
 from howdah.learning.count.counting import count
+from howdah.learning.features import Features
 from howdah.learning.tune.softmax_fit import Prior, fit_softmax
+from howdah.model.model import state_of
 from howdah.settings import Settings
 from tests.samples import EVERY_CHOICE, LABELS, TEXTS, file_bytes, random_corpus
 
@@ -66,20 +68,20 @@ def test_no_answer_is_certain_and_the_label_is_the_most_probable(weighting, algo
 
 def test_given_settings_are_kept():
     corpus = random_corpus(300)
-    assert {part.alpha for part in howdah.train(*corpus, alpha=0.7).recipe.parts} == {0.7}
+    assert {part.alpha for part in state_of(howdah.train(*corpus, alpha=0.7)).recipe.parts} == {0.7}
     tuned = howdah.train(*corpus, algorithm="bayes")
     assert file_bytes(tuned)[-9000:-8] == file_bytes(howdah.train(*corpus, **vars(tuned.settings)))[-9000:-8]
-    assert not tuned.recipe.offsets.any()
+    assert not state_of(tuned).recipe.offsets.any()
 
 
 def test_the_sample_is_bounded_and_ignores_order(monkeypatch):
     monkeypatch.setattr("howdah.learning.count.sample.MOST_TEXTS", 50)
-    monkeypatch.setattr("howdah.corpus.memory.BATCH_BYTES", 3100)
+    monkeypatch.setattr("howdah.documents.memory.BATCH_BYTES", 3100)
     rows = list(zip(*random_corpus(1000), strict=True)) * 3
     samples = []
     for threads in (1, 4):
         random.Random(threads).shuffle(rows)
-        samples.append(count(as_corpus(*zip(*rows, strict=True)).batches(), Settings(), threads)[1])
+        samples.append(count(as_corpus(*zip(*rows, strict=True)).batches(), Settings(), Features(), threads)[1])
     assert len(samples[0]) == 50
     assert samples[0].strings == samples[1].strings
     for text, copies in zip(samples[1].strings.to_pylist(), samples[1].by_label(samples[1].copies, 5), strict=True):

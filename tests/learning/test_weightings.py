@@ -11,7 +11,8 @@ from sklearn.preprocessing import normalize
 
 import howdah
 from howdah.arrays import softmax
-from howdah.model.inspection import dump
+from howdah.model.model import state_of
+from howdah.operations.inspect import dump
 from tests import reference, samples
 from tests.samples import FORMULAS, GOLDEN, GOLDEN_RUNS, LABELS, TEXTS, golden_settings, random_corpus, read_tsv
 
@@ -75,7 +76,7 @@ def test_mahout_stores_the_same_values(run):
         for row in read_tsv(GOLDEN / run / "model.tsv")
         if row["file"].startswith(("trainer-tfIdf/trainer-tfIdf", "trainer-weights", "trainer-theta"))
     }
-    assert {row[:3]: row[3] for row in dump(model)} == approx(expected, rel=1e-6, abs=1e-6)
+    assert {row[:3]: row[3] for row in dump(state_of(model))} == approx(expected, rel=1e-6, abs=1e-6)
 
 
 @pytest.mark.parametrize(("run", "sign"), [("bayes_ng1", -1), ("cbayes_ng1", 1)])

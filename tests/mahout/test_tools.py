@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from howdah.corpus.batch import Batch
+from howdah.documents.batch import Batch
 from howdah.evaluation.evaluation import Evaluation
 from howdah.mahout import report
 from howdah.mahout.analyzers import standard

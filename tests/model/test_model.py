@@ -1,5 +1,6 @@
 import math
 import pickle
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import datasets
@@ -11,10 +12,9 @@ import pytest
 
 import howdah
 from howdah import HowdahError
-from howdah.corpus.batch import Request
-from howdah.corpus.memory import as_corpus
-from howdah.model.inspection import strongest_terms
-from tests.samples import EVERY_CHOICE, LABELS, TEXTS, WEIGHTINGS, file_bytes, random_corpus
+from howdah.documents.corpus import Request
+from howdah.documents.memory import as_corpus
+from tests.samples import EVERY_CHOICE, LABELS, ROOT, TEXTS, WEIGHTINGS, file_bytes, random_corpus
 
 
 @pytest.mark.parametrize(("weighting", "algorithm"), EVERY_CHOICE)
@@ -150,7 +150,7 @@ def test_threads_can_share_a_model():
 
 def test_strongest_words_are_the_labels_own():
     texts = ["the cat", "the cat naps", "the dog", "the dog runs"]
-    assert strongest_terms(howdah.train(texts, list("aabb"), ngrams=1), 1) == {"a": ["cat"], "b": ["dog"]}
+    assert howdah.train(texts, list("aabb"), ngrams=1).strongest_words(1) == {"a": ["cat"], "b": ["dog"]}
 
 
 @pytest.mark.parametrize(
@@ -178,3 +178,9 @@ def test_notebooks_get_escaped_summaries():
     for html in (model._repr_html_(), model.explain("<i>")._repr_html_()):
         assert "&lt;x&gt;" in html
         assert "&lt;i&gt;" in html
+
+
+def test_the_public_names_are_those_in_the_docs(base_model):
+    section = (ROOT / "docs/python.md").read_text().split("## Model")[1].split("\n## ")[0]
+    first_cells = " ".join(re.findall(r"(?m)^\| (`.*?) \|", section))
+    assert {name for name in dir(base_model) if not name.startswith("_")} == set(re.findall(r"`(\w+)", first_cells))

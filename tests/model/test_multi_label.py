@@ -8,11 +8,14 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 import howdah
 from howdah import HowdahError
-from howdah.corpus.batch import Request
-from howdah.corpus.memory import as_corpus
+from howdah.documents.corpus import Request
+from howdah.documents.memory import as_corpus
 from howdah.learning.count.counting import count
-from howdah.learning.tune.calibration import Calibration
+from howdah.learning.features import Features
+from howdah.learning.score.evidence import Evidence
+from howdah.learning.score.probabilities import Calibration
 from howdah.learning.tune.leave_one_out import LeftOut
+from howdah.model.model import state_of
 from tests.samples import multi_label_corpus, rows_of
 
 NAMED = {"multi_label": True, "algorithm": "bayes", "alpha": 0.5}
@@ -32,8 +35,8 @@ def test_a_score_is_the_log_odds_against_the_rest(min_df):
 def test_leaving_one_out_equals_retraining():
     texts, labels = multi_label_corpus(40)
     model = howdah.train(texts, labels, weighting="counts", **NAMED)
-    _, sample = count(as_corpus(texts, labels).batches(Request(multi_label=True)), model.settings, 1)
-    scores = LeftOut(sample, model.table(), model.settings).scores(model.settings, model.recipe, np.ones(5))
+    _, sample = count(as_corpus(texts, labels).batches(Request(multi_label=True)), model.settings, Features(), 1)
+    scores = LeftOut(sample, state_of(model).table()).scores(model.settings, state_of(model).recipe, np.ones(5))
     for text, row in zip(sample.strings.to_pylist(), scores, strict=True):
         assert row == approx(model.forget([text], [labels[texts.index(text)]]).scores([text])[0], abs=1e-4)
 
@@ -59,7 +62,7 @@ def test_figures_match_scikit_learn(settings, tmp_path):
 def test_probabilities_are_those_given_that_some_label_applies():
     plain = Calibration(1, 0, 1, 1, doubt=0, shift=0, slopes=(1, 1, 1, 1))
     # Alone, the labels have 1/2 and 1/5, so that neither applies in 2/5 of the cases.
-    assert plain.probabilities(np.log([[1, 1 / 4]]), np.ones((1, 3)))[0] == approx([5 / 6, 1 / 3])
+    assert plain.probabilities(np.log([[1, 1 / 4]]), Evidence(*np.ones((3, 1))))[0] == approx([5 / 6, 1 / 3])
 
 
 def test_update_merge_and_forget(tmp_path):

@@ -7,9 +7,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import howdah
-from howdah.corpus.batch import Request, Tally
-from howdah.corpus.reader import Reader
-from howdah.spark.jobs import _read
+from howdah.corpus.dispatch import Reader
+from howdah.documents.corpus import Request
+from howdah.spark.jobs import Pieces
 from howdah.spark.planning import plan
 from tests.samples import random_corpus, rows_of, write_jsonl
 
@@ -47,9 +47,9 @@ def test_the_pieces_hold_each_document_once_and_in_order(tmp_path, name, partiti
     write(tmp_path / name)
     options = {"categories": sorted(set(LABELS))} if "xml" in name else {}
     corpus = howdah.read(tmp_path / name, **options)
-    reader = Reader(corpus.options, Request(), Tally(), corpus.name, False)
-    groups = plan(corpus, reader, partitions)
+    reader = Reader(corpus.options, Request(), corpus.name, False)
+    groups, _ = plan(corpus, reader, partitions)
     assert sum(map(bool, groups)) >= min(partitions, 8)
-    batches = [batch for group in groups for batch in _read(reader, group)[0]]
+    batches = [batch for group in groups for batch in Pieces(reader, group).batches()]
     rows = [row for b in batches for row in zip(b.labels.to_pylist(), b.texts.to_pylist(), strict=True)]
     assert rows == rows_of(tmp_path / name, **options)

@@ -19,7 +19,7 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """List the documents whose labels are most likely wrong."""
-    from howdah.evaluation.terminal import audit_report
+    from howdah.reports.terminal import audit_report
 
     corpus = reading.open(inputs)
     with progress("Auditing", corpus):

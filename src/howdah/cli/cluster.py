@@ -14,7 +14,7 @@ from howdah.cli.progress import progress
 from howdah.errors import HowdahError, quoted
 
 if TYPE_CHECKING:
-    from howdah.corpus.batch import Corpus
+    from howdah.documents.corpus import Corpus
 
 _option = partial(Option, rich_help_panel="Spark")
 

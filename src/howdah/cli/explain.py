@@ -13,7 +13,7 @@ def explain(
     as_json: AsJson = False,
 ) -> None:
     """Show the words for and against a text's label."""
-    from howdah.evaluation.terminal import explanation_report
+    from howdah.reports.terminal import explanation_report
 
     explanation = load_to_score(model_file).explain(text)
     if as_json:

@@ -18,17 +18,18 @@ def inspect(
     as_json: AsJson = False,
 ) -> None:
     """Show a model's settings, its labels and their strongest words."""
-    from howdah.evaluation.terminal import plain, table
-    from howdah.model import inspection
+    from howdah.model.model import state_of
+    from howdah.operations.inspect import dump as rows_of
+    from howdah.reports.terminal import plain, table
 
     model = howdah.load(model_file)
     if dump and as_json:
-        print_lines(json_line(dict(zip(DUMP_COLUMNS, row, strict=True))) for row in inspection.dump(model))
+        print_lines(json_line(dict(zip(DUMP_COLUMNS, row, strict=True))) for row in rows_of(state_of(model)))
         return
     if dump:
         print_lines(["\t".join(DUMP_COLUMNS)])
         print_lines(
-            "\t".join("" if cell is None else printable(cell) for cell in row) for row in inspection.dump(model)
+            "\t".join("" if cell is None else printable(cell) for cell in row) for row in rows_of(state_of(model))
         )
         return
     summary, strongest = model.summary(), model.strongest_words(words)
@@ -36,7 +37,7 @@ def inspect(
         print_lines([json_line({**summary, "strongest_words": strongest})])
         return
     labels = table("label", "documents", "strongest words", numeric=range(1, 2))
-    for (label, terms), documents in zip(strongest.items(), model.counts.label_documents, strict=True):
+    for (label, terms), documents in zip(strongest.items(), state_of(model).counts.label_documents, strict=True):
         labels.add_row(plain(label), f"{documents:,}", plain(", ".join(terms)))
     settings = (flag(name) + f" {value}" * (value is not True) for name, value in summary["settings"].items() if value)
     print_lines([*model.describe(), f"Settings: {' '.join(settings)}"])

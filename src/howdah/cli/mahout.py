@@ -88,18 +88,21 @@ def testclassifier(
     verbose: Annotated[bool, Option("-v", "--verbose", help="Print a line for each document.")] = False,
 ) -> None:
     """Test a Mahout model, and print Mahout's report. -method mapreduce runs on Spark."""
-    from howdah.learning.count.counts import orders
+    from howdah.core.scoring import answer_batches
+    from howdah.learning.features import token_counts
     from howdah.mahout import import_model, report
+    from howdah.model.model import state_of
 
     _refuse_hbase(source)
     if cluster.spark and method != "mapreduce":
         raise HowdahError("--spark needs -method mapreduce.")
     model = import_model(model_folder, type, alpha=alpha, ngrams=gram_size)
-    if any(" " in model.counts.term(j) for j in (orders(model.counts.hashes) == gram_size).nonzero()[0][:9]):
+    state = state_of(model)
+    if any(" " in state.counts.term(j) for j in (token_counts(state.counts.hashes) > gram_size).nonzero()[0][:9]):
         say(f"The model has n-grams longer than -ng {gram_size}, which are not used.")
     corpus = howdah.read(test_folder, encoding=encoding, **AS_MAHOUT_READS)
     if verbose:
-        for batch, answers in model.stream(corpus.batches(), 1):
+        for batch, answers in answer_batches(state, corpus.batches(), 1):
             rows = zip(batch.ids.to_pylist(), batch.labels.to_pylist(), answers.labels(), strict=True)
             for id, truth, answer in rows:
                 say(printable(f"Line {id} Expected Label: {truth} Classified Label: {answer or default}"))

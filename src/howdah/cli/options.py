@@ -16,7 +16,7 @@ from howdah.errors import HowdahError
 from howdah.settings import AlgorithmName, TokenizerName, WeightingName
 
 if TYPE_CHECKING:
-    from howdah.corpus.reading import Files
+    from howdah.corpus.read import Files
 
 CORPUS_ENDINGS = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".parquet", ".xlsx", ".xls", ".xml", ".zip", ".tar"}
 
@@ -95,8 +95,10 @@ class Learning:
 
 
 def load_to_score(path: Path) -> "howdah.Model":
+    from howdah.model.model import state_of
+
     model = howdah.load(path)
-    if model.is_imported:
+    if state_of(model).kind.is_imported:
         say("This model came from Mahout without counts, so its probabilities are not calibrated.")
     return model
 

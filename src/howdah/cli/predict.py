@@ -31,7 +31,7 @@ def predict(
     as_json: AsJson = False,
 ) -> None:
     """Label documents: a line of id, label and probability for each."""
-    from howdah.corpus.memory import as_corpus
+    from howdah.documents.memory import as_corpus
 
     if text and inputs:
         raise HowdahError("Give either --text or input files, not both. Put quotes around a text with spaces.")

@@ -11,7 +11,7 @@ from howdah.parallel import in_groups
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from howdah.corpus.batch import Corpus
+    from howdah.documents.corpus import Corpus
     from howdah.model.model import Model
 
 FILE_WIDTH = 160

@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from howdah.corpus.batch import Corpus
+    from howdah.documents.corpus import Corpus
 
 QUIET_SECONDS = 0.3
 
@@ -40,8 +40,8 @@ def _bar(action: str, corpus: "Corpus") -> Iterator[None]:
         def get_renderables(self) -> Iterable[RenderableType]:
             tally = corpus.tally
             for task in self.tasks:
-                still_reading = tally.bytes_read < (tally.bytes_in_all or 0)
-                task.total, task.completed = tally.bytes_in_all if still_reading else None, tally.bytes_read
+                still_reading = tally.bytes_read < (corpus.size or 0)
+                task.total, task.completed = corpus.size if still_reading else None, tally.bytes_read
                 task.description = f"{action}: {tally.documents:,} documents"
             return super().get_renderables() if time.monotonic() - start > QUIET_SECONDS else []
 

@@ -35,7 +35,7 @@ def test(
     if as_json:
         print_lines([json_line(evaluation.summary())])
         return
-    from howdah.evaluation import terminal
+    from howdah.reports import terminal
 
     screen = console()
     for part in terminal.report(evaluation, screen.width):

@@ -1,1 +1,1 @@
-"""Every input, from a file or from memory, as a stream of Arrow batches."""
+"""Files: reading them as documents, and writing tables."""

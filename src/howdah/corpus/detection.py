@@ -3,20 +3,10 @@
 import re
 
 from howdah.corpus.formats import delimited
+from howdah.corpus.formats.table import FORMAT_OF_SUFFIX
+from howdah.corpus.io.source import Source
 from howdah.corpus.options import FormatName
-from howdah.corpus.source import Source
 
-TABLE_SUFFIXES: dict[str, FormatName] = {
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".tab": "tsv",
-    ".json": "json",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".parquet": "parquet",
-    ".pq": "parquet",
-    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "excel"),
-}
 _SIGNATURES: list[tuple[bytes, FormatName]] = [
     (rb"PAR1\x15", "parquet"),
     (
@@ -29,7 +19,7 @@ _SIGNATURES: list[tuple[bytes, FormatName]] = [
 
 
 def format_of(source: Source) -> FormatName:
-    named = TABLE_SUFFIXES.get(source.file.suffix)
+    named = FORMAT_OF_SUFFIX.get(source.file.suffix)
     if named in ("parquet", "excel"):
         return named
     for signature, name in _SIGNATURES:

@@ -1,1 +1,1 @@
-"""How well a model did: the confusion matrix, the figures drawn from it, and their reports."""
+"""How well a model did: the confusion matrix, and the figures drawn from it."""

@@ -4,18 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.corpus.batch import Batch, Corpus, Label
-from howdah.corpus.labels import as_text
+from howdah.core.predictions import Predictions
+from howdah.documents.batch import Batch, Label
+from howdah.documents.corpus import Corpus
+from howdah.documents.labels import as_text
 from howdah.evaluation.confidence import THRESHOLDS, Confidence
 from howdah.evaluation.mistakes import Mistake, Mistakes, excerpt
-
-if TYPE_CHECKING:
-    from howdah.model.predictions import Predictions
 
 
 @dataclass(frozen=True)
@@ -41,18 +40,23 @@ class Evaluation:
         self.skipped: Counter[str] = Counter()
         # Labels from files are text, and a model's may be numbers.
         self._by_text = {as_text(label): index for index, label in enumerate(model_labels)}
+        self._by_value = {label: index for index, label in enumerate(model_labels)}  # in which 1 is True
+
+    def _index_of(self, label: Label) -> int:
+        """The place of a true label among the model's, or -1. All figures go by this, so that they agree."""
+        return self._by_value.get(label, self._by_text.get(as_text(label), -1))
 
     def as_the_models(self, label: Label) -> Label:
-        index = self._by_text.get(as_text(label))
-        return label if index is None else self.model_labels[index]
+        index = self._index_of(label)
+        return label if index < 0 else self.model_labels[index]
 
-    def add_answers(self, batch: Batch, answers: "Predictions") -> None:
+    def add_answers(self, batch: Batch, answers: Predictions) -> None:
         self.add(batch, answers.winners(), answers.confidences)
 
     def add(self, batch: Batch, winners: Array, confidences: Array) -> None:
         encoded = batch.labels.dictionary_encode()
         given, rows = encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.int64)
-        indices = [self._by_text.get(as_text(label), -1) for label in given]
+        indices = list(map(self._index_of, given))
         truths = list(map(self.as_the_models, given))
         answered = winners >= 0
         right = answered & (np.take(indices, rows) == winners)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from howdah.corpus.batch import Label
+from howdah.documents.batch import Label
 
 EXAMPLES, EXCERPT = 3, 800
 MOST_KINDS = 25_000

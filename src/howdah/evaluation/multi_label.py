@@ -2,15 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 
-from howdah.corpus.batch import Batch, Label
+from howdah.core.predictions import Predictions
+from howdah.documents.batch import Batch, Label
 from howdah.evaluation.evaluation import Evaluation, Figures
-
-if TYPE_CHECKING:
-    from howdah.model.predictions import Predictions
 
 RANKS = (1, 3, 5)
 
@@ -26,7 +24,7 @@ class MultiLabelEvaluation(Evaluation):
         self.true, self.given, self.right = Counter[Label](), Counter[Label](), Counter[Label]()
         self.right_within = Counter[int]()
 
-    def add_answers(self, batch: Batch, answers: "Predictions") -> None:
+    def add_answers(self, batch: Batch, answers: Predictions) -> None:
         compared = []
         rankings = answers.names[answers.ranking(max(RANKS))].tolist()
         for own, given, ranking in zip(batch.labels.to_pylist(), answers.label_lists(), rankings, strict=True):

@@ -1,4 +1,4 @@
-"""Scores documents against a sparse linear model. learning/scorer.py gives the formula."""
+"""Scores documents against a sparse linear model. learning/score/scorer.py gives the formula."""
 
 import numpy as np
 
@@ -7,10 +7,14 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
 from howdah.kernels.machine cimport Buffer, add_multiple, prefetch_row, reserve
-from howdah.kernels.tokenize cimport ORDER_BITS, Bag, Texts, Vocabulary
+from howdah.kernels.tokenize cimport LENGTH_MASK, Bag, Texts, Vocabulary
 
 cdef enum:
     LOOK_AHEAD = 24
+
+
+cdef struct Evidence:  # as in learning/score/evidence.py
+    double features, total, length
 
 
 cdef struct Row:
@@ -46,10 +50,11 @@ cdef class Weights:
             raise ValueError("The scorer's arrays do not fit together.")
 
     def score(self, Bag bag not None, Texts texts not None):
-        """The scores, and for each document the number, sum and L2 length of its known features' values."""
+        """The scores (texts, labels), and a row for each field of `Evidence`."""
         if bag.vocabulary is not self.vocabulary or bag.ngrams != self.label_terms.shape[0]:
             raise ValueError("The bag does not fit the scorer.")
-        score_array, evidence_array = np.empty((texts.size, self.biases.shape[0])), np.empty((texts.size, 3))
+        score_array = np.empty((texts.size, self.biases.shape[0]))
+        evidence_array = np.empty((texts.size, sizeof(Evidence) // sizeof(double)))
         cdef double[:, ::1] scores = score_array, evidence = evidence_array
         cdef int64_t document
         cdef Buffer rows = Buffer(NULL, 0)
@@ -58,25 +63,25 @@ cdef class Weights:
                 for document in range(texts.size):
                     bag.read(texts, document)
                     reserve(&rows, (bag.size + 1) * 2 * sizeof(Row))
-                    self.score_bag(bag, <Row*>rows.data, &scores[document, 0], &evidence[document, 0])
+                    self.score_bag(bag, <Row*>rows.data, &scores[document, 0], <Evidence*>&evidence[document, 0])
         finally:
             free(rows.data)
-        return score_array, evidence_array
+        return score_array, evidence_array.T
 
-    cdef void score_bag(self, Bag bag, Row* room, double* scores, double* evidence) noexcept nogil:
+    cdef void score_bag(self, Bag bag, Row* room, double* scores, Evidence* evidence) noexcept nogil:
         """`room` is for two lists, each of one row more than the bag has features."""
         cdef const int64_t* row_starts = &self.row_starts[0]
         cdef const uint64_t* hashes = bag.hashes
         cdef int64_t* features = bag.features
         cdef double* values = bag.values
         cdef int64_t labels = self.biases.shape[0], size = bag.size, known = 0, i = 0, label, feature
-        cdef double[ORDER_BITS + 1] masses
+        cdef double[LENGTH_MASK + 1] masses
         cdef double mass, total = 0, squares = 0, shared = 0
         cdef bint scores_unknown = self.scores_unknown
         cdef uint64_t order
         for order in range(<uint64_t>bag.ngrams):  # drops the unknown features from the bag, which is sorted by order
             mass = 0
-            while i < size and hashes[i] & ORDER_BITS == order:
+            while i < size and hashes[i] & LENGTH_MASK == order:
                 feature = features[i]
                 prefetch_row(row_starts + feature, 2)
                 mass += values[i] * ((feature >= 0) | scores_unknown)
@@ -89,7 +94,7 @@ cdef class Weights:
         if self.feature_terms.shape[0]:
             for i in range(known):
                 shared += values[i] * self.feature_terms[features[i]]
-        evidence[0], evidence[1], evidence[2] = known, total, sqrt(squares)
+        evidence[0] = Evidence(features=known, total=total, length=sqrt(squares))
 
         for label in range(labels):
             scores[label] = shared

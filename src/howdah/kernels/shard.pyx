@@ -11,7 +11,7 @@ from howdah.kernels.machine cimport (
     BUCKET_SLOTS, add_overflows, free_pages, lowest_bit, matching_slots, prefetch, prefetch_to_write, reserve_pages,
     space_bits,
 )
-from howdah.kernels.tokenize cimport ORDER_BITS
+from howdah.kernels.tokenize cimport LENGTH_MASK
 
 cdef enum:
     FIRST_BITS = 10
@@ -114,7 +114,7 @@ cdef inline Cell* find_or_make(Shard* shard, Index index, const Cell* addition, 
     enter(index, key, shard.size)
     cell = <Cell*>shard.cells.data + shard.size
     cell[0] = Cell(addition.hash, 0, addition.label, 0, 0, shard.terms_size)
-    keep_term(shard, text + addition.term, addition.hash & ORDER_BITS)
+    keep_term(shard, text + addition.term, addition.hash & LENGTH_MASK)
     shard.size += 1
     return cell
 

@@ -1,5 +1,5 @@
 from howdah.arrays import Array
-from howdah.learning.count.counts import Counts
+from howdah.learning.sums.counts import Counts
 
 def row_of_cells(starts: Array) -> Array: ...
 def group_sums(groups: Array, values: Array, size: int) -> Array: ...

@@ -3,7 +3,9 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from howdah.kernels.machine cimport Buffer
 
 cdef enum:
-    ORDER_BITS = 7  # the low bits of a feature's hash hold its number of tokens, less one
+    # The low bits of a feature's hash hold its number of tokens, less one. Its group in a blend is for `Features` to say.
+    LENGTH_BITS = 3
+    LENGTH_MASK = 7
 
 
 cdef class Texts:
@@ -36,11 +38,13 @@ cdef class Bag:
     cdef int64_t size
     cdef uint64_t* hashes
     cdef uint32_t* counts
-    cdef uint32_t* first_tokens
+    cdef uint32_t* first_tokens  # where one of its occurrences starts
     cdef int64_t* features  # places in the vocabulary; -1 for unknown
     cdef double* values
+    cdef uint32_t* slots
 
     cdef int read(self, Texts texts, int64_t document) except -1 nogil
     cdef uint64_t* cut(self, Texts texts, int64_t document) except NULL nogil
     cdef int collect(self, uint64_t* tokens) except -1 nogil
+    cdef int64_t make_room(self, int64_t features) except -1 nogil
     cdef void scale(self) noexcept nogil

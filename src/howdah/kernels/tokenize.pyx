@@ -20,6 +20,9 @@ cdef uint64_t SEED_C = 0x3C6EF372FE94F82B, SEED_D = 0xA54FF53A5F1D36F1
 cdef enum:
     NO_LENGTH, VALUE_LENGTH, COUNT_LENGTH, ROOT_MEAN_SQUARE
 
+cdef enum:
+    SPARE_EDGES = 16  # that `list_edges` may write past the end
+
 LENGTHS = {"none": NO_LENGTH, "values": VALUE_LENGTH, "counts": COUNT_LENGTH, "rms": ROOT_MEAN_SQUARE}
 
 cdef double[256] DAMPED = [log1p(count) for count in range(256)]
@@ -135,6 +138,10 @@ cdef inline uint64_t extend_hash(uint64_t ngram, uint64_t token) noexcept nogil:
     return mix(ngram ^ SEED_A, token ^ SEED_B)
 
 
+cdef inline uint64_t with_length(uint64_t ngram, uint64_t extra_tokens) noexcept nogil:
+    return ngram & ~<uint64_t>LENGTH_MASK | extra_tokens
+
+
 cdef class Bag:
     """Reads one document at a time into buffers that it reuses. Each thread needs its own.
 
@@ -145,8 +152,11 @@ cdef class Bag:
     def __init__(self, tokenizer, ngrams, damped=False, length="none", Vocabulary vocabulary=None):
         if not 1 <= ngrams <= MAX_NGRAMS:
             raise ValueError("The n-gram order does not fit into a hash.")
-        self.unicode, self.ngrams = tokenizer == "unicode", ngrams
-        self.damped, self.length, self.vocabulary = damped, LENGTHS[length], vocabulary
+        self.unicode = tokenizer == "unicode"
+        self.ngrams = ngrams
+        self.damped = damped
+        self.length = LENGTHS[length]
+        self.vocabulary = vocabulary
 
     def __dealloc__(self):
         free(self.folded.data)
@@ -167,9 +177,9 @@ cdef class Bag:
         cdef int64_t size = texts.offsets[document + 1] - texts.offsets[document]
         size = fold_unicode(source, size, &self.folded) if self.unicode else fold_whitespace(source, size, &self.folded)
         cdef uint8_t* text = reserve(&self.folded, size + 64)
-        memset(text + size, 32, 64)
+        memset(text + size, 32, 64)  # `list_edges` reads 64 bytes at a time
 
-        cdef uint32_t* edges = <uint32_t*>reserve(&self.edge_buffer, (size + 18) * sizeof(uint32_t))
+        cdef uint32_t* edges = <uint32_t*>reserve(&self.edge_buffer, (size + 2 + SPARE_EDGES) * sizeof(uint32_t))
         cdef int64_t found = list_edges(text, size, edges), i
 
         # The second half is room for the n-grams.
@@ -178,44 +188,63 @@ cdef class Bag:
         for i in range(found // 2):
             tokens[i] = hash_token(text + edges[2 * i], edges[2 * i + 1] - edges[2 * i])
             fingerprint = (fingerprint << 23 | fingerprint >> 41) * SEED_D + tokens[i]
-        self.text_size, self.tokens, self.edges = size, found // 2, edges
+        self.text_size = size
+        self.tokens = found // 2
+        self.edges = edges
         self.fingerprint = mix(fingerprint ^ SEED_A, SEED_B)
         return tokens
 
     cdef int collect(self, uint64_t* tokens) except -1 nogil:
-        """Counts the n-grams in a small table that stays in cache."""
-        cdef int64_t count = self.tokens, most = count * self.ngrams + 2, i
-        # Few collisions make the branch below predictable, but a large table would leave the cache.
-        cdef uint64_t slot_count = 1ULL << bit_length(most * (6 if most < 4096 else 2))
-        cdef uint64_t* hashes = <uint64_t*>reserve(&self.entry_buffer, most * 32 + slot_count * 4)
-        self.features = <int64_t*>(hashes + most)
-        self.values = <double*>(hashes + 2 * most)
-        cdef uint32_t* first_tokens = <uint32_t*>(hashes + 3 * most)
-        cdef uint32_t* counts = first_tokens + most
-        cdef uint32_t* slots = counts + most
-        memset(counts, 0, (most + slot_count) * 4)
+        """Counts the n-grams in a small hash table that stays in cache.
 
-        cdef uint64_t* ngrams = tokens + count
-        cdef uint64_t feature, slot, order
+        Each distinct feature gets an *entry*, numbered from 1 in order of appearance. A *slot* holds an entry's
+        number, or 0. No branch could predict whether a feature is new, so entry 0 is made to match whatever is looked
+        up: the search then stops at an empty slot just as it does at the feature's own.
+        """
+        cdef uint64_t slot_mask = self.make_room(self.tokens * self.ngrams) - 1
+        cdef uint64_t* hashes = self.hashes - 1
+        cdef uint32_t* counts = self.counts - 1
+        cdef uint32_t* first_tokens = self.first_tokens - 1
+        cdef uint32_t* slots = self.slots
+        cdef int64_t count = self.tokens, i
+        cdef uint64_t* ngrams = tokens + count  # at i, the hash of the n-gram that starts at token i
+        cdef uint64_t feature, slot, extra
         cdef uint32_t entry, is_new, size = 0
         memcpy(ngrams, tokens, count * sizeof(uint64_t))
-        for order in range(<uint64_t>self.ngrams):
-            for i in range(count - <int64_t>order if order else 0):
-                ngrams[i] = extend_hash(ngrams[i], tokens[i + order])
-            for i in range(count - <int64_t>order):
-                feature = ngrams[i] & ~<uint64_t>ORDER_BITS | order
-                # An empty slot points to entry 0, which thus matches: new and seen features take one path.
+        for extra in range(<uint64_t>self.ngrams):  # the tokens after the first
+            for i in range(count - <int64_t>extra if extra else 0):
+                ngrams[i] = extend_hash(ngrams[i], tokens[i + extra])
+            for i in range(count - <int64_t>extra):
+                feature = with_length(ngrams[i], extra)
                 hashes[0] = feature
-                slot = feature >> 3 & slot_count - 1
+                slot = (feature >> LENGTH_BITS) & slot_mask
                 while hashes[slots[slot]] != feature:
-                    slot = slot + 1 & slot_count - 1
+                    slot = (slot + 1) & slot_mask
                 is_new = slots[slot] == 0
                 size += is_new
-                entry = slots[slot] | size & -is_new
-                slots[slot], hashes[entry], first_tokens[entry] = entry, feature, i
+                entry = slots[slot] | (size & -is_new)  # the slot's own, or else the next
+                slots[slot] = entry
+                hashes[entry] = feature
+                first_tokens[entry] = i
                 counts[entry] += 1
-        self.size, self.hashes, self.counts, self.first_tokens = size, hashes + 1, counts + 1, first_tokens + 1
+        self.size = size
         return 0
+
+    cdef int64_t make_room(self, int64_t features) except -1 nogil:
+        """Lays the bag's arrays out in one buffer, with `counts` and `slots` zeroed. Returns the number of slots."""
+        cdef int64_t entries = features + 2  # with entry 0, and one that a branch-free loop may write past the end
+        # Few collisions make the search predictable, but a large table would leave the cache.
+        cdef int64_t slots = 1LL << bit_length(entries * (6 if entries < 4096 else 2))
+        cdef uint64_t* wide = <uint64_t*>reserve(&self.entry_buffer, entries * (3 * 8 + 2 * 4) + slots * 4)
+        cdef uint32_t* narrow = <uint32_t*>(wide + 3 * entries)
+        self.hashes = wide + 1
+        self.features = <int64_t*>(wide + entries)
+        self.values = <double*>(wide + 2 * entries)
+        self.first_tokens = narrow + 1
+        self.counts = narrow + entries + 1
+        self.slots = narrow + 2 * entries
+        memset(narrow + entries, 0, (entries + slots) * 4)
+        return slots
 
     cdef void scale(self) noexcept nogil:
         cdef double* values = self.values
@@ -233,7 +262,7 @@ cdef class Bag:
         if self.vocabulary is not None and self.vocabulary.weights.shape[0]:
             weights = &self.vocabulary.weights[0]
             for i in range(size):  # no branch could predict which features are known
-                is_known = 1 + (features[i] >> 63)
+                is_known = features[i] >= 0
                 values[i] *= <double>weights[features[i] & -is_known] * is_known
         if self.length == VALUE_LENGTH:
             for i in range(size):
@@ -280,7 +309,7 @@ cdef class Bag:
             tokens = self.cut(terms, term)
             for i in range(self.tokens):
                 tokens[0] = extend_hash(tokens[0], tokens[i]) if i else tokens[0]
-                hashes[term] = tokens[0] & ~<uint64_t>ORDER_BITS | i & ORDER_BITS
+                hashes[term] = with_length(tokens[0], i & LENGTH_MASK)
         return result
 
     def vectors(self, Texts texts):

@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from howdah.corpus.labels import as_text
+from howdah.core.kinds import Operation
+from howdah.documents.labels import as_text
 from howdah.errors import HowdahError
 from howdah.learning.weigh.rows import Rows
 from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.mahout.layout import MODEL_FILES, PLACES, output_folder, write_part
 from howdah.mahout.sequence_file import Record
-from howdah.model.inspection import dump
-from howdah.model.model import Model
+from howdah.model.model import Model, state_of
+from howdah.operations.inspect import dump
 from howdah.output import PathLike
 
 AS_MAHOUT = {"weighting": "mahout", "tokenizer": "whitespace"}
@@ -21,10 +22,9 @@ def export_model(model: Model, folder: PathLike, *, intermediate: bool = False) 
     different = [f"--{name} {value}" for name, value in AS_MAHOUT.items() if getattr(model.settings, name) != value]
     if different:
         raise HowdahError(f"Mahout would score this model differently. Train it with {' '.join(different)}.")
-    if model.settings.refine or model.is_compact:
-        raise HowdahError("Mahout would score a refined or a compact model differently. Export the plain model.")
+    state_of(model).kind.require(Operation.EXPORT)
     parts: dict[str, list[Record]] = defaultdict(list)
-    for kind, label, term, value in dump(model):
+    for kind, label, term, value in dump(state_of(model)):
         place, tag = PLACES[kind]
         parts[place].append(((tag, *(as_text(name) for name in (label, term) if name is not None)), value))
     for place, record in _intermediate(model) if intermediate else ():
@@ -35,7 +35,7 @@ def export_model(model: Model, folder: PathLike, *, intermediate: bool = False) 
 
 
 def _intermediate(model: Model) -> Iterator[tuple[str, Record]]:
-    counts, labels = model.counts, list(map(as_text, model.labels))
+    counts, labels = state_of(model).counts, list(map(as_text, model.labels))
     rows = Rows.of(counts, slice(0, model.features), WEIGHTINGS["mahout"].unit)
     yield "trainer-tfIdf/trainer-vocabCount", (("__FS",), model.features)
     for label, documents in zip(labels, counts.label_documents, strict=True):

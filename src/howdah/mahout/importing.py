@@ -1,6 +1,7 @@
 """Reads a Mahout 0.4 to 0.6 model directory."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import isfinite, sqrt
 from pathlib import Path
 
@@ -9,10 +10,13 @@ import pyarrow as pa
 import xxhash
 
 from howdah.arrays import Array, starts_of
+from howdah.core.kinds import Kind
+from howdah.core.state import State
 from howdah.errors import HowdahError, quoted
 from howdah.kernels.tokenize import Bag, Texts
-from howdah.learning.count.arithmetic import term_arrays
-from howdah.learning.count.counts import Counts
+from howdah.learning.features import Features
+from howdah.learning.sums.arithmetic import term_arrays
+from howdah.learning.sums.counts import Counts
 from howdah.learning.tune.tuning import untuned
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings import WEIGHTINGS
@@ -38,14 +42,15 @@ def import_model(
     if (folder / "naiveBayesModel.bin").exists():
         raise HowdahError(f"{folder} is a model of Mahout's newer trainnb, which is not read. See docs/mahout.md.")
     totals, thetas = ({label: value for (label,), value in _values(folder, kind, 1)} for kind in ("sigma_k", "theta"))
-    counts, longest = _counts(list(_values(folder, "weight", 2)), sorted(totals), folder)
+    counts = _counts(list(_values(folder, "weight", 2)), sorted(totals), folder)
     table, features = WeightedTable(counts, MAHOUT), sum(1 for _ in _values(folder, "sigma_j", 1))
     stored_totals = [totals[label] for label in sorted(totals)]
-    if thetas.keys() != totals.keys() or features != table.features or not _close(table.label_totals, stored_totals):
+    if thetas.keys() != totals.keys() or features != table.size or not _close(table.label_totals, stored_totals):
         raise _incomplete(folder)
     found = _alpha(table, type, alpha, np.array([thetas[label] for label in sorted(thetas)]), folder)
-    settings = Settings(type, "mahout", found, longest if ngrams is None else ngrams, "whitespace")
-    return Model.of(table, settings, untuned(table, settings))
+    settings = Settings(type, "mahout", found, counts.features.ngrams if ngrams is None else ngrams, "whitespace")
+    table = WeightedTable(replace(counts, features=Features.of(settings)), MAHOUT)
+    return Model(replace(State.of(table, settings, untuned(table, settings)), kind=Kind.IMPORTED))
 
 
 def _values(folder: Path, kind: str, key_size: int) -> Iterator[sequence_file.Record]:
@@ -62,8 +67,8 @@ def _values(folder: Path, kind: str, key_size: int) -> Iterator[sequence_file.Re
             yield key[1:], value
 
 
-def _counts(weights: list[sequence_file.Record], labels: list[str], folder: Path) -> tuple[Counts, int]:
-    """The weights in place of sums, with no documents; and the most tokens that a feature has."""
+def _counts(weights: list[sequence_file.Record], labels: list[str], folder: Path) -> Counts:
+    """The weights in place of sums, with no documents."""
     codes = {label: code for code, label in enumerate(labels)}
     if not weights or not all(label in codes and 0 <= value < 2**32 for (label, _), value in weights):
         raise _incomplete(folder)
@@ -82,7 +87,8 @@ def _counts(weights: list[sequence_file.Record], labels: list[str], folder: Path
     rows = np.argsort(order)[encoded.indices.to_numpy()]
     cell_labels = np.array([codes[label] for (label, _), _ in weights], np.uint32)
     cells = np.lexsort((cell_labels, rows))
-    counts = Counts(
+    return Counts(
+        features=Features("whitespace", longest),
         labels=tuple(labels),
         label_documents=np.zeros(len(labels), np.int64),
         hashes=hashes[order],
@@ -91,9 +97,7 @@ def _counts(weights: list[sequence_file.Record], labels: list[str], folder: Path
         cell_labels=cell_labels[cells],
         cell_sums=np.rint(np.array([value for _, value in weights])[cells] * MAHOUT.unit).astype(np.int64),
         cell_documents=np.zeros(len(cells), np.uint32),
-        cell_occurrences=np.empty(0, np.uint32),
     )
-    return counts, longest
 
 
 def _alpha(table: WeightedTable, type: str, given: float | None, stored: Array, folder: Path) -> float:

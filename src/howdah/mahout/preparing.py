@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from pathlib import Path
 
-from howdah.corpus.batch import Tally
-from howdah.corpus.files import File
-from howdah.corpus.reading import Files, read
+from howdah.corpus.io.files import File
+from howdah.corpus.read import Files, read
 from howdah.errors import HowdahError
 from howdah.limits import MAX_DOCUMENT_BYTES
 from howdah.mahout.analyzers import Analyzer
@@ -65,7 +64,7 @@ def split_wikipedia(dump: Path, output: Path, megabytes: int, most_chunks: int |
 def _pages(file: File) -> Iterator[bytes]:
     """The header, and then each page. Text is escaped, so the tags can occur only as tags."""
     rest, has_header = b"", False
-    with file.open(Tally()) as content:
+    with file.open() as content:
         while len(rest) <= MAX_DOCUMENT_BYTES and (chunk := content.read(1 << 20)):
             *pages, rest = (rest + chunk).split(b"</page>")
             for page in pages:

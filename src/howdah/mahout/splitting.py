@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import floor
 from pathlib import Path
 
-from howdah.corpus.reading import read
+from howdah.corpus.read import read
 from howdah.errors import HowdahError
 from howdah.output import replacing
 

@@ -1,1 +1,1 @@
-"""The trained model: making it, asking it, and keeping it in a file."""
+"""The public face: `Model`, and the functions that make one."""

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 import howdah
 from howdah.errors import HowdahError
-from howdah.model.model import Model
+from howdah.model.model import Model, state_of
 from howdah.output import PathLike, json_line
 from howdah.serve.watching import WatchedModel
 from howdah.sizes import parse_size
@@ -53,7 +53,7 @@ def create_app(path: PathLike, *, max_request: int | str = "10MB") -> FastAPI:
         """Answers `{"predictions": [...]}`, with an id, a label and a probability for each text."""
 
         def work(model: Model) -> dict[str, Any]:
-            each = len(model.counts.labels) if request.scores else min(request.top or 1, len(model.counts.labels))
+            each = len(state_of(model).labels) if request.scores else min(request.top or 1, len(state_of(model).labels))
             if each * len(request.texts) > MOST_NUMBERS:
                 raise HTTPException(413, f"The answer would hold over {MOST_NUMBERS:,} numbers. Send fewer texts.")
             wanted = request.model_dump(exclude={"texts"})

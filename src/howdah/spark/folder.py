@@ -9,9 +9,9 @@ from typing import Any
 
 from pyarrow import fs
 
-from howdah.corpus.finding import without_secrets
-from howdah.corpus.reading import Files
-from howdah.corpus.writing import TableWriter, compressing, table_writer
+from howdah.corpus.io.paths import without_secrets
+from howdah.corpus.read import Files
+from howdah.corpus.write import TableWriter, compressing, table_writer
 from howdah.errors import HowdahError
 from howdah.output import replacing_folder
 

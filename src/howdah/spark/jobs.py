@@ -12,18 +12,19 @@ from pyspark import TaskContext
 from pyspark.sql import DataFrame, SparkSession
 
 import howdah
-from howdah.corpus.batch import Batch, Corpus, Request, Tally
-from howdah.corpus.labels import commonest_spellings
-from howdah.corpus.memory import Columns
-from howdah.corpus.reader import Reader
-from howdah.corpus.reading import Files
+from howdah.corpus.dispatch import Reader
+from howdah.corpus.layout.spelling import commonest_spellings
+from howdah.corpus.read import Files
+from howdah.documents.corpus import Corpus, Request, Stream
+from howdah.documents.memory import Columns
+from howdah.documents.tally import Tally
 from howdah.errors import HowdahError, listed, quoted
 from howdah.spark.planning import Piece, plan
 from howdah.spark.session import for_the_driver, one_message
 
 Keyed = tuple[int, Any]
-# It is given the partition's number, and its batches with the tally that they add to.
-Work = Callable[[int, Iterator[Batch], Tally], Iterable[Keyed]]
+# It is given the partition's number and its documents, which it reads once.
+Work = Callable[[int, Corpus], Iterable[Keyed]]
 
 PARTITION_BYTES = 128 << 20
 SCHEMA = "key long, value binary"
@@ -68,16 +69,19 @@ class FrameInput:
         self.frame = frame.select(column_of(frame, text_column), column_of(frame, label_column))
 
     def run(self, work: Work, request: Request) -> DataFrame:
-        def read(batches: Iterator[pa.RecordBatch], tally: Tally) -> Iterator[Batch]:
-            for batch in batches:
-                part = Columns(*batch.columns)
-                yield from part.batches(request)
-                tally.add(part.tally)
+        self.corpus.tally = Tally()
+        return self.frame.mapInArrow(packed(lambda batches: work(_partition(), _Rows(batches))), SCHEMA)
 
-        def task(batches: Iterator[pa.RecordBatch]) -> Iterable[Keyed]:
-            return work(_partition(), read(batches, tally := Tally()), tally)
 
-        return self.frame.mapInArrow(packed(task), SCHEMA)
+class _Rows(Corpus):
+    """One partition of a DataFrame."""
+
+    def __init__(self, rows: Iterator[pa.RecordBatch]) -> None:
+        self.rows = rows
+
+    def stream(self, request: Request) -> Stream:
+        for texts, labels in (batch.columns for batch in self.rows):
+            yield from Columns(texts, labels).stream(request)
 
 
 def column_of(frame: DataFrame, name: str) -> Any:
@@ -100,14 +104,13 @@ class FileInput:
 
     def run(self, work: Work, request: Request) -> DataFrame:
         corpus = self.corpus
-        corpus.tally = Tally()
-        reader = Reader(corpus.options, request, corpus.tally, corpus.name, len(corpus.files) > 1)
-        groups = plan(corpus, reader, self.partitions)
+        reader = Reader(corpus.options, request, corpus.name, len(corpus.files) > 1)
+        groups, corpus.tally = plan(corpus, reader, self.partitions)
         if request.labelled and corpus.options.similar_labels == "merge":
             reader = reader.again(known_labels=(*request.known_labels, *self._commonest_spellings(reader, groups)))
         if request.row_ids and any(piece.span for group in groups for piece in group):
             groups = self._with_first_rows(reader, groups)
-        return self._run(groups, lambda number, pieces: work(number, *_read(reader, pieces)))
+        return self._run(groups, lambda number, pieces: work(number, Pieces(reader, pieces)))
 
     def _run(self, groups: list[list[Piece]], task: Callable[[int, list[Piece]], Iterable[Keyed]]) -> DataFrame:
         shared = self.spark.sparkContext.broadcast(groups)
@@ -122,7 +125,14 @@ class FileInput:
         known, reader = reader.request.known_labels, reader.again(similar_labels="keep")
 
         def spellings(number: int, pieces: list[Piece]) -> Iterator[Keyed]:
-            yield number, Counter(label for batch in _read(reader, pieces)[0] for label in batch.each_label.to_pylist())
+            yield (
+                number,
+                Counter(
+                    label
+                    for batch in Pieces(reader, pieces).batches(reader.request)
+                    for label in batch.each_label.to_pylist()
+                ),
+            )
 
         return commonest_spellings(sum((part for _, part in collect(self._run(groups, spellings))), Counter()), known)
 
@@ -132,7 +142,7 @@ class FileInput:
 
         def count(number: int, pieces: list[Piece]) -> Iterator[Keyed]:
             for piece in pieces:
-                batches = _read(reader, [piece] if piece.span else [])[0]
+                batches = Pieces(reader, [piece] if piece.span else []).batches(reader.request)
                 yield number, sum(map(len, takewhile(lambda batch: batch.ids is None, batches)))
 
         sizes, row = (size for _, size in collect(self._run(groups, count))), 0
@@ -143,18 +153,14 @@ class FileInput:
         return groups
 
 
-def _read(reader: Reader, pieces: list[Piece]) -> tuple[Iterator[Batch], Tally]:
-    corpus = _Pieces(reader, pieces)
-    return corpus.batches(reader.request), corpus.tally
+class Pieces(Corpus):
+    """One partition of some files. Its reader has the request already."""
 
-
-class _Pieces(Corpus):
     def __init__(self, reader: Reader, pieces: list[Piece]) -> None:
-        super().__init__()
         self.reader, self.pieces = reader, pieces
 
-    def _read(self, request: Request) -> Iterator[Batch]:
-        reader = self.reader.again(self.tally)
+    def stream(self, request: Request) -> Stream:
+        reader = self.reader.again()
         for piece in self.pieces:
             if piece.are_documents:
                 yield from reader.documents(piece.files)

@@ -7,16 +7,15 @@ from itertools import pairwise
 import numpy as np
 
 from howdah.arrays import cut_runs, starts_of
-from howdah.corpus.batch import Tally
-from howdah.corpus.compression import compression_of
-from howdah.corpus.files import File
-from howdah.corpus.reader import Reader
-from howdah.corpus.reading import Files
-from howdah.corpus.source import Source
-from howdah.corpus.spans import Span, next_stream
+from howdah.corpus.dispatch import Reader
+from howdah.corpus.formats.table import FORMATS
+from howdah.corpus.io.compression import compression_of
+from howdah.corpus.io.files import File
+from howdah.corpus.io.source import Source
+from howdah.corpus.io.spans import Span, next_stream
+from howdah.corpus.read import Files
+from howdah.documents.tally import Tally
 from howdah.errors import HowdahError
-
-CUT_BETWEEN_RECORDS = ("jsonl", "tabbed", "fasttext", "lines", "wikipedia")
 
 
 @dataclass(frozen=True)
@@ -29,14 +28,15 @@ class Piece:
     first_row: int = 0
 
 
-def plan(corpus: Files, reader: Reader, partitions: int) -> list[list[Piece]]:
-    """The pieces of each partition, in the order of the input."""
+def plan(corpus: Files, reader: Reader, partitions: int) -> tuple[list[list[Piece]], Tally]:
+    """The pieces of each partition, in the order of the input; and the files that are passed over."""
     if not corpus.rereadable:
         raise HowdahError("The executors cannot read a pipe. With --spark, give files that all of them can reach.")
     size = sum(file.size or 0 for file in corpus.files) // partitions + 1
-    pieces = []
+    pieces, tally = [], Tally()
     for found in corpus.inputs:
-        files, are_documents = reader.arrange(found) if isinstance(found, list) else ([found], False)
+        files, are_documents, met = reader.arrange(found) if isinstance(found, list) else ([found], False, Tally())
+        tally += met
         files = [replace(file, base=os.getcwd()) for file in files]
         if are_documents:
             starts = starts_of(np.array([file.size or 1 for file in files]))
@@ -50,13 +50,13 @@ def plan(corpus: Files, reader: Reader, partitions: int) -> list[list[Piece]]:
     groups: list[list[Piece]] = [[] for _ in range(partitions)]
     for piece, start, end in zip(pieces, starts, starts[1:], strict=False):
         groups[int((start + end) / 2 / starts[-1] * partitions)].append(piece)
-    return groups
+    return groups, tally
 
 
 def _spans(file: File, reader: Reader, size: int) -> list[Span]:
     total = file.size or 0
-    with file.open(Tally()) as content, file.open_raw() as raw:
-        source = Source(file, content, reader.options, Tally(), reader.request)
+    with file.open() as content, file.open_raw() as raw:
+        source = Source(file, content, reader.options, reader.request)
         format, compression = reader.format_of(source), compression_of(raw.read(10))
         if format == "parquet" and not compression:
             from howdah.corpus.formats.parquet import group_sizes
@@ -66,7 +66,11 @@ def _spans(file: File, reader: Reader, size: int) -> list[Span]:
         is_cuttable = b"\n" in source.first_bytes and not reader.options.encoding.startswith(
             ("utf-16", "utf-32", "iso2022")
         )
-        if format not in CUT_BETWEEN_RECORDS or not is_cuttable or compression not in (None, "bz2"):
+        if (
+            not (format in FORMATS and FORMATS[format].can_be_cut)
+            or not is_cuttable
+            or compression not in (None, "bz2")
+        ):
             return []
         cuts = [next_stream(raw, offset) if compression else offset for offset in range(size, total, size)]
     return [Span(*pair) for pair in pairwise(sorted({0, *filter(None, cuts), total}))]

@@ -8,16 +8,20 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, types
 from pyspark.sql.pandas.functions import arrow_udf
 
-from howdah.corpus.batch import Batch, Request, Tally
-from howdah.corpus.memory import Columns
-from howdah.corpus.reading import Files
-from howdah.corpus.writing import TABLE_SUFFIXES, checked_suffix
+from howdah.core.predictions import Wanted
+from howdah.core.scoring import answer_batches, checked
+from howdah.corpus.read import Files
+from howdah.corpus.write import TABLE_SUFFIXES, checked_suffix
+from howdah.documents.corpus import Corpus, Request
+from howdah.documents.memory import Columns
 from howdah.errors import HowdahError, quoted
 from howdah.evaluation.evaluation import Evaluation
-from howdah.evaluation.html import write_report
-from howdah.model.answers import answer_table, write_answers
-from howdah.model.model import Model
+from howdah.model.model import Model, state_of
+from howdah.operations.evaluate import evaluate as evaluate_part
+from howdah.operations.evaluate import no_evaluation
+from howdah.operations.predict import answer_table, write_answers
 from howdah.output import PathLike
+from howdah.reports.html import write_report
 from howdah.spark.folder import output_folder
 from howdah.spark.jobs import FileInput, Keyed, as_input, collect, column_of
 from howdah.spark.shipping import ship
@@ -40,17 +44,19 @@ def evaluate(
     if report is not None:
         source.corpus.check_output(report)
 
-    def test(number: int, batches: Iterator[Batch], tally: Tally) -> Iterator[Keyed]:
-        yield number, (shipped().evaluate_batches(batches, 1, with_examples), tally)
+    def test(number: int, part: Corpus) -> Iterator[Keyed]:
+        yield number, (evaluate_part(shipped(), part, 1, with_examples), part.tally)
 
-    total = model.evaluate_batches([], 1, with_examples)
-    for _, (evaluation, tally) in collect(source.run(test, model.test_request(1, with_examples))):
+    total = no_evaluation(state_of(model), with_examples)
+    for _, (evaluation, tally) in collect(
+        source.run(test, state_of(model).request(labelled=True, row_ids=with_examples))
+    ):
         total.merge(evaluation)
-        source.corpus.tally.add(tally)
+        source.corpus.tally += tally
     source.corpus.check_spellings(total.labels, known=model.labels)
     total.finished(source.corpus)
     if report is not None:
-        write_report(model, total, report)
+        write_report(state_of(model), total, report)
     return total
 
 
@@ -64,7 +70,7 @@ def predict(
     threshold: float = 0.0,
 ) -> DataFrame:
     """The DataFrame with two more columns: the label, null for unknown, and its probability."""
-    wanted, shipped = model.wanted(threshold), ship(model, frame.sparkSession)
+    wanted, shipped = checked(state_of(model), Wanted(threshold)), ship(model, frame.sparkSession)
     for name in {prediction_column, probability_column} & set(frame.columns):
         raise HowdahError(f"The DataFrame has a column {quoted(name)} already. Choose another name.")
     one = LABEL_TYPES[type(model.labels[0])]
@@ -72,7 +78,7 @@ def predict(
     schema = types.StructType().add(prediction_column, kind).add(probability_column, "double")
 
     def answer(texts: pa.Array) -> pa.Array:
-        answers = shipped().stream(Columns(texts, None).batches(Request(labelled=False)), 1)
+        answers = answer_batches(shipped(), Columns(texts, None).batches(Request(labelled=False)), 1)
         table = pa.concat_tables(answer_table(*pair, wanted) for pair in answers).combine_chunks()
         return pa.StructArray.from_arrays([table[name].chunk(0) for name in (source, "probability")], schema.names)
 
@@ -92,17 +98,19 @@ def predict_to(
     partitions: int | None = None,
 ) -> int:
     """Like `Model.predict_to`, but `path` becomes a folder of parts, which in order of name hold the rows in order."""
-    wanted, source = model.wanted(threshold, top, scores), FileInput(corpus, partitions)
+    wanted, source = checked(state_of(model), Wanted(threshold, top, scores)), FileInput(corpus, partitions)
     suffix, shipped = checked_suffix(os.fspath(path).partition("?")[0], TABLE_SUFFIXES), ship(model, source.spark)
+    request = state_of(model).request(labelled=False, row_ids=True, other_columns=keep_columns)
     with output_folder(os.fspath(path), suffix, corpus) as folder:
 
-        def write(number: int, batches: Iterator[Batch], tally: Tally) -> Iterator[Keyed]:
+        def write(number: int, part: Corpus) -> Iterator[Keyed]:
+            batches = part.batches(request)
             first = next(batches, None)
             if first is not None:
                 with folder.part(number) as writer:
                     write_answers(shipped(), chain([first], batches), writer, wanted, 1)
-            yield number, tally
+            yield number, part.tally
 
-        for _, tally in collect(source.run(write, model.query_request(1, other_columns=keep_columns))):
-            corpus.tally.add(tally)
+        for _, tally in collect(source.run(write, request)):
+            corpus.tally += tally
     return corpus.tally.documents

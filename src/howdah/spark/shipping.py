@@ -9,13 +9,14 @@ from weakref import WeakKeyDictionary
 from pyspark import SparkFiles
 from pyspark.sql import SparkSession
 
+from howdah.core.state import State
 from howdah.model.file import load
-from howdah.model.model import Model
+from howdah.model.model import Model, state_of
 
 _shipped: WeakKeyDictionary[Model, dict[str, str]] = WeakKeyDictionary()
 
 
-def ship(model: Model, spark: SparkSession) -> Callable[[], Model]:
+def ship(model: Model, spark: SparkSession) -> Callable[[], State]:
     """A small function that gives the model on an executor."""
     names, application = _shipped.setdefault(model, {}), spark.sparkContext.applicationId
     if application not in names:
@@ -28,5 +29,5 @@ def ship(model: Model, spark: SparkSession) -> Callable[[], Model]:
 
 
 @functools.lru_cache(maxsize=4)
-def _open(name: str) -> Model:
-    return load(SparkFiles.get(name))
+def _open(name: str) -> State:
+    return state_of(load(SparkFiles.get(name)))

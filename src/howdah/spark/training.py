@@ -8,15 +8,19 @@ from typing import Any
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
-from howdah.corpus.batch import Batch, Label, Request, Tally
-from howdah.corpus.reading import Files
+from howdah.corpus.read import Files
+from howdah.documents.batch import Label
+from howdah.documents.corpus import Corpus, Request
+from howdah.documents.tally import Tally
 from howdah.kernels.tokenize import Vocabulary
-from howdah.learning.count import arithmetic
 from howdah.learning.count.counting import count
-from howdah.learning.count.counts import Counts
 from howdah.learning.count.sample import Sample, Sampler
+from howdah.learning.features import Features
+from howdah.learning.sums import arithmetic
+from howdah.learning.sums.counts import Counts
+from howdah.learning.sums.ranges import concatenate, hash_range
 from howdah.model.model import Model
-from howdah.model.training import learn
+from howdah.operations.train import learn
 from howdah.parallel import thread_count
 from howdah.settings import Settings, refinement_needs_one_machine
 from howdah.spark.jobs import SCHEMA, Keyed, as_input, collect, packed, unpacked
@@ -31,13 +35,13 @@ class Summary:
 
     labels: tuple[Label, ...] = ()
     sample: Sample = field(default_factory=lambda: Sampler().sample())
-    tally: Tally = field(default_factory=Tally)
+    tally: Tally = Tally()
 
     def add(self, other: "Summary") -> None:
         labels = arithmetic.all_labels([self.labels, other.labels])
         samples = [part.sample.relabelled(arithmetic.positions(part.labels, labels)) for part in (self, other)]
         self.labels, self.sample = labels, Sample.joined(samples)
-        self.tally.add(other.tally)
+        self.tally += other.tally
 
 
 def train(
@@ -53,32 +57,34 @@ def train(
     chosen, source = Settings(**settings), as_input(data, text_column, label_column, partitions)
     if chosen.refine:
         raise refinement_needs_one_machine()
+    request, features = Request(row_ids=False, multi_label=chosen.multi_label), Features.of(chosen)
     reducers = source.spark.sparkContext.defaultParallelism
     ranges = reducers * RANGES_PER_REDUCER
 
     def count_on_cluster(idf: Vocabulary | None) -> tuple[Counts, Sample]:
         shared = source.spark.sparkContext.broadcast(idf)
 
-        def count_partition(number: int, batches: Iterator[Batch], tally: Tally) -> Iterator[Keyed]:
-            counts, sample = count(batches, chosen, 1, shared.value)
+        def count_partition(number: int, part: Corpus) -> Iterator[Keyed]:
+            counts, sample = count(part.batches(request), chosen, features, 1, shared.value)
             counts = counts if chosen.min_count > 1 else counts.pruned(1, 1)  # which drops the occurrences
-            yield from ((key, arithmetic.hash_range(counts, key, ranges)) for key in range(ranges))
-            yield -1 - number // PARTITIONS_PER_SAMPLE % MOST_SAMPLES, Summary(counts.labels, sample, tally)
+            yield from ((key, hash_range(counts, key, ranges)) for key in range(ranges))
+            yield -1 - number // PARTITIONS_PER_SAMPLE % MOST_SAMPLES, Summary(counts.labels, sample, part.tally)
 
         def reduce(batches: Iterator[pa.RecordBatch]) -> Iterator[Keyed]:
             return _reduce(unpacked(batches), chosen)
 
-        counted = source.run(count_partition, Request(row_ids=False, multi_label=chosen.multi_label))
+        counted = source.run(count_partition, request)
         results = collect(counted.repartition(reducers, "key").mapInArrow(packed(reduce), SCHEMA))
         summary = Summary(tally=source.corpus.tally)
         for key, other in results:
             if key < 0:
                 summary.add(other)
+        source.corpus.tally = summary.tally
         source.corpus.check_spellings(summary.labels)
-        parts = [counts for key, counts in results if key >= 0] or [count([], chosen, 1)[0]]
-        return arithmetic.concatenate(parts), summary.sample
+        parts = [counts for key, counts in results if key >= 0] or [count([], chosen, features, 1)[0]]
+        return concatenate(parts), summary.sample
 
-    return learn(count_on_cluster, chosen, source.corpus, thread_count(threads))
+    return Model(learn(count_on_cluster, chosen, source.corpus, thread_count(threads)))
 
 
 def _reduce(results: Iterator[Keyed], settings: Settings) -> Iterator[Keyed]:

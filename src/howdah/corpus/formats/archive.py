@@ -10,9 +10,9 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import IO, Any
 
-from howdah.corpus.files import File, check_expansion, is_hidden
-from howdah.corpus.source import Source, wrong_encoding
-from howdah.corpus.tree import is_about
+from howdah.corpus.io.files import File, check_expansion, is_hidden
+from howdah.corpus.io.source import Source, wrong_encoding
+from howdah.corpus.layout.tree import is_about
 
 
 @dataclass(frozen=True)

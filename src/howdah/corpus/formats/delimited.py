@@ -18,10 +18,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from howdah.corpus.batch import Batch
 from howdah.corpus.formats import grid, tabbed
-from howdah.corpus.header import Heading, Row, certainty, find_header, find_lone_header, read_heading
-from howdah.corpus.source import Block, Source, count_lines
+from howdah.corpus.io.source import Lines, Source, count_lines
+from howdah.corpus.layout.header import Heading, Row, certainty, find_header, find_lone_header, read_heading
+from howdah.documents.corpus import Stream
 from howdah.errors import HowdahError
 from howdah.limits import MAX_DOCUMENT_BYTES
 from howdah.parallel import map_in_threads
@@ -55,7 +55,7 @@ class Dialect:
         return mode(len(row) for row in reversed(self.rows))
 
 
-def read(source: Source) -> Iterator[Batch]:
+def read(source: Source) -> Stream:
     dialect = _dialect(source)
     if not dialect.head:
         return
@@ -64,6 +64,7 @@ def read(source: Source) -> Iterator[Batch]:
         if _is_label_and_text(dialect, source)
         else read_heading(dialect.rows, source)
     )
+    yield heading.tally
     first_line = dialect.head[heading.rows - 1].next_line if heading.rows else dialect.head[0].line
     for columns in _columns(_from_line(source.blocks(), first_line), dialect, heading, source):
         yield from grid.batches(columns, heading, source)
@@ -99,7 +100,7 @@ def _is_label_and_text(dialect: Dialect, source: Source) -> bool:
 
 
 def _dialect(source: Source) -> Dialect:
-    block = source.first_block or Block(b"", 1)
+    block = source.first_block or Lines(b"", 1)
     declared = _SEPARATOR_LINE.match(block.data[:40].decode(errors="ignore"))
     (block,) = _from_line([block], 2 if declared else 1)
     tabs_only = source.options.format == "tsv"
@@ -118,7 +119,7 @@ def _dialect(source: Source) -> Dialect:
     return max(dialects, key=merit)
 
 
-def _try(block: Block, separator: str, source: Source) -> Dialect:
+def _try(block: Lines, separator: str, source: Source) -> Dialect:
     lines = list(islice(_lines([block]), 20 * HEAD_ROWS))
     quoted = separator != "\t" or _tabs_are_quoted([line for _, line in lines])
     head: list[Record] = []
@@ -134,27 +135,27 @@ def _tabs_are_quoted(lines: list[str]) -> bool:
     return '"' not in rest
 
 
-def _from_line(blocks: Iterable[Block], first_line: int) -> Iterator[Block]:
+def _from_line(blocks: Iterable[Lines], first_line: int) -> Iterator[Lines]:
     for block in blocks:
         if block.first_line < first_line:
-            block = Block(block.data.split(b"\n", first_line - block.first_line)[-1], first_line)
+            block = Lines(block.data.split(b"\n", first_line - block.first_line)[-1], first_line)
         yield block
 
 
-def _columns(blocks: Iterator[Block], dialect: Dialect, heading: Heading, source: Source) -> Iterator[list[pa.Array]]:
-    width, rest = len(heading.names), Block(b"", 0)
+def _columns(blocks: Iterator[Lines], dialect: Dialect, heading: Heading, source: Source) -> Iterator[list[pa.Array]]:
+    width, rest = len(heading.names), Lines(b"", 0)
 
-    def whole_records() -> Iterator[Block]:
+    def whole_records() -> Iterator[Lines]:
         nonlocal rest
         for block in blocks:
-            rest = Block(rest.data + block.data, rest.first_line) if rest.data else block
+            rest = Lines(rest.data + block.data, rest.first_line) if rest.data else block
             if not (end := _end_of_whole_records(rest.data, dialect)):
                 return
-            whole = Block(rest.data[:end], rest.first_line)
-            rest = Block(rest.data[end:], rest.first_line + count_lines(whole.data))
+            whole = Lines(rest.data[:end], rest.first_line)
+            rest = Lines(rest.data[end:], rest.first_line + count_lines(whole.data))
             yield whole
 
-    def parse(block: Block) -> list[list[pa.Array]]:
+    def parse(block: Lines) -> list[list[pa.Array]]:
         columns = _parse(block.data, dialect, width)
         return [columns] if columns is not None else list(_parse_slowly([block], dialect, heading, source))
 
@@ -164,7 +165,7 @@ def _columns(blocks: Iterator[Block], dialect: Dialect, heading: Heading, source
 
 
 def _parse_slowly(
-    blocks: Iterable[Block], dialect: Dialect, heading: Heading, source: Source
+    blocks: Iterable[Lines], dialect: Dialect, heading: Heading, source: Source
 ) -> Iterator[list[pa.Array]]:
     records = _records(_lines(blocks), dialect, source)
     return grid.columns_of(
@@ -210,7 +211,7 @@ def _parse(data: bytes, dialect: Dialect, width: int) -> list[pa.Array] | None:
     return [column.combine_chunks() for column in table.columns]
 
 
-def _lines(blocks: Iterable[Block]) -> Iterator[tuple[int, str]]:
+def _lines(blocks: Iterable[Lines]) -> Iterator[tuple[int, str]]:
     for block in blocks:
         for number, line in enumerate(block.data.decode().split("\n")[:-1], block.first_line):
             yield number, line + "\n"

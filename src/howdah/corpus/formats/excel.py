@@ -5,18 +5,19 @@ from collections.abc import Iterator
 from itertools import chain, dropwhile, filterfalse, islice
 from typing import Any
 
-from howdah.corpus.batch import Batch
-from howdah.corpus.files import check_expansion
 from howdah.corpus.formats import grid
-from howdah.corpus.header import Row, find_header, read_heading
-from howdah.corpus.source import Source
+from howdah.corpus.io.files import check_expansion
+from howdah.corpus.io.source import Source
+from howdah.corpus.layout.header import Row, find_header, read_heading
+from howdah.documents.corpus import Stream
+from howdah.documents.tally import chosen
 from howdah.errors import listed, quoted
 from howdah.extras import require
 
 HEAD_ROWS = 200
 
 
-def read(source: Source) -> Iterator[Batch]:
+def read(source: Source) -> Stream:
     calamine = require("python_calamine", "excel")
     with source.seekable() as stream:
         try:
@@ -25,13 +26,17 @@ def read(source: Source) -> Iterator[Batch]:
                 check_expansion(source.file, size, source.stream.packed_size)
             stream.seek(0)
             book = calamine.CalamineWorkbook.from_filelike(stream)
-            rows = _rows(book, _sheet_name(book, source))
+            name = _sheet_name(book, source)
+            rows = _rows(book, name)
         except (calamine.CalamineError, zipfile.BadZipFile) as error:
             raise source.error(f"this workbook cannot be read: {error}. Save it again, or as CSV.") from None
         head = list(islice(rows, HEAD_ROWS))
         filled = [place for place, row in enumerate(head) if not grid.is_blank(row)]
         if filled:
             heading = read_heading([head[place] for place in filled], source)
+            yield heading.tally
+            if len(book.sheet_names) > 1 and source.options.inside is None:
+                yield chosen(f"Read the sheet {quoted(name)}.")
             start = filled[heading.rows - 1] + 1 if heading.rows else filled[0]
             for columns in grid.columns_of(chain(head[start:], rows), len(heading.names)):
                 yield from grid.batches(columns, heading, source)
@@ -40,10 +45,10 @@ def read(source: Source) -> Iterator[Batch]:
 def _sheet_name(book: Any, source: Source) -> str:
     names: list[str] = book.sheet_names
     if source.options.inside is not None:
-        chosen = [name for name in names if name.casefold() == source.options.inside.casefold()]
-        if not chosen:
+        named = [name for name in names if name.casefold() == source.options.inside.casefold()]
+        if not named:
             raise source.error(f"there is no sheet {quoted(source.options.inside)}. The sheets are {listed(names)}.")
-        return chosen[0]
+        return named[0]
     heads = (
         {name: list(islice(filterfalse(grid.is_blank, _rows(book, name)), HEAD_ROWS)) for name in names}
         if len(names) > 1
@@ -55,8 +60,6 @@ def _sheet_name(book: Any, source: Source) -> str:
     if len(likely) > 1 or any(len(heads[name]) > len(heads[likely[0]]) for name in filled):
         rivals = likely if len(likely) > 1 else filled
         raise source.error(f"several sheets hold data: {listed(rivals)}. Choose one with --inside NAME.")
-    if len(filled) > 1:
-        source.tally.choices.add(f"Read the sheet {quoted(likely[0])}.")
     return likely[0]
 
 

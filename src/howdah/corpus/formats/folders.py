@@ -3,10 +3,12 @@
 import codecs
 from collections.abc import Iterator
 
-from howdah.corpus.batch import BATCH_BYTES, Batch, Request, Tally, text_table
-from howdah.corpus.files import Content, File
-from howdah.corpus.memory import text_array
-from howdah.corpus.source import wrong_encoding
+from howdah.corpus.io.files import Content, File
+from howdah.corpus.io.source import wrong_encoding
+from howdah.documents.batch import BATCH_BYTES, Batch, text_table
+from howdah.documents.corpus import Request, Stream
+from howdah.documents.memory import text_array
+from howdah.documents.tally import Tally, skipped
 from howdah.errors import HowdahError
 from howdah.limits import MAX_DOCUMENT_BYTES
 from howdah.parallel import in_groups
@@ -14,17 +16,24 @@ from howdah.parallel import in_groups
 SMALL_FILE = 1 << 16
 
 
-def read(files: list[File], encoding: str, tally: Tally, request: Request) -> Iterator[Batch]:
-    def documents() -> Iterator[tuple[str, str, str]]:
-        for file in files:
-            if request.labelled and "/" not in file.name:
-                tally.skip("not in a label's folder")
-                continue
-            with file.open(tally) as content:
-                yield document(content, encoding), spelled(file.name.partition("/")[0]), spelled(file.id)
+def read(files: list[File], encoding: str, request: Request) -> Stream:
+    labelled = [file for file in files if "/" in file.name or not request.labelled]
+    yield skipped("not in a label's folder", len(files) - len(labelled))
+
+    def documents() -> Iterator[tuple[str, str, str, int]]:
+        for file in labelled:
+            with file.open() as content:
+                yield (
+                    document(content, encoding),
+                    spelled(file.name.partition("/")[0]),
+                    spelled(file.id),
+                    content.bytes_read,
+                )
 
     for group in in_groups(documents(), lambda row: len(row[0]), BATCH_BYTES):
-        texts, labels, paths = (text_array(list(column)) for column in zip(*group, strict=True))
+        *columns, sizes = zip(*group, strict=True)
+        texts, labels, paths = (text_array(list(column)) for column in columns)
+        yield Tally(bytes_read=sum(sizes))
         yield Batch(texts, labels, paths, text_table(texts) if request.other_columns else None)
 
 

@@ -6,11 +6,13 @@ from functools import reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from howdah.corpus.batch import BATCH_BYTES, Batch
-from howdah.corpus.header import Heading, Row
-from howdah.corpus.memory import text_array
-from howdah.corpus.source import Source
-from howdah.corpus.spreadsheets import unguarded
+from howdah.corpus.io.formulas import unguarded
+from howdah.corpus.io.source import Source
+from howdah.corpus.layout.header import Heading, Row
+from howdah.documents.batch import BATCH_BYTES
+from howdah.documents.corpus import Stream
+from howdah.documents.memory import text_array
+from howdah.documents.tally import skipped
 from howdah.parallel import in_groups
 
 
@@ -23,7 +25,7 @@ def columns_of(rows: Iterable[Row], width: int) -> Iterator[list[pa.Array]]:
         yield [text_array([row[index] if index < len(row) else "" for row in group]) for index in range(width)]
 
 
-def batches(columns: list[pa.Array], heading: Heading, source: Source) -> Iterator[Batch]:
+def batches(columns: list[pa.Array], heading: Heading, source: Source) -> Stream:
     """Drops the empty rows, and the header where it comes again, as in files that were joined."""
     trimmed = [pc.ascii_trim_whitespace(column) for column in columns]
     unwanted = {}
@@ -34,6 +36,6 @@ def batches(columns: list[pa.Array], heading: Heading, source: Source) -> Iterat
     for reason, cells in unwanted.items():
         found = reduce(pc.and_, map(pc.equal, trimmed, cells))
         if found.true_count:
-            source.tally.skip(reason, found.true_count)
+            yield skipped(reason, found.true_count)
             trimmed = [column.filter(pc.invert(found)) for column in trimmed]
-    return heading.layout.batches(heading.names, dict(enumerate(map(unguarded, trimmed))), source)
+    yield from heading.layout.batches(heading.names, dict(enumerate(map(unguarded, trimmed))), source)

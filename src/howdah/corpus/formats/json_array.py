@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 
-from howdah.corpus.batch import BATCH_BYTES, Batch
-from howdah.corpus.columns import choose_layout
 from howdah.corpus.formats import records
-from howdah.corpus.source import Source
+from howdah.corpus.io.source import Source
+from howdah.corpus.layout.columns import choose_layout
+from howdah.documents.batch import BATCH_BYTES
+from howdah.documents.corpus import Stream
 from howdah.errors import quoted
 from howdah.limits import MAX_DOCUMENT_BYTES
 from howdah.parallel import in_groups
@@ -16,13 +17,14 @@ _OPENING = re.compile(r"\s*\[\s*(?=\S)")
 _BETWEEN = re.compile(r"\s*(?:,\s*(?=[^\s\]])|(?=\]))")
 
 
-def read(source: Source) -> Iterator[Batch]:
+def read(source: Source) -> Stream:
     layout, names = None, []
     for group in in_groups(_items(source), lambda item: item[1], BATCH_BYTES):
         some = [record for record, _ in group]
         if layout is None:
             names = records.names_in(some)
             layout = choose_layout(names, source)
+            yield layout.tally
         yield from records.batches(some, names, layout, source)
 
 

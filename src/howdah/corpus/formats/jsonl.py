@@ -5,26 +5,28 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.json
 
-from howdah.corpus.batch import Batch
-from howdah.corpus.columns import JSON_SHAPE, choose_layout
 from howdah.corpus.formats import records
-from howdah.corpus.source import Block, Source
+from howdah.corpus.io.source import Lines, Source
+from howdah.corpus.layout.columns import JSON_SHAPE, choose_layout
+from howdah.documents.batch import Batch
+from howdah.documents.corpus import Stream
 from howdah.errors import quoted
 from howdah.parallel import map_in_threads
 
 ARROW_TYPES = {int: pa.int64(), bool: pa.bool_(), list: pa.list_(pa.large_string())}
 
 
-def read(source: Source) -> Iterator[Batch]:
+def read(source: Source) -> Stream:
     first = list(_records(source.first_block, source)) if source.first_block else []
     if not first:
         return
     names = records.names_in(first)
     layout = choose_layout(names, source)
+    yield layout.tally
     types = {name: type(value) for record in first for name, value in record.items() if value is not None}
     schema = pa.schema((names[i], ARROW_TYPES.get(types.get(names[i], str), pa.large_string())) for i in layout.used)
 
-    def parse(block: Block) -> list[Batch]:
+    def parse(block: Lines) -> list[Batch]:
         columns = None if source.request.other_columns else _parse_quickly(block.data, schema)
         if columns is None:  # Python's parser takes a column of mixed types, and can name a broken line
             return list(records.batches(list(_records(block, source)), names, layout, source))
@@ -51,7 +53,7 @@ def _parse_quickly(data: bytes, schema: pa.Schema) -> list[pa.Array] | None:
     return [column.chunk(0) for column in table.columns]
 
 
-def _records(block: Block, source: Source) -> Iterator[records.Record]:
+def _records(block: Lines, source: Source) -> Iterator[records.Record]:
     for number, line in enumerate(block.data.rstrip().decode().split("\n"), block.first_line):
         if not line.strip():
             continue

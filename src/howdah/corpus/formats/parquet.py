@@ -8,15 +8,17 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from howdah.arrays import Array
-from howdah.corpus.batch import BATCH_BYTES, BATCH_ROWS, Batch
-from howdah.corpus.columns import choose_layout
-from howdah.corpus.source import Source
+from howdah.corpus.io.source import Source
+from howdah.corpus.layout.columns import choose_layout
+from howdah.documents.batch import BATCH_BYTES, BATCH_ROWS
+from howdah.documents.corpus import Stream
 
 
-def read(source: Source) -> Iterator[Batch]:
+def read(source: Source) -> Stream:
     with _opened(source) as file:
         names = file.schema_arrow.names
         layout = choose_layout(names, source)
+        yield layout.tally
         indices = range(len(names)) if source.request.other_columns else layout.used
         for number in range(source.span.start, source.span.end) if source.span else range(file.num_row_groups):
             group = file.metadata.row_group(number)

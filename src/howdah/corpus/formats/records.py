@@ -6,10 +6,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from howdah.corpus.batch import Batch
-from howdah.corpus.columns import Layout
-from howdah.corpus.memory import text_array
-from howdah.corpus.source import Source
+from howdah.corpus.io.source import Source
+from howdah.corpus.layout.columns import Layout
+from howdah.documents.batch import Batch
+from howdah.documents.memory import text_array
 
 Record = dict[str, Any]
 

@@ -1,1 +1,1 @@
-"""The sums: counting them, adding them up, and keeping them within memory."""
+"""The pass over a corpus that makes the sums and the tuning sample."""

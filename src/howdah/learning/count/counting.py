@@ -1,6 +1,6 @@
 """One pass over a corpus, which adds up its sums on all threads."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from math import inf
 
@@ -8,17 +8,20 @@ import numpy as np
 import pyarrow as pa
 
 from howdah.arrays import Array, cut_runs, starts_of
-from howdah.corpus.batch import Batch, Label
-from howdah.corpus.memory import mixed_labels
+from howdah.documents.batch import Batch, Label
+from howdah.documents.labels import mixed_labels
 from howdah.errors import HowdahError, quoted
 from howdah.kernels.count import Table
-from howdah.kernels.tokenize import Bag, Texts, Vocabulary
-from howdah.learning.count.arithmetic import overflow
-from howdah.learning.count.counts import ANY_LABEL, Counts
-from howdah.learning.count.disk import scratch_file
+from howdah.kernels.tokenize import Texts, Vocabulary
 from howdah.learning.count.sample import Sample, Sampler
 from howdah.learning.count.spilling import TABLE_SHARE, Spill
+from howdah.learning.features import Features
+from howdah.learning.sums.arithmetic import overflow
+from howdah.learning.sums.counts import ANY_LABEL, Counts
+from howdah.learning.sums.disk import scratch_file
+from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings import WEIGHTINGS
+from howdah.learning.weigh.weightings.base import Weighting
 from howdah.limits import MAX_LABELS
 from howdah.parallel import map_in_threads
 from howdah.settings import Settings
@@ -54,8 +57,8 @@ class LabelCodes:
 class _Counter:
     """The native tables, with the labels and the sample of what has gone into them."""
 
-    def __init__(self, settings: Settings, threads: int, idf: Vocabulary | None) -> None:
-        self.settings, self.threads, self.idf = settings, threads, idf
+    def __init__(self, settings: Settings, features: Features, threads: int, idf: Vocabulary | None) -> None:
+        self.settings, self.features, self.threads, self.idf = settings, features, threads, idf
         self.weighting = WEIGHTINGS[settings.weighting]
         self.table, self.total = Table(self.weighting.unit, threads), Table(self.weighting.unit, threads)
         self.labels, self.sampler = LabelCodes(), Sampler()
@@ -80,9 +83,11 @@ class _Counter:
         drain = partial(map_in_threads, threads=self.threads)
         total, new_codes = None, self.new_codes()
         if self.settings.multi_label:
-            total = Counts((ANY_LABEL,), np.array([documents]), **self.total.drain(np.zeros(1, np.uint32), drain))
+            total = Counts(
+                self.features, (ANY_LABEL,), np.array([documents]), **self.total.drain(np.zeros(1, np.uint32), drain)
+            )
         names, arrays = tuple(sorted(self.labels.codes)), self.table.drain(new_codes, drain)
-        return Counts(names, by_code[np.argsort(new_codes)], **arrays, total=total), is_full
+        return Counts(self.features, names, by_code[np.argsort(new_codes)], **arrays, total=total), is_full
 
     def new_codes(self) -> Array:
         """Each label's place in sorted order, by its code."""
@@ -90,7 +95,7 @@ class _Counter:
 
     def _add(self, item: tuple[Batch, Array, Array]) -> tuple[int, Array]:
         batch, starts, codes = item
-        bag = Bag(self.settings.tokenizer, self.settings.ngrams, *self.weighting.document, self.idf)
+        bag = self.features.bag(self.weighting.document, self.idf)
         texts = Texts.from_arrow(batch.texts)
         weights = np.ones(len(batch)) if batch.weights is None else batch.weights.to_numpy()
         self.sampler.offer(batch.texts, *self.table.add(bag, texts, starts, codes, weights), starts, codes, weights)
@@ -101,12 +106,17 @@ class _Counter:
 
 
 def count(
-    batches: Iterable[Batch], settings: Settings, threads: int, idf: Vocabulary | None = None, memory: int | None = None
+    batches: Iterable[Batch],
+    settings: Settings,
+    features: Features,
+    threads: int,
+    idf: Vocabulary | None = None,
+    memory: int | None = None,
 ) -> tuple[Counts, Sample]:
     """With a bound on `memory`, the table is also pruned, because it may end up on disk."""
-    counter, most_bytes = _Counter(settings, threads, idf), inf if memory is None else memory * TABLE_SHARE
+    counter, most_bytes = _Counter(settings, features, threads, idf), inf if memory is None else memory * TABLE_SHARE
     # The batches that are on their way when the table fills up still go in, so they must be small beside it.
-    size = int(min(max(most_bytes / (100 * threads * settings.ngrams), 1 << 14), 1 << 30))
+    size = int(min(max(most_bytes / (100 * threads * features.ngrams), 1 << 14), 1 << 30))
     batches = (batch[rows] for batch in batches for rows in cut_runs(starts_of(batch.sizes + 1), size))
     counts, is_full = counter.count(batches, most_bytes)
     if memory is not None and is_full:
@@ -122,3 +132,16 @@ def count(
     elif memory is not None:
         counts = counts.pruned(settings.min_df, settings.min_count)
     return counts, counter.sampler.sample().relabelled(counter.new_codes())
+
+
+# Counts the whole corpus, on threads or on a cluster. A second pass is given the idf of the first.
+CountPass = Callable[[Vocabulary | None], tuple[Counts, Sample]]
+
+
+def finish_counting(
+    count_pass: CountPass, counts: Counts, sample: Sample, weighting: Weighting, threads: int
+) -> tuple[WeightedTable, Sample]:
+    """Takes the result of the first pass, and makes the second where the weighting needs one."""
+    if weighting.passes > 1:
+        counts, sample = count_pass(WeightedTable(counts, weighting, threads).document_vocabulary)
+    return WeightedTable(counts, weighting, threads), sample

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import IO
 
 from howdah.errors import HowdahError
-from howdah.learning.count import arithmetic, disk
-from howdah.learning.count.counts import Counts
+from howdah.learning.sums import arithmetic, disk
+from howdah.learning.sums.counts import Counts
+from howdah.learning.sums.ranges import concatenate, hash_range
 from howdah.settings import Settings
 from howdah.sizes import parse_size
 
@@ -63,8 +64,8 @@ class Spill:
             for number in range(ranges):
                 pieces = []
                 for run in runs:
-                    pieces.append(deepcopy(arithmetic.hash_range(run, number, ranges)))
+                    pieces.append(deepcopy(hash_range(run, number, ranges)))
                     disk.release_pages()
                 yield arithmetic.add(pieces).pruned(settings.min_df, settings.min_count)
 
-        return arithmetic.concatenate(parts(), on_disk=True)
+        return concatenate(parts(), on_disk=True)

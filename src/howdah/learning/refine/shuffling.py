@@ -9,11 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from howdah.arrays import Array
-from howdah.corpus.batch import Batch
-from howdah.corpus.labels import label_hashes
+from howdah.documents.batch import Batch
+from howdah.documents.labels import label_hashes
 from howdah.errors import HowdahError
-from howdah.kernels.tokenize import Bag, Texts
-from howdah.learning.count import disk
+from howdah.kernels.tokenize import Texts
+from howdah.learning.features import Features
+from howdah.learning.sums import disk
 from howdah.parallel import in_groups
 
 RUN_BYTES = 32 << 20
@@ -22,10 +23,10 @@ RUN_BYTES = 32 << 20
 class Shuffled:
     """Sorted runs on disk, read back as ranges of fingerprints that are each about the size of a run."""
 
-    def __init__(self, batches: Iterable[Batch], tokenizer: str, file: IO[bytes]) -> None:
+    def __init__(self, batches: Iterable[Batch], features: Features, file: IO[bytes]) -> None:
         self.tokens, writer = 0, None
         for run in in_groups(batches, lambda batch: batch.texts.nbytes + 64 * len(batch), RUN_BYTES):
-            table = pa.concat_tables(self._keyed(batch, tokenizer) for batch in run).sort_by("fingerprint")
+            table = pa.concat_tables(self._keyed(batch, features) for batch in run).sort_by("fingerprint")
             writer = writer or pa.ipc.new_stream(file, table.schema)
             writer.write_table(table.combine_chunks())
         # Arrow takes the zeros that end a mapped file for the end of the stream.
@@ -43,10 +44,10 @@ class Shuffled:
             disk.release_pages()
             yield Batch(texts, labels), fingerprints.to_numpy()
 
-    def _keyed(self, batch: Batch, tokenizer: str) -> pa.Table:
+    def _keyed(self, batch: Batch, features: Features) -> pa.Table:
         if batch.weights is not None:
             raise HowdahError("refine takes no sample_weight. Leave out one of them.")
-        fingerprints, tokens = Bag(tokenizer, 1).identify(Texts.from_arrow(batch.texts))
+        fingerprints, tokens = features.bag().identify(Texts.from_arrow(batch.texts))
         self.tokens += int(tokens.sum())
         labels = batch.labels.to_pylist()
         texts = batch.texts.cast(pa.large_string())
@@ -54,6 +55,6 @@ class Shuffled:
 
 
 @contextmanager
-def shuffled(batches: Iterable[Batch], tokenizer: str) -> Iterator[Shuffled]:
+def shuffled(batches: Iterable[Batch], features: Features) -> Iterator[Shuffled]:
     with disk.scratch_file() as file:
-        yield Shuffled(batches, tokenizer, file)
+        yield Shuffled(batches, features, file)

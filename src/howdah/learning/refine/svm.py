@@ -9,13 +9,14 @@ from dataclasses import replace
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.corpus.batch import Batch
+from howdah.documents.batch import Batch
 from howdah.kernels.descend import Descent
-from howdah.kernels.tokenize import Bag, Texts
+from howdah.kernels.tokenize import Texts
 from howdah.learning.count.counting import LabelCodes
-from howdah.learning.count.counts import orders
-from howdah.learning.scorer import NO_VALUES, Scorer
-from howdah.learning.weigh.weighted import Block, WeightedTable
+from howdah.learning.features import token_counts
+from howdah.learning.score.scorer import NO_VALUES, Scorer
+from howdah.learning.weigh.rows import Block
+from howdah.learning.weigh.weighted import WeightedTable
 from howdah.settings import Settings
 
 PASSES, BIAS_RATE, FEATURE_RATE = 8, 0.02, 30
@@ -34,7 +35,7 @@ def train_svm(
         bayes,
         cell_terms=bayes.cell_terms * np.float32(0 if settings.multi_label else start),
         # With several labels, a word must be able to speak against those that never had it.
-        feature_terms=np.zeros(table.features, np.float32) if settings.multi_label else NO_VALUES,
+        feature_terms=np.zeros(table.size, np.float32) if settings.multi_label else NO_VALUES,
         label_terms=np.zeros_like(bayes.label_terms),
         label_scales=np.ones(labels),
         biases=np.full(labels, -1.0),
@@ -42,7 +43,7 @@ def train_svm(
     rate, phrase_rate = MULTI_LABEL_RATES if settings.multi_label else RATES
     cells = svm.row_starts, svm.cell_labels, svm.cell_terms, _rates(table, bayes, phrase_rate)
     descent = Descent(*cells, svm.feature_terms, min(FEATURE_RATE / labels, 0.3), svm.biases, BIAS_RATE)
-    bag = Bag(settings.tokenizer, settings.ngrams, *table.weighting.query, bayes.vocabulary())
+    bag = table.features.bag(table.weighting.query, bayes.vocabulary())
     codes = LabelCodes(table.counts.labels)
     steps, done = PASSES * table.counts.documents, 0
 
@@ -67,10 +68,10 @@ def _rates(table: WeightedTable, bayes: Scorer, phrase_rate: float) -> Array:
 
     def ratios(features: slice, block: Block) -> tuple[Array, float, float]:
         rows, own_totals = block.rows, totals[block.rows.labels]
-        own = (rows.documents + 1) / (own_totals + table.features)
-        others = (rows.spread(rows.feature_documents) - rows.documents + 1) / (everything - own_totals + table.features)
+        own = (rows.documents + 1) / (own_totals + table.size)
+        others = (rows.spread(rows.feature_documents) - rows.documents + 1) / (everything - own_totals + table.size)
         sizes = np.abs(np.log(own / others)) + 0.25
-        sizes *= rows.spread(np.where(orders(bayes.hashes[features]) > 0, phrase_rate, 1))
+        sizes *= rows.spread(np.where(token_counts(bayes.hashes[features]) > 1, phrase_rate, 1))
         uses = rows.documents * (rows.spread(bayes.query_idf[features]) ** 2 if len(bayes.query_idf) else 1)
         return sizes.astype(np.float32), (sizes * uses).sum(), uses.sum()
 

@@ -1,61 +1,89 @@
-"""`auto`: one scorer blended from several algorithms and alphas."""
+"""`auto`: one scorer blended from several algorithms and alphas.
+
+The blend's logit for text t and label l is linear in a few numbers, so softmax regression can fit them:
+
+    logit[t,l] = ( sum over candidates c and groups g of  share[c,g] * sums[c,g,t,l]
+                 + sum over patterns p of  pattern[p,l] * (pull[p,0] + sum over g of pull[p,1+g] * masses[t,g])
+                 + offset[l] ) / length[t]
+
+A *pattern* is a number for each label, such as the logarithm of its size. A *pull* toward it moves the labels' biases
+or their weights. Each product above is one *term* of the regression, and all of it folds into one linear scorer.
+"""
 
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.learning.tune.recipe import WORD_SHARE, Part, Recipe, share_unit
+from howdah.learning.score.recipe import WORD_SHARE, Part, Recipe, share_unit
 from howdah.learning.tune.softmax_fit import Prior, fit_softmax
 from howdah.learning.tune.trials import Candidate, Trials
 from howdah.learning.weigh.weighted import WeightedTable
 
-PHRASE_SHARE = WORD_SHARE / 2
-SHARE_DEVIATION, SIZE_DEVIATION, OFFSET_DEVIATION = 1.5, 0.1, 1.0
+PHRASE_SHARE = WORD_SHARE / 2  # n-grams overlap, so they count the same evidence again
+# How far the fit may stray from the defaults. With a few dozen texts, these keep it near them.
+SHARE_DEVIATION, OFFSET_DEVIATION = 1.5, 1.0
+PULL_DEVIATION, INDEPENDENT_PULL_DEVIATION = 0.1, 2.0
+LEAST_SHARE = 1 / 20  # of the default. Shares stay positive, so that misleading evidence cannot turn the scores around.
 
 # A blend flatters itself on few texts, so each is then judged by a blend fitted without it.
 FEW_TEXTS, FOLDS = 1_500, 5
 
 
 def blend(trials: Trials, table: WeightedTable, candidates: list[Candidate]) -> Recipe:
-    """Fits a share for each candidate and length of feature, a pull toward large or small labels, and offsets."""
-    _, ngrams, texts, labels = trials.sums.shape
-    independent, sizes = trials.independent, np.log(table.counts.label_documents)
-    # Against the rest, all labels also need one pull, toward how rare a label is.
-    patterns = np.stack([sizes - sizes.mean(), np.ones(labels)] if independent else [sizes - sizes.mean()])
-    pulls = np.einsum("pl,tn->pntl", patterns, np.column_stack([np.ones(texts), trials.masses]))
-    pulls = pulls.reshape(len(patterns) * (1 + ngrams), texts, labels)
-    terms = np.concatenate([trials.sums.reshape(len(candidates) * ngrams, texts, labels), pulls], dtype=np.float32)
-    if not independent:
-        terms -= terms.mean(axis=2, keepdims=True)
-    factors, targets = 1 / trials.evidence[:, 2], trials.targets
-    terms *= factors[:, None].astype(np.float32)
+    """Fits the shares, the pulls and the offsets, and calibrates the result."""
+    groups, patterns = table.features.groups, _patterns(table, trials.independent)
+    factors = 1 / trials.evidence.length
+    terms, prior = _terms(trials, patterns, factors), _prior(candidates, groups, len(patterns), trials.independent)
 
-    units = np.repeat([share_unit(alpha) for _, alpha in candidates], ngrams)
-    usual = units * np.tile([WORD_SHARE] + [PHRASE_SHARE] * (ngrams - 1), len(candidates)) / len(candidates)
-    prior = Prior(
-        means=np.concatenate([usual, np.zeros(len(pulls))]),
-        deviations=np.concatenate([units * SHARE_DEVIATION, np.full(len(pulls), 2 if independent else SIZE_DEVIATION)]),
-        # Every share stays positive, so that misleading evidence cannot turn the scores around.
-        lowest=np.concatenate([usual / 20, np.full(len(pulls), -np.inf)]),
-        offset_deviation=OFFSET_DEVIATION,
-    )
+    def fit(texts: Array | slice, start: tuple[Array, Array] | None = None) -> tuple[Array, Array]:
+        some = np.ascontiguousarray(terms[:, texts])
+        return fit_softmax(some, trials.targets[texts], prior, factors[texts], trials.independent, table.threads, start)
 
-    def fit(chosen: Array | slice, start: tuple[Array, Array] | None = None) -> tuple[Array, Array]:
-        some = np.ascontiguousarray(terms[:, chosen])
-        return fit_softmax(some, targets[chosen], prior, factors[chosen], independent, table.threads, start)
-
-    def score(chosen: Array | slice, shares: Array, offsets: Array) -> Array:
-        scores: Array = np.einsum("ctl,c->tl", terms[:, chosen], shares) / factors[chosen, None] + offsets
+    def score(texts: Array | slice, coefficients: Array, offsets: Array) -> Array:
+        scores: Array = np.einsum("ctl,c->tl", terms[:, texts], coefficients) / factors[texts, None] + offsets
         return scores
 
-    shares, offsets = fit(slice(None))
-    scores = score(slice(None), shares, offsets)
-    if texts < FEW_TEXTS:
-        for fold in range(min(FOLDS, texts)):
-            held_back = np.arange(texts) % FOLDS == fold
-            scores[held_back] = score(held_back, *fit(~held_back, (shares, offsets)))
+    coefficients, offsets = fit(slice(None))
+    scores = score(slice(None), coefficients, offsets)
+    if len(trials) < FEW_TEXTS:
+        for fold in range(min(FOLDS, len(trials))):
+            held_back = np.arange(len(trials)) % FOLDS == fold
+            scores[held_back] = score(held_back, *fit(~held_back, (coefficients, offsets)))
 
-    by_part = shares[: len(units)].reshape(len(candidates), ngrams).tolist()
-    all_offsets = np.einsum("pn,pl->nl", shares[len(units) :].reshape(len(patterns), -1), patterns)
+    shares, pulls = np.split(coefficients, [len(candidates) * groups])
+    by_candidate = zip(candidates, shares.reshape(-1, groups).tolist(), strict=True)
+    parts = tuple(Part(*candidate, tuple(own)) for candidate, own in by_candidate)
+    all_offsets = np.einsum("pg,pl->gl", pulls.reshape(len(patterns), 1 + groups), patterns)
     all_offsets[0] += offsets
-    parts = tuple(Part(*candidate, tuple(own)) for candidate, own in zip(candidates, by_part, strict=True))
     return trials.calibrated(parts, all_offsets, scores, slope=1.0, uncertainty=0.5)
+
+
+def _patterns(table: WeightedTable, independent: bool) -> Array:
+    """(patterns, labels). Against the rest, all labels also need one common pull, toward how rare a label is."""
+    sizes = np.log(table.counts.label_documents)
+    return np.stack([sizes - sizes.mean(), np.ones(len(sizes))] if independent else [sizes - sizes.mean()])
+
+
+def _terms(trials: Trials, patterns: Array, factors: Array) -> Array:
+    """(terms, texts, labels): those of the shares, and then those of the pulls."""
+    candidates, groups, texts, labels = trials.sums.shape
+    pulled = np.column_stack([np.ones(texts), trials.masses])  # the bias, and each group's weights
+    pulls = np.einsum("pl,tg->pgtl", patterns, pulled).reshape(len(patterns) * (1 + groups), texts, labels)
+    terms = np.concatenate([trials.sums.reshape(candidates * groups, texts, labels), pulls], dtype=np.float32)
+    if not trials.independent:  # a softmax ignores the mean, and single precision is better spent on the rest
+        terms -= terms.mean(axis=2, keepdims=True)
+    terms *= factors[:, None].astype(np.float32)
+    return terms
+
+
+def _prior(candidates: list[Candidate], groups: int, patterns: int, independent: bool) -> Prior:
+    """Equal shares for the candidates, and no pulls."""
+    units = np.repeat([share_unit(alpha) for _, alpha in candidates], groups)
+    usual = units * np.tile([WORD_SHARE] + [PHRASE_SHARE] * (groups - 1), len(candidates)) / len(candidates)
+    pulls = patterns * (1 + groups)
+    pull_deviation = INDEPENDENT_PULL_DEVIATION if independent else PULL_DEVIATION
+    return Prior(
+        means=np.concatenate([usual, np.zeros(pulls)]),
+        deviations=np.concatenate([units * SHARE_DEVIATION, np.full(pulls, pull_deviation)]),
+        lowest=np.concatenate([usual * LEAST_SHARE, np.full(pulls, -np.inf)]),
+        offset_deviation=OFFSET_DEVIATION,
+    )

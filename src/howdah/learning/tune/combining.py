@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from howdah.corpus.batch import Label
-from howdah.learning.count.counts import Counts
-from howdah.learning.tune.calibration import Calibration
-from howdah.learning.tune.recipe import Part, Recipe
+from howdah.documents.batch import Label
+from howdah.learning.score.probabilities import Calibration
+from howdah.learning.score.recipe import Part, Recipe
+from howdah.learning.sums.counts import Counts
 from howdah.settings import Settings
 
 Tuned = tuple[Settings, Recipe, Counts]
@@ -30,10 +30,10 @@ def carried_over(recipe: Recipe, old: Sequence[Label], new: Sequence[Label]) -> 
 def merged(models: Sequence[Tuned], labels: Sequence[Label]) -> tuple[Settings, Recipe]:
     """The algorithm with the most documents, and the mean of its models' numbers, weighted by their documents."""
     votes: dict[str, int] = defaultdict(int)
-    for settings, _, counts in models:
-        votes[settings.algorithm] += counts.documents
+    for settings, recipe, counts in models:
+        votes[recipe.in_effect(settings).algorithm] += counts.documents
     algorithm = max(sorted(votes), key=lambda name: votes[name])
-    models = [model for model in models if model[0].algorithm == algorithm]
+    models = [model for model in models if model[1].in_effect(model[0]).algorithm == algorithm]
     recipes = [carried_over(recipe, counts.labels, labels) for _, recipe, counts in models]
     weights = [counts.documents / votes[algorithm] for _, _, counts in models]
 
@@ -43,18 +43,23 @@ def merged(models: Sequence[Tuned], labels: Sequence[Label]) -> tuple[Settings, 
         # fsum is exact, so the order of the models cannot matter.
         return values[0] if len(set(values)) == 1 else fsum(np.multiply(values, weights))
 
-    settings, alphas = models[0][0], [settings.alpha for settings, _, _ in models]
-    if len(set(alphas)) > 1:
-        settings = replace(settings, alpha=None if algorithm == "auto" else exp(mean([log(a or 1) for a in alphas])))
+    # What not all users gave is left to the next tuning.
+    settings = replace(
+        models[0][0],
+        algorithm=algorithm if all(given.algorithm == algorithm for given, _, _ in models) else "auto",  # type: ignore[arg-type]
+        alpha=models[0][0].alpha if len({given.alpha for given, _, _ in models}) == 1 else None,
+    )
     if algorithm == "auto":
         shares = [{(part.algorithm, part.alpha): part.shares for part in recipe.parts} for recipe in recipes]
-        absent = (0.0,) * settings.ngrams
+        absent = (0.0,) * models[0][2].features.groups
         parts = [
             Part(*key, mean([own.get(key, absent) for own in shares]))
             for key in sorted({key for own in shares for key in own})
         ]
     else:
-        parts = [replace(recipes[0].parts[0], alpha=settings.alpha or 1)]
+        alphas = [recipe.parts[0].alpha for recipe in recipes]
+        alpha = alphas[0] if len(set(alphas)) == 1 else exp(mean(list(map(log, alphas))))
+        parts = [replace(recipes[0].parts[0], alpha=alpha)]
     return settings, Recipe(
         tuple(parts),
         np.apply_along_axis(mean, 0, np.stack([recipe.offsets for recipe in recipes])),

@@ -1,116 +1,163 @@
 """Scores a training text as if the model had never seen it, by taking its sums out of the table.
 
-All copies of the text are taken out together. Its words lose document frequency, and one that only it holds
-becomes unknown and leaves the vocabulary. The totals and the prior follow. Held fixed are the numbers of documents
-inside an idf (D and N), what pruning kept, the theta normalisers, and under `twcnb` the other documents' values.
+A score needs only the rows of the text's own features, and a few totals. So for a text t:
+
+    1. Copy the row of each of its features.
+    2. From each cell of those copies, subtract what t added there: its value to the sum, and 1 to the documents.
+    3. Weigh the copies again. What their weights lost is also lost from the totals Sk and S.
+    4. A feature whose row is now empty was t's alone. It becomes unknown, and the vocabulary V shrinks by one.
+    5. Score t against the copies and the new totals, with the same formulas as any other text.
+
+Many texts are done at once. A *row* below is one feature of one text, so a feature has as many rows as texts.
+
+All copies of a text are taken out together. Held fixed, because they would change every row of the table, are the
+numbers of documents inside an idf (D and N), what pruning kept, the theta normalisers, and under `twcnb` the values of
+the other documents.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from howdah.arrays import Array
 from howdah.kernels.sparse import group_sums, row_of_cells, rows_without
-from howdah.kernels.tokenize import Bag, Texts
-from howdah.learning.count.counts import Counts, orders
+from howdah.kernels.tokenize import Texts
 from howdah.learning.count.sample import Sample
-from howdah.learning.tune.recipe import Recipe
+from howdah.learning.features import Scaling
+from howdah.learning.score.evidence import Evidence
+from howdah.learning.score.recipe import Recipe
+from howdah.learning.sums.counts import Counts
 from howdah.learning.weigh.algorithms import ALGORITHMS
-from howdah.learning.weigh.rows import Rows
-from howdah.learning.weigh.weighted import Block, WeightedTable
-from howdah.learning.weigh.weightings import Weighting
+from howdah.learning.weigh.rows import Block, Rows
+from howdah.learning.weigh.weighted import WeightedTable
+from howdah.learning.weigh.weightings.base import Weighting
 from howdah.settings import Settings
 
 
-@dataclass(frozen=True)
-class _Own:
-    """What each word of each text has added to the table."""
+class _Vectors(NamedTuple):
+    """The features of some texts. Each field is (rows,)."""
 
-    features: Array
-    text_of_row: Array
-    sums: Array
-    weighting: Weighting
-
-    def taken_from(
-        self, counts: Counts, copies: Array, weights: Array, total: tuple[Rows, Rows] | None = None
-    ) -> tuple[tuple[Rows, Rows], Array]:
-        """The words' rows before and after, and the weight that each text takes from each label."""
-        own = self.features, self.text_of_row, self.sums, copies, weights.astype(np.float64)
-        starts, labels, sums, documents = rows_without(counts, self.weighting.unit, *own)
-        before, after = (
-            Rows(starts, labels, sums[i], documents[i], counts.label_documents, counts.documents, total and total[i])
-            for i in (0, 1)
-        )
-        lost = self.weighting.weights(before) - self.weighting.weights(after)
-        return (before, after), after.by_group(lost, np.ones(len(after)), self.text_of_row, len(copies))
+    texts: Array  # whose feature it is
+    features: Array  # its place in the table
+    added: Array  # what one copy of the text added to its sums, in the weighting's unit
+    query: Array  # its value when the text is scored, before any idf and length
 
 
 class LeftOut:
-    """Some texts, each facing the table without it. The table has a row for each word of each text."""
+    """Some texts, each facing the table without it."""
 
-    def __init__(
-        self, sample: Sample, table: WeightedTable, settings: Settings, rows_from: WeightedTable | None = None
-    ) -> None:
+    def __init__(self, sample: Sample, table: WeightedTable, rows_from: WeightedTable | None = None) -> None:
         """`rows_from` may be a part of the table that has all the sample's features."""
         near = rows_from or table
-        counts, weighting = near.counts, table.weighting
-        self.table, self.shape = table, (len(sample), settings.ngrams, len(counts.labels))
-        texts, words = Texts.from_arrow(sample.strings), (settings.tokenizer, settings.ngrams)
-        starts, features, values = Bag(*words, *weighting.document, near.document_vocabulary).vectors(texts)
-        _, _, query = Bag(*words, weighting.query.damped, "none", near.vocabulary).vectors(texts)
-        text_of_row = row_of_cells(starts)
+        self.table, self.texts = table, len(sample)
+        self.copies = sample.by_label(sample.copies, len(table.counts.labels))  # (texts, labels)
+        vectors = _read(sample, near)
+        self._take_out(sample, vectors, near.counts)
+        self._weigh_queries(sample, vectors, near.counts)
 
-        self.copies, weights = (
-            sample.by_label(values, len(counts.labels)) for values in (sample.copies, sample.weights)
-        )
-        own = _Own(features, text_of_row, (values * weighting.unit + 0.5).astype(np.int64), weighting)
-        once = sample.documents.reshape(-1, 1)
-        total, lost_in_all = own.taken_from(counts.total, once, once) if counts.total else (None, None)
-        (_, rows), lost = own.taken_from(counts, self.copies, weights, total)
-        self.block = Block(rows, weighting)
-        self.label_totals = np.maximum(table.label_totals - lost, 0)
-        self.total = table.total - (lost if lost_in_all is None else lost_in_all).sum(axis=1, keepdims=True)
-        known = rows.feature_documents > 0
-        self.features = np.maximum(table.features - group_sums(text_of_row, 1.0 - known, len(sample)), 1)
+    def _take_out(self, sample: Sample, vectors: _Vectors, counts: Counts) -> None:
+        """Steps 1 to 4."""
+        weighting = self.table.weighting
+        total = None
+        if counts.total:  # a text with several labels is in the total only once
+            once = sample.documents[:, None]
+            total = _Change.of(counts.total, weighting, vectors, once, once)
+        weights = sample.by_label(sample.weights, len(counts.labels))
+        change = _Change.of(counts, weighting, vectors, self.copies, weights, total)
 
-        idf = weighting.query_idf(rows)
-        query = query * known if idf is None else query * known * idf
-        sum_, squares = (group_sums(text_of_row, part, len(sample)) for part in (query, query**2))
-        length = np.sqrt(squares)
+        self.block = Block(change.after, weighting.weights)
+        self.label_totals = np.maximum(self.table.label_totals - change.lost, 0)  # Sk: (texts, labels)
+        self.total = self.table.total - (total or change).lost.sum(axis=1, keepdims=True)  # S: (texts, 1)
+        self.is_known = change.after.feature_documents > 0  # (rows,)
+        gone = group_sums(vectors.texts, 1.0 - self.is_known, self.texts)
+        self.vocabulary_sizes = np.maximum(self.table.size - gone, 1)  # V: (texts,)
+
+    def _weigh_queries(self, sample: Sample, vectors: _Vectors, counts: Counts) -> None:
+        """Gives each row the value that the kernel would, but with the idf of the table without the text."""
+        weighting, groups = self.table.weighting, counts.features.groups
+
+        def by_text(values: Array) -> Array:
+            return group_sums(vectors.texts, values, self.texts)
+
+        idf = weighting.query_idf(self.block.rows)
+        query = vectors.query * self.is_known * (1 if idf is None else idf)
         if weighting.query.length == "values":
-            divisor = np.where(length > 0, length, 1)
-            query, sum_, length = query / divisor[text_of_row], sum_ / divisor, length / divisor
-        self.evidence = np.column_stack([group_sums(text_of_row, known * 1.0, len(sample)), sum_, length])
-        self.query = query
-        self.order_of_row = text_of_row * settings.ngrams + orders(counts.hashes.take(features))
-        self.masses = group_sums(self.order_of_row, query, len(sample) * settings.ngrams).reshape(len(sample), -1)
-        if weighting.scores_unknown_words:  # such a weighting's query is its raw counts
-            self.masses = np.maximum(sample.tokens[:, None] - np.arange(settings.ngrams), 0).astype(np.float64)
+            lengths = np.sqrt(by_text(query**2))
+            query /= np.where(lengths > 0, lengths, 1)[vectors.texts]
+        self.query = query  # (rows,)
+        self.evidence = Evidence(by_text(self.is_known * 1.0), by_text(query), np.sqrt(by_text(query**2)))
+
+        # Rows are added up for each text and group of features, which `slots` numbers as one.
+        self.slots = vectors.texts * groups + counts.features.groups_of(counts.hashes.take(vectors.features))
+        self.masses = group_sums(self.slots, query, self.texts * groups).reshape(self.texts, groups)
+        if weighting.scores_unknown_words:  # such a query is raw counts, and t tokens hold t - n + 1 n-grams
+            self.masses = np.maximum(sample.tokens[:, None] - np.arange(groups), 0).astype(np.float64)
 
     def sums(self, algorithm: str, alpha: float) -> Array:
-        """The sum of query times weight, by text, by the number of tokens in the feature, and by label."""
-        formula, (texts, ngrams, _) = ALGORITHMS[algorithm], self.shape
+        """Step 5: query times weight, as (texts, groups, labels). A weight has three terms: see algorithms.py."""
+        formula, (texts, groups) = ALGORITHMS[algorithm], self.masses.shape
         cell_terms = formula.cell_terms(self.block, alpha)
-        cells = self.block.rows.by_group(cell_terms, self.query, self.order_of_row, texts * ngrams)
-        shared = group_sums(self.order_of_row, self.query * formula.feature_terms(self.block, alpha), texts * ngrams)
-        mass = self.table.weighting.smoothing_mass(alpha, self.features[:, None])
-        label_terms = formula.label_terms(self.label_totals, self.total, alpha, mass)
-        sums: Array = cells.reshape(self.shape) + shared.reshape(texts, ngrams, 1)
+        from_cells = self.block.rows.by_group(cell_terms, self.query, self.slots, texts * groups)
+
+        feature_terms = formula.feature_terms(self.block, alpha)
+        from_features = group_sums(self.slots, self.query * feature_terms, texts * groups)
+
+        mass = self.table.weighting.smoothing_mass(alpha, self.vocabulary_sizes[:, None])
+        label_terms = formula.label_terms(self.label_totals, self.total, alpha, mass)  # (texts, labels)
+
+        sums: Array = from_cells.reshape(texts, groups, -1) + from_features.reshape(texts, groups, 1)
         sums += self.masses[:, :, None] * label_terms[:, None, :]
         return sums
 
     @property
     def can_be_judged(self) -> Array:
-        """Whether a text has a known word, and labels that other texts have too."""
-        judged: Array = (self.evidence[:, 0] > 0) & (self.copies < self.table.counts.label_documents).all(axis=1)
+        """(texts,) whether a text has a known word, and labels that other texts have too."""
+        judged: Array = self.evidence.known & (self.copies < self.table.counts.label_documents).all(axis=1)
         return judged
 
     def scores(self, settings: Settings, recipe: Recipe, label_scales: Array) -> Array:
-        sums = np.einsum("tn,nl->tl", self.masses, recipe.offsets[1:])
+        """(texts, labels): what the scorer of `recipe` would give."""
+        bias_offsets, weight_offsets = recipe.offsets[0], recipe.offsets[1:]
+        sums = np.einsum("tg,gl->tl", self.masses, weight_offsets)
         for part in recipe.parts:
-            sums += np.einsum("tnl,n->tl", self.sums(part.algorithm, part.alpha), part.shares)
+            sums += np.einsum("tgl,g->tl", self.sums(part.algorithm, part.alpha), part.shares)
         documents = np.maximum(self.table.counts.label_documents - self.copies, 1)
-        scores: Array = (
-            sums * label_scales + self.table.weighting.biases(settings.formula, documents) + recipe.offsets[0]
-        )
+        biases = self.table.weighting.biases(recipe.formula(settings), documents) + bias_offsets
+        scores: Array = sums * label_scales + biases
         return scores
+
+
+def _read(sample: Sample, table: WeightedTable) -> _Vectors:
+    weighting, texts = table.weighting, Texts.from_arrow(sample.strings)
+    starts, features, values = table.features.bag(weighting.document, table.document_vocabulary).vectors(texts)
+    _, _, query = table.features.bag(Scaling(weighting.query.damped), table.vocabulary).vectors(texts)
+    added = (values * weighting.unit + 0.5).astype(np.int64)  # rounded as the counting kernel rounds
+    return _Vectors(row_of_cells(starts), features, added, query)
+
+
+class _Change(NamedTuple):
+    """The rows before and after their texts are taken out."""
+
+    before: Rows
+    after: Rows
+    lost: Array  # (texts, labels) the weight that goes with each text
+
+    @classmethod
+    def of(
+        cls,
+        counts: Counts,
+        weighting: Weighting,
+        vectors: _Vectors,
+        copies: Array,
+        weights: Array,
+        total: "_Change | None" = None,
+    ) -> "_Change":
+        """`copies` and `weights` are (texts, labels): how often a text counts as a document, and in the sums."""
+        starts, labels, sums, documents = rows_without(
+            counts, weighting.unit, vectors.features, vectors.texts, vectors.added, copies, weights.astype(np.float64)
+        )
+        sizes = counts.label_documents, counts.documents
+        before = Rows(starts, labels, sums[0], documents[0], *sizes, total.before if total else None)
+        after = Rows(starts, labels, sums[1], documents[1], *sizes, total.after if total else None)
+        lost = weighting.weights(before) - weighting.weights(after)  # (cells,)
+        return cls(before, after, after.by_group(lost, np.ones(len(after)), vectors.texts, len(copies)))

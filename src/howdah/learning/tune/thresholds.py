@@ -3,13 +3,14 @@
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.learning.tune.calibration import Calibration
+from howdah.learning.score.evidence import Evidence
+from howdah.learning.score.probabilities import Calibration
 
 EVEN_ODDS = 0.5
 PRIOR_TEXTS = 10
 
 
-def choose_thresholds(calibration: Calibration, scores: Array, evidence: Array, targets: Array) -> Array:
+def choose_thresholds(calibration: Calibration, scores: Array, evidence: Evidence, targets: Array) -> Array:
     """The threshold with the best F1 for each label, drawn toward the best for all where the label has few texts.
 
     For calibrated probabilities, that threshold is half of the F1 that it reaches (Lipton, Elkan and

@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 from math import log10
-from typing import Any
 
 import numpy as np
 
 from howdah.arrays import Array
 from howdah.learning.count.sample import Sample
+from howdah.learning.score.recipe import WORD_SHARE, Part, Recipe, share_unit
 from howdah.learning.tune.blending import blend
-from howdah.learning.tune.recipe import WORD_SHARE, Part, Recipe, share_unit
-from howdah.learning.tune.trials import Candidate, Trials, run_trials
+from howdah.learning.tune.trials import Candidate, Trials, count_right, run_trials
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.settings import Settings
 
@@ -25,8 +24,8 @@ CALIBRATION_CELLS = 2_000_000
 FEWEST_TO_FIT = 20  # with fewer texts to judge, the defaults stand
 
 
-def tune(sample: Sample, table: WeightedTable, settings: Settings) -> tuple[Settings, Recipe]:
-    """The recipe, and the settings with the algorithm and alpha filled in where one of each was chosen."""
+def tune(sample: Sample, table: WeightedTable, settings: Settings) -> Recipe:
+    """`settings` are those that the user gave."""
     algorithms = table.weighting.algorithms if settings.algorithm == "auto" else (settings.formula,)
     blends = settings.algorithm == "auto" and table.weighting.blends
     alphas = ALPHAS if settings.alpha is None else (settings.alpha,)
@@ -37,24 +36,15 @@ def tune(sample: Sample, table: WeightedTable, settings: Settings) -> tuple[Sett
     trials = run_trials(sample, table, settings, candidates, cells)
     fit = blend if blends else _choose
     recipe = fit(trials, table, candidates)
-    if len(trials.evidence) < FEWEST_TO_FIT:
-        defaults = fit(trials.without_texts(), table, candidates)
+    if len(trials) < FEWEST_TO_FIT:
+        defaults = fit(Trials.of_none(table, len(candidates)), table, candidates)
         recipe = replace(defaults, estimated_accuracy=recipe.estimated_accuracy, texts_left_out=recipe.texts_left_out)
-    chosen: dict[str, Any] = {} if blends else {"alpha": recipe.parts[0].alpha}
-    if not blends and not settings.multi_label:
-        chosen["algorithm"] = recipe.parts[0].algorithm
-    return replace(settings, **chosen), recipe
+    return recipe
 
 
 def untuned(table: WeightedTable, settings: Settings) -> Recipe:
     """For a named algorithm and alpha, where there are no texts to leave out."""
-    labels, candidate = len(table.counts.labels), (settings.algorithm, settings.alpha or USUAL_ALPHA)
-    none = np.empty((1, settings.ngrams, 0, labels)), np.empty((0, settings.ngrams)), np.empty((0, 3))
-    return _choose(
-        Trials(*none, copies=np.empty((0, labels)), targets=np.empty((0, labels)), independent=False, tried=0),
-        table,
-        [candidate],
-    )
+    return _choose(Trials.of_none(table, 1), table, [(settings.algorithm, settings.alpha or USUAL_ALPHA)])
 
 
 def _choose(trials: Trials, table: WeightedTable, candidates: list[Candidate]) -> Recipe:
@@ -63,10 +53,10 @@ def _choose(trials: Trials, table: WeightedTable, candidates: list[Candidate]) -
         biases = table.weighting.biases(candidate[0], table.counts.label_documents - trials.copies)
         scores = sums.sum(axis=0, dtype=np.float64) * scales + biases
         # An unusual alpha must get more texts right, not just as many.
-        merit = trials.right(scores) - 2 * abs(log10(candidate[1] / USUAL_ALPHA))
+        merit = count_right(scores, trials.targets) - 2 * abs(log10(candidate[1] / USUAL_ALPHA))
         return merit, candidate, scores, float(scales.mean())
 
     _, (algorithm, alpha), scores, scale = max(map(attempt, candidates, trials.sums), key=lambda result: result[0])
-    ngrams, _, labels = trials.sums.shape[1:]
-    parts, slope = (Part(algorithm, alpha, (1.0,) * ngrams),), WORD_SHARE * share_unit(alpha) / scale
-    return trials.calibrated(parts, np.zeros((1 + ngrams, labels)), scores, slope, uncertainty=3.0)
+    groups, _, labels = trials.sums.shape[1:]
+    parts, slope = (Part(algorithm, alpha, (1.0,) * groups),), WORD_SHARE * share_unit(alpha) / scale
+    return trials.calibrated(parts, np.zeros((1 + groups, labels)), scores, slope, uncertainty=3.0)

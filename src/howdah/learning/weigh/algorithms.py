@@ -12,7 +12,7 @@ import numpy as np
 
 from howdah.arrays import Array
 from howdah.kernels.logarithm import log1p
-from howdah.learning.weigh.weighted import Block
+from howdah.learning.weigh.rows import Block
 
 
 class Bayes:

@@ -1,5 +1,6 @@
 """Some rows of the table of sums, in the form that the formulas read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from howdah.arrays import Array
 from howdah.kernels.sparse import add_rows, group_sums, row_of_cells, row_sums, spread
-from howdah.learning.count.counts import Counts
+from howdah.learning.sums.counts import Counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,3 +66,27 @@ class Rows:
     def spread(self, features: Array) -> Array:
         """Each feature's value, once for each of its cells."""
         return spread(self.starts, features.astype(np.float64, copy=False))
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Some rows with their weights."""
+
+    rows: Rows
+    weigh: Callable[[Rows], Array]  # a weighting's formula for W
+
+    @cached_property
+    def weights(self) -> Array:
+        """W[k,j]"""
+        return self.weigh(self.rows)
+
+    @cached_property
+    def feature_totals(self) -> Array:
+        """Sj[j]"""
+        return self.rows.by_feature(self.weights) if self.rows.total is None else self.weigh(self.rows.total)
+
+    @cached_property
+    def complements(self) -> Array:
+        """Sj[j] - W[k,j]: the feature's weight under all other labels."""
+        complements: Array = np.maximum(self.rows.spread(self.feature_totals) - self.weights, 0)
+        return complements

@@ -4,20 +4,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from howdah.arrays import Array, cut_runs
 from howdah.kernels.tokenize import Vocabulary, directory_of
-from howdah.learning.count import disk
-from howdah.learning.count.arithmetic import concatenate
-from howdah.learning.count.counts import Counts
-from howdah.learning.weigh.rows import Rows
+from howdah.learning.features import Features
+from howdah.learning.sums import disk
+from howdah.learning.sums.counts import Counts
+from howdah.learning.sums.ranges import concatenate
+from howdah.learning.weigh.rows import Block, Rows
+from howdah.learning.weigh.weightings.base import Weighting
 from howdah.parallel import map_in_threads
-
-if TYPE_CHECKING:
-    from howdah.learning.weigh.weightings.base import Weighting
 
 Result = TypeVar("Result")
 
@@ -26,35 +25,9 @@ BLOCK_CELLS = 1 << 15
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
-    """Some rows with their weights."""
-
-    rows: Rows
-    weighting: "Weighting"
-
-    @cached_property
-    def weights(self) -> Array:
-        """W[k,j]"""
-        return self.weighting.weights(self.rows)
-
-    @cached_property
-    def feature_totals(self) -> Array:
-        """Sj[j]"""
-        return (
-            self.rows.by_feature(self.weights) if self.rows.total is None else self.weighting.weights(self.rows.total)
-        )
-
-    @cached_property
-    def complements(self) -> Array:
-        """Sj[j] - W[k,j]: the feature's weight under all other labels."""
-        complements: Array = np.maximum(self.rows.spread(self.feature_totals) - self.weights, 0)
-        return complements
-
-
-@dataclass(frozen=True, eq=False)
 class WeightedTable:
     counts: Counts
-    weighting: "Weighting"
+    weighting: Weighting
     threads: int = 1
 
     def map_blocks(self, work: Callable[[slice, Block], Result]) -> Iterator[Result]:
@@ -62,7 +35,7 @@ class WeightedTable:
 
         def weigh(features: slice) -> Result:
             rows = Rows.of(self.counts, features, self.weighting.unit)
-            result = work(features, Block(rows, self.weighting))
+            result = work(features, Block(rows, self.weighting.weights))
             disk.release_pages()
             return result
 
@@ -73,9 +46,13 @@ class WeightedTable:
         return sum(self.map_blocks(lambda _, block: per_label(block)), np.zeros(len(self.counts.labels)))
 
     @property
-    def features(self) -> int:
-        """V"""
+    def size(self) -> int:
+        """V, the number of features"""
         return len(self.counts.hashes)
+
+    @property
+    def features(self) -> Features:
+        return self.counts.features
 
     @cached_property
     def label_totals(self) -> Array:

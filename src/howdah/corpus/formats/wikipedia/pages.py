@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NoReturn
 from xml.parsers import expat
 
-from howdah.corpus import spans
-from howdah.corpus.compression import DAMAGE
-from howdah.corpus.source import Source
+from howdah.corpus.io import spans
+from howdah.corpus.io.compression import DAMAGE
+from howdah.corpus.io.source import Source
 from howdah.errors import HowdahError, quoted
 from howdah.limits import MAX_DOCUMENT_BYTES, MAX_NESTING
 
@@ -38,17 +38,13 @@ class PageReader:
         self._parser.EndElementHandler = self._end
         self._parser.StartDoctypeDeclHandler = self._refuse_doctype
 
-    def articles(self) -> Iterator[Page]:
-        for page in self.pages():
-            prefix, colon, _ = page.title.partition(":")
-            if page.ns.strip() != "0" if page.ns else colon and prefix in self.namespaces.values():
-                self.source.tally.skip("not an article")
-            elif page.redirect or page.text.lstrip()[:9].upper() == "#REDIRECT":
-                self.source.tally.skip("redirect")
-            elif not page.text.strip():
-                self.source.tally.skip("empty page")
-            else:
-                yield page
+    def why_no_article(self, page: Page) -> str | None:
+        prefix, colon, _ = page.title.partition(":")
+        if page.ns.strip() != "0" if page.ns else colon and prefix in self.namespaces.values():
+            return "not an article"
+        if page.redirect or page.text.lstrip()[:9].upper() == "#REDIRECT":
+            return "redirect"
+        return None if page.text.strip() else "empty page"
 
     def pages(self) -> Iterator[Page]:
         size = 0

@@ -1,20 +1,25 @@
 """What a weighting can decide, with the most common answers."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.learning.weigh.rows import Rows
-from howdah.learning.weigh.weighted import WeightedTable
+from howdah.learning.features import Scaling
+from howdah.learning.weigh.rows import Block, Rows
 
 
-class Scaling(NamedTuple):
-    """How a document's counts c become its values."""
+class Totals(Protocol):
+    """What a normaliser may ask of the whole table. `WeightedTable` is the one that answers."""
 
-    damped: bool = False  # ln(1 + c) in place of c
-    # The divisor: the L2 length of the values or of the counts, or the counts' root mean square.
-    length: Literal["none", "values", "counts", "rms"] = "none"
+    @property
+    def size(self) -> int: ...
+    @property
+    def label_totals(self) -> Array: ...
+    @property
+    def total(self) -> float: ...
+    def add_up(self, per_label: Callable[[Block], Array]) -> Array: ...
 
 
 class Weighting:
@@ -44,10 +49,10 @@ class Weighting:
     def biases(self, algorithm: str, label_documents: Array) -> Array:
         return np.zeros(label_documents.shape)
 
-    def theta(self, algorithm: str, alpha: float, table: WeightedTable) -> Array | None:
+    def theta(self, algorithm: str, alpha: float, table: Totals) -> Array | None:
         """The normaliser of each label's weights, where there is one."""
         return None
 
-    def label_scales(self, algorithm: str, alpha: float, table: WeightedTable) -> Array:
+    def label_scales(self, algorithm: str, alpha: float, table: Totals) -> Array:
         """Multiplies each label's score."""
-        return np.ones(len(table.counts.labels))
+        return np.ones(len(table.label_totals))

@@ -1,8 +1,9 @@
 """The formula that Mahout's documentation gives."""
 
 from howdah.arrays import Array
+from howdah.learning.features import Scaling
 from howdah.learning.weigh.rows import Rows
-from howdah.learning.weigh.weightings.base import Scaling, Weighting
+from howdah.learning.weigh.weightings.base import Weighting
 
 
 class Classic(Weighting):

@@ -3,8 +3,9 @@
 import numpy as np
 
 from howdah.arrays import Array
+from howdah.learning.features import Scaling
 from howdah.learning.weigh.rows import Rows
-from howdah.learning.weigh.weightings.base import Scaling, Weighting
+from howdah.learning.weigh.weightings.base import Weighting
 
 
 class LogTfidf(Weighting):

@@ -3,9 +3,9 @@
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.learning.weigh.rows import Rows
-from howdah.learning.weigh.weighted import Block, WeightedTable
-from howdah.learning.weigh.weightings.base import Scaling, Weighting
+from howdah.learning.features import Scaling
+from howdah.learning.weigh.rows import Block, Rows
+from howdah.learning.weigh.weightings.base import Totals, Weighting
 
 
 class Mahout(Weighting):
@@ -22,8 +22,8 @@ class Mahout(Weighting):
     def smoothing_mass(self, alpha: float, features: Array | int) -> Array | float:
         return features
 
-    def theta(self, algorithm: str, alpha: float, table: WeightedTable) -> Array:
-        totals, features = table.label_totals, table.features
+    def theta(self, algorithm: str, alpha: float, table: Totals) -> Array:
+        totals, features = table.label_totals, table.size
         total, labels = totals.sum(), len(totals)
 
         def bayes(block: Block) -> Array:
@@ -39,7 +39,7 @@ class Mahout(Weighting):
 
         return table.add_up(bayes if algorithm == "bayes" else cbayes)
 
-    def label_scales(self, algorithm: str, alpha: float, table: WeightedTable) -> Array:
+    def label_scales(self, algorithm: str, alpha: float, table: Totals) -> Array:
         if algorithm == "bayes":
             return super().label_scales(algorithm, alpha, table)
         # Theta is negative, but for a huge alpha or a lone feature. Mahout then picks the worst label, or none.

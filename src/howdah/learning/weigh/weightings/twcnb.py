@@ -3,10 +3,10 @@
 import numpy as np
 
 from howdah.arrays import Array
+from howdah.learning.features import Scaling
 from howdah.learning.weigh.algorithms import ComplementBayes
-from howdah.learning.weigh.rows import Rows
-from howdah.learning.weigh.weighted import Block, WeightedTable
-from howdah.learning.weigh.weightings.base import Scaling, Weighting
+from howdah.learning.weigh.rows import Block, Rows
+from howdah.learning.weigh.weightings.base import Totals, Weighting
 
 
 class Twcnb(Weighting):
@@ -18,12 +18,10 @@ class Twcnb(Weighting):
     def document_idf(self, rows: Rows) -> Array:
         return rows.plain_idf
 
-    def theta(self, algorithm: str, alpha: float, table: WeightedTable) -> Array:
+    def theta(self, algorithm: str, alpha: float, table: Totals) -> Array:
         """The sum of each label's weights, none of which is negative."""
         cbayes = ComplementBayes()
-        label_terms = cbayes.label_terms(
-            table.label_totals, table.total, alpha, self.smoothing_mass(alpha, table.features)
-        )
+        label_terms = cbayes.label_terms(table.label_totals, table.total, alpha, self.smoothing_mass(alpha, table.size))
 
         def weight_sums(block: Block) -> Array:
             shared = len(block.rows) * label_terms + cbayes.feature_terms(block, alpha).sum()
@@ -32,6 +30,6 @@ class Twcnb(Weighting):
 
         return table.add_up(weight_sums)
 
-    def label_scales(self, algorithm: str, alpha: float, table: WeightedTable) -> Array:
+    def label_scales(self, algorithm: str, alpha: float, table: Totals) -> Array:
         # With one feature, every weight is ln 1.
-        return 1 / self.theta(algorithm, alpha, table) if table.features > 1 else np.ones(len(table.counts.labels))
+        return 1 / self.theta(algorithm, alpha, table) if table.size > 1 else np.ones(len(table.label_totals))

@@ -1,0 +1,1 @@
+"""What a model holds, its kind, and scoring with it."""

@@ -1,0 +1,74 @@
+"""What a model holds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from howdah.arrays import Array
+from howdah.core.kinds import Kind
+from howdah.documents.batch import Label
+from howdah.documents.corpus import Request
+from howdah.documents.tally import ColumnNames
+from howdah.learning.features import Features
+from howdah.learning.score.kernel import Kernel
+from howdah.learning.score.recipe import Recipe
+from howdah.learning.score.scorer import Scorer, build_scorer
+from howdah.learning.sums.counts import Counts
+from howdah.learning.weigh.weighted import WeightedTable
+from howdah.learning.weigh.weightings import WEIGHTINGS
+from howdah.learning.weigh.weightings.base import Weighting
+from howdah.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """A plain value that never changes. Operations take one, and give a result or a new one."""
+
+    kind: Kind
+    given: Settings  # as the user gave them. What tuning chose is in the recipe.
+    counts: Counts  # a compact model's has labels, and no rows
+    recipe: Recipe
+    scorer: Scorer
+    unrefined: Recipe | None = None  # the Bayes model's own, where the scorer has been refined
+    columns: ColumnNames | None = None
+
+    @classmethod
+    def of(cls, table: WeightedTable, given: Settings, recipe: Recipe, columns: ColumnNames | None = None) -> "State":
+        """A Bayes model, with the scorer that its sums and its recipe make."""
+        scorer = build_scorer(table, given, recipe)
+        return cls(Kind.trained_with(given), given, table.counts, recipe, scorer, columns=columns)
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        return self.counts.labels
+
+    @property
+    def features(self) -> Features:
+        return self.counts.features
+
+    @property
+    def weighting(self) -> Weighting:
+        return WEIGHTINGS[self.given.weighting]
+
+    @property
+    def settings(self) -> Settings:
+        return self.recipe.in_effect(self.given)
+
+    def table(self, threads: int = 1) -> WeightedTable:
+        return WeightedTable(self.counts, self.weighting, threads)
+
+    def request(self, threads: int = 1, *, labelled: bool, row_ids: bool, other_columns: bool = False) -> Request:
+        """Asks a corpus for documents as this model reads them."""
+        labels = self.labels if labelled else ()
+        return Request(labelled, threads, labels, self.columns, row_ids, other_columns, self.given.multi_label)
+
+    @cached_property
+    def names(self) -> Array:
+        """The labels as objects, and then None, which the place -1 thus stands for."""
+        return np.array([*self.labels, None], object)
+
+    @cached_property
+    def kernel(self) -> Kernel:
+        """Made on first use, and then shared by all threads."""
+        return Kernel(self.scorer, self.features, self.weighting)

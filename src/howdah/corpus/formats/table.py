@@ -1,0 +1,45 @@
+"""The list of formats. A new one is a module beside this, a line here, and a name in `options.FormatName`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from howdah.corpus.formats import delimited, excel, fasttext, json_array, jsonl, lines, tabbed
+from howdah.corpus.io.source import Source
+from howdah.corpus.options import FormatName
+from howdah.documents.corpus import Stream
+
+
+@dataclass(frozen=True)
+class Format:
+    read: Callable[[Source], Stream]
+    suffixes: tuple[str, ...] = ()  # the endings that stand for it and for nothing else
+    can_be_cut: bool = False  # whether a range of its bytes can be read alone, as on Spark
+
+
+# These two import large libraries, which most runs can do without.
+def _parquet(source: Source) -> Stream:
+    from howdah.corpus.formats import parquet
+
+    return parquet.read(source)
+
+
+def _wikipedia(source: Source) -> Stream:
+    from howdah.corpus.formats.wikipedia import articles
+
+    return articles.read(source)
+
+
+# `folders` and `archive` are missing because they hold files, not rows: see dispatch.py.
+FORMATS: dict[FormatName, Format] = {
+    "csv": Format(delimited.read, (".csv",)),
+    "tsv": Format(delimited.read, (".tsv", ".tab")),
+    "excel": Format(excel.read, (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")),
+    "jsonl": Format(jsonl.read, (".jsonl", ".ndjson"), can_be_cut=True),
+    "json": Format(json_array.read, (".json",)),
+    "parquet": Format(_parquet, (".parquet", ".pq")),
+    "tabbed": Format(tabbed.read, can_be_cut=True),
+    "fasttext": Format(fasttext.read, can_be_cut=True),
+    "lines": Format(lines.read, can_be_cut=True),
+    "wikipedia": Format(_wikipedia, can_be_cut=True),
+}
+FORMAT_OF_SUFFIX = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes}

@@ -1,0 +1,119 @@
+"""An input file, local or remote, and its decompressed content."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO, Any
+
+from howdah.corpus.io.compression import DAMAGE, SUFFIXES, decompressed
+from howdah.errors import HowdahError
+from howdah.limits import MAX_EXPANSION, MAX_EXPANSION_FROM_BYTES
+from howdah.output import PathLike
+
+STANDARD_INPUT = "-"
+SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "_success", "_logs", "_temporary", "_metadata"}
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    name: str  # the path below the input folder
+    size: int | None  # None for a pipe
+    system: Any = None  # an Arrow file system, for a remote file
+    base: str = ""  # where a relative path starts, for a process that works in another folder
+    is_known_by_path: bool = False  # among several folders, the name alone may not be unique
+
+    @property
+    def id(self) -> str:
+        return self.path if self.is_known_by_path else self.name
+
+    def __str__(self) -> str:
+        return "standard input" if self.path == STANDARD_INPUT else self.path
+
+    @property
+    def suffix(self) -> str:
+        return suffix_of(self.path)
+
+    def is_at(self, path: PathLike) -> bool:
+        if self.system is not None and self.system.type_name != "local":
+            return False
+        own = os.fstat(sys.stdin.fileno()) if self.path == STANDARD_INPUT else os.stat(self.path)
+        return os.path.samestat(own, os.stat(path))
+
+    def open_raw(self) -> IO[bytes]:
+        if self.system is not None:
+            remote: IO[bytes] = self.system.open_input_file(self.path)
+            return remote
+        if self.path == STANDARD_INPUT:
+            return open(sys.stdin.fileno(), "rb", buffering=0, closefd=False)
+        return open(os.path.join(self.base, self.path), "rb", buffering=0)
+
+    @contextmanager
+    def open(self) -> Iterator["Content"]:
+        try:
+            with self.open_raw() as raw:
+                yield Content(self, raw)
+        except DAMAGE as error:
+            if getattr(error, "errno", None):
+                raise HowdahError(f"Cannot read {self}: {getattr(error, 'strerror', error)}.") from error
+            raise HowdahError(f"{self} is damaged or cut off: {error}. Get a whole copy of it.") from error
+
+
+class Content:
+    """A file's bytes, decompressed."""
+
+    def __init__(self, file: File, raw: Any) -> None:
+        self.file, self.size, self._raw = file, 0, _Metered(raw)
+        # Each read of a remote file is a request, so those are large.
+        self._stream = decompressed(io.BufferedReader(self._raw, 8192 if file.system is None else 8 << 20))
+
+    @property
+    def packed_size(self) -> int:
+        return self.file.size or self._raw.size
+
+    @property
+    def bytes_read(self) -> int:
+        return self._raw.size
+
+    def read(self, size: int) -> bytes:
+        data = self._stream.read(size)
+        self.size += len(data)
+        check_expansion(self.file, self.size, self._raw.size)
+        return data
+
+
+class _Metered(io.RawIOBase):
+    """Counts the bytes that are read, for the progress bar."""
+
+    def __init__(self, raw: Any) -> None:
+        self.raw, self.size = raw, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size: int = self.raw.readinto(buffer)
+        self.size += size
+        return size
+
+
+def check_expansion(file: File, size: int, packed_size: int) -> None:
+    if size > max(MAX_EXPANSION_FROM_BYTES, MAX_EXPANSION * packed_size):
+        raise HowdahError(
+            f"{file} unpacks to more than {MAX_EXPANSION} times its size, which real text does not. "
+            "If it is sound, unpack it first."
+        )
+
+
+def suffix_of(path: str) -> str:
+    """The ending that names the format: `.csv` for `A.CSV.gz`."""
+    stem, suffix = os.path.splitext(path.lower())
+    return os.path.splitext(stem)[1] if suffix in SUFFIXES else suffix
+
+
+def is_hidden(name: str) -> bool:
+    """What systems and tools leave beside documents, Howdah's own models included."""
+    return name.startswith((".", "~$")) or name.lower() in SYSTEM_FILES or name.endswith(".howdah")

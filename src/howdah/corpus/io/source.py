@@ -1,0 +1,153 @@
+"""An open input file, as the format readers see it."""
+
+import codecs
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howdah.corpus.io import spans
+from howdah.corpus.io.compression import compression_of
+from howdah.corpus.io.files import Content, File
+from howdah.corpus.io.spans import Span
+from howdah.corpus.options import ReadOptions
+from howdah.documents.batch import BATCH_BYTES
+from howdah.documents.corpus import Request
+from howdah.errors import HowdahError
+from howdah.limits import MAX_DOCUMENT_BYTES
+
+HEAD_BYTES = 1 << 16
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Whole lines, in UTF-8."""
+
+    data: bytes
+    first_line: int
+
+    def lines(self) -> pa.Array:
+        ends = np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n")) + 1
+        offsets = pa.py_buffer(np.concatenate([[0], ends]))
+        lines = pa.Array.from_buffers(pa.large_string(), len(ends), [None, offsets, pa.py_buffer(self.data)])
+        return pc.ascii_rtrim(lines, "\r\n")
+
+
+@dataclass
+class Source:
+    file: File
+    stream: Content
+    options: ReadOptions
+    request: Request
+    span: Span | None = None  # the part to read. The format and the columns are still told from the start.
+
+    def error(self, message: str, line: int | None = None) -> HowdahError:
+        return HowdahError(f"{self.file}{f', line {line:,}' if line else ''}: {message}")
+
+    @cached_property
+    def first_bytes(self) -> bytes:
+        return self.stream.read(HEAD_BYTES)
+
+    def chunks(self) -> Iterator[bytes]:
+        return chain([self.first_bytes], iter(lambda: self.stream.read(BATCH_BYTES), b""))
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """The content for a format that is read from its end. A pipe or a compressed file is copied first."""
+        if self.file.size is not None:
+            with self.file.open_raw() as raw:
+                if not compression_of(raw.read(10)):
+                    raw.seek(0)
+                    yield raw
+                    return
+        with tempfile.TemporaryFile() as copy:
+            copy.writelines(self.chunks())
+            copy.seek(0)
+            yield copy
+
+    @cached_property
+    def _blocks(self) -> tuple[list[Lines], Iterator[Lines]]:
+        """The first block, which is kept because a pipe cannot be read twice, and the rest."""
+        rest = self._cut_into_blocks(self.chunks())
+        first = list(islice(rest, 1))
+        if first and not first[0].data.strip():
+            first = [Lines(b"".join(block.data for block in [*first, *islice(rest, 1)]), 1)]
+        return first, rest
+
+    @property
+    def first_block(self) -> Lines | None:
+        return next(iter(self._blocks[0]), None)
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines that are not blank, from which the format is told."""
+        lines = self.first_block.lines().to_pylist() if self.first_block else []
+        return [line for line in lines if line.strip()]
+
+    def blocks(self) -> Iterator[Lines]:
+        if self.span is None:
+            return chain(*self._blocks)
+        return self._cut_into_blocks(filter(None, spans.records(self.file, self.span, b"\n", tail=b"\n")))
+
+    def decoded(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        """The chunks in UTF-8, each of whole characters."""
+        decoder, line = codecs.getincrementaldecoder(self.options.encoding)(), 1
+        for number, chunk in enumerate(chain(chunks, [b""])):
+            try:
+                data = decoder.decode(chunk, final=not chunk).encode()
+            except UnicodeError as error:
+                raise wrong_encoding(str(self.file), self.options.encoding, error, line) from None
+            yield data if number else data.removeprefix(codecs.BOM_UTF8)
+            line += count_lines(data)
+
+    def _cut_into_blocks(self, chunks: Iterable[bytes]) -> Iterator[Lines]:
+        line, size, old_mac = 1, 0, False if self.span else None
+        pending: list[bytes] = []
+        for data in chunks if self.options.encoding == "utf-8" else self.decoded(chunks):
+            if old_mac is None:
+                old_mac = b"\r" in data[:-1] and b"\n" not in data
+            if old_mac:
+                data = data.replace(b"\r", b"\n")
+            end = data.rfind(b"\n") + 1
+            if size + (data.find(b"\n") if end else len(data)) > MAX_DOCUMENT_BYTES:
+                raise self.error(f"the line is longer than the limit of {MAX_DOCUMENT_BYTES:,} bytes.", line)
+            if end:
+                yield (block := self._checked(b"".join([*pending, memoryview(data)[:end]]), line))
+                line += count_lines(block.data)
+                pending, size = [], 0
+            pending.append(data[end:])
+            size += len(data) - end
+        if b"".join(pending).removeprefix(codecs.BOM_UTF8):
+            yield self._checked(b"".join([*pending, b"\n"]), line)
+
+    def _checked(self, data: bytes, line: int) -> Lines:
+        """Arrow checks UTF-8 without a copy, and without the GIL. Python can say where the fault is."""
+        buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int64)), pa.py_buffer(data)]
+        try:
+            pa.Array.from_buffers(pa.large_binary(), 1, buffers).cast(pa.large_string())
+        except pa.ArrowInvalid:
+            try:
+                data.decode()
+            except UnicodeError as error:
+                raise wrong_encoding(str(self.file), self.options.encoding, error, line) from None
+        return Lines(data.removeprefix(codecs.BOM_UTF8) if line == 1 else data, line)
+
+
+def count_lines(data: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+
+
+def wrong_encoding(place: str, encoding: str, error: UnicodeError, line: int = 1) -> HowdahError:
+    if isinstance(error, UnicodeDecodeError):
+        line += error.object.count(b"\n", 0, error.start)
+    return HowdahError(
+        f"{place}, line {line:,}: these bytes are not {encoding} text. Name the file's encoding with "
+        "--encoding, such as latin-1, cp1252, utf-16 or gbk."
+    )

@@ -1,0 +1,136 @@
+"""Cleans the labels that are read from files."""
+
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howdah.corpus.options import ReadOptions
+from howdah.documents.batch import Label
+from howdah.documents.labels import as_text, several_labels
+from howdah.errors import HowdahError, quoted
+from howdah.limits import MAX_LABEL_CHARACTERS
+
+
+class Speller:
+    """Trims and normalises labels, and watches for those that are probably one label typed in two ways."""
+
+    def __init__(self, options: ReadOptions, known: Iterable[Label] = ()) -> None:
+        self.rule, self.separator = options.similar_labels, options.label_separator
+        self.known = {as_text(label): label for label in known}
+        self.spellings: dict[str, str | None] = {name: name for name in self.known}
+        self.firsts = {_key(name): name for name in reversed(self.known)}
+        self.usual_separators = set("|;,").difference(*self.known)  # what a model's labels hold does not part them
+
+    def clean(self, labels: pa.Array, place: str, multi_label: bool) -> pa.Array:
+        """A row with no label becomes null."""
+        if pa.types.is_list(labels.type):
+            return self._clean_lists(labels.to_pylist(), place, multi_label)
+        encoded = labels.dictionary_encode()
+        cells = encoded.dictionary.to_pylist()
+        if multi_label and not self.separator:
+            self._check_separator(set(cells) - self.known.keys(), place)
+        if multi_label or self.separator:
+            return self._clean_lists(list(map(self._split, cells)), place, multi_label).take(encoded.indices)
+        return pa.array([self.spell(cell, place) for cell in cells], pa.large_string()).take(encoded.indices)
+
+    def check_none_is_a_list(self, place: str) -> None:
+        """Stops at a label such as `a|b`, where `a` and `b` are labels too."""
+        names = set(filter(None, self.spellings.values()))
+        for name in sorted(names - self.known.keys()) if self.separator is None else ():
+            parts = [part.strip() for part in self._split(name)]
+            alone = [part in names for part in parts]
+            if len(parts) > 1 and (all(alone) or name.startswith("[") or (any(alone) and "," not in name)):
+                raise HowdahError(
+                    f"{place}: the label {quoted(name)} looks like several. Give --multi-label if it is, or "
+                    "--label-separator none if it is one."
+                )
+
+    def _check_separator(self, cells: set[str], place: str) -> None:
+        """Stops at a model's labels with an unusual mark between them. Hyphens and dots make new words."""
+        for cell in sorted(cells) if self.known else ():
+            for mark in sorted(set(re.findall(r"[^\w .'-]", cell)) - self.usual_separators):
+                if all(part.strip() in self.known for part in cell.split(mark)):
+                    raise HowdahError(
+                        f"{place}: the label {quoted(cell)} looks like several of the model's. Give "
+                        f"--label-separator {quoted(mark)} if it is, or --label-separator none if it is one."
+                    )
+
+    def _split(self, cell: str) -> list[str]:
+        if self.separator == "none" or cell.strip() in self.known:
+            return [cell]
+        if re.fullmatch(
+            r"[\[({]['\"].*['\"],?[\])}]|\[[\d, ]*\]", cell, re.DOTALL
+        ):  # a list, as Python or JSON writes one
+            with suppress(ValueError, RecursionError):
+                return list(map(as_text, json.loads(cell)))
+            return ["".join(found) for found in re.findall(r"'([^']*)'|\"([^\"]*)\"", cell)]
+        if self.separator:
+            return cell.split(self.separator)
+        return cell.translate(dict.fromkeys(map(ord, self.usual_separators), "\0")).split("\0")
+
+    def spell(self, label: str, place: str) -> str | None:
+        if label not in self.spellings:
+            name = unicodedata.normalize("NFC", label.replace("\ufeff", "").replace("\u200b", "").strip())
+            if len(name) > MAX_LABEL_CHARACTERS:
+                raise HowdahError(
+                    f"{place}: the label {quoted(name)} has {len(name):,} characters, and the limit is "
+                    f"{MAX_LABEL_CHARACTERS:,}. If it is the text, set --label-column and --text-column."
+                )
+            first = self.spellings.get(name) or self.firsts.setdefault(_key(name), name)
+            is_number = not isinstance(self.known.get(first, ""), str)  # a file may write it as True or 1.0
+            if first != name and self.rule == "stop" and not is_number:
+                raise HowdahError(
+                    f"{place}: the labels {quoted(first)} and {quoted(name)} differ only in case, spacing or the "
+                    "like. Give --similar-labels merge if they are one label, or --similar-labels keep if not."
+                )
+            self.spellings[label] = (first if self.rule == "merge" or is_number else name) or None
+        return self.spellings[label]
+
+    def _clean_lists(self, lists: list[Any], place: str, multi_label: bool) -> pa.Array:
+        rows = [sorted({self.spell(label or "", place) or "" for label in row or ()} - {""}) for row in lists]
+        if multi_label:
+            return pa.array([row or None for row in rows], pa.list_(pa.large_string()))
+        for row in rows:
+            if len(row) > 1:
+                raise several_labels(place, row)
+        return pa.array([row[0] if row else None for row in rows], pa.large_string())
+
+
+def commonest_spellings(counts: Counter[str], known: Iterable[Label]) -> list[str]:
+    """One spelling of each label: the known one, or else the commonest."""
+    ranked = [*sorted(counts, key=lambda name: (counts[name], name)), *map(as_text, known)]
+    return list({_key(name): name for name in ranked}.values())
+
+
+def similar_pair(labels: Iterable[Label], others: Iterable[Label]) -> tuple[Label, Label] | None:
+    """One of each that are probably one label, and are not both in either."""
+    labels, others = set(labels), set(others)
+    by_key = {_key(as_text(label)): label for label in sorted(labels - others, key=str)}
+    pairs = ((by_key.get(_key(as_text(other))), other) for other in sorted(others - labels, key=str))
+    return next(((label, other) for label, other in pairs if label is not None), None)
+
+
+def _key(label: str) -> str:
+    spaced = re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", unicodedata.normalize("NFKC", label).casefold())
+    return re.sub(r"^(-?\d+)\.0$", r"\1", " ".join(spaced.split()).rstrip(".") or spaced)
+
+
+def check_not_swapped(texts: pa.Array, labels: pa.Array, place: str) -> None:
+    """Labels are short and come again; texts are long and do not."""
+    if pa.types.is_list(labels.type):
+        return
+    kinds = pc.count_distinct(labels).as_py()
+    sizes = [pc.mean(pc.binary_length(column)).as_py() or 0 for column in (labels, texts)]
+    if kinds >= 4 and sizes[0] > 2 * sizes[1] > 0 and kinds >= 1.5 * pc.count_distinct(texts).as_py():
+        raise HowdahError(
+            f"{place}: the columns look swapped, with the label {quoted(labels[0].as_py(), 40)} and the text "
+            f"{quoted(texts[0].as_py(), 40)}. Set them with --text-column and --label-column: for a text and then "
+            "a label on each line, 1 and 2."
+        )

@@ -1,0 +1,1 @@
+"""Documents on their way through Howdah, wherever they came from."""

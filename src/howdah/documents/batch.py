@@ -1,0 +1,63 @@
+"""The unit in which documents flow through Howdah."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howdah.arrays import Array
+
+Label = str | int | float | bool
+
+# Large enough to make Python's share of the work small, and small enough to stay near the processor.
+BATCH_BYTES = 1 << 21
+BATCH_ROWS = 16_384
+
+IN_USE = {b"howdah": b"in use"}  # marks those of a batch's other columns that its text or label came from
+
+
+@dataclass(frozen=True)
+class Batch:
+    texts: pa.Array
+    labels: pa.Array = None
+    ids: pa.Array = None
+    others: pa.Table = None  # the input's columns as they were, where the caller asked for them
+    weights: pa.Array = None  # how many times each row counts
+
+    def __post_init__(self) -> None:
+        if self.texts.null_count:
+            object.__setattr__(self, "texts", pc.fill_null(self.texts, ""))
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __getitem__(self, rows: slice) -> "Batch":
+        return Batch(*(None if column is None else column[rows] for column in vars(self).values()))
+
+    @property
+    def each_label(self) -> pa.Array:
+        """All labels of all rows, end to end."""
+        return self.labels.flatten() if pa.types.is_list(self.labels.type) else self.labels
+
+    @property
+    def sizes(self) -> Array:
+        """The bytes in each text."""
+        sizes: Array = pc.binary_length(self.texts).to_numpy()
+        return sizes
+
+    def with_each_label(self, labels: pa.Array) -> "Batch":
+        if pa.types.is_list(self.labels.type):
+            labels = pa.ListArray.from_arrays(pc.subtract(self.labels.offsets, self.labels.offsets[0]), labels)
+        return replace(self, labels=labels)
+
+    def filter(self, keep: pa.Array) -> "Batch":
+        return Batch(*(None if column is None else column.filter(keep) for column in vars(self).values()))
+
+    def pieces(self, rows: int) -> Iterator["Batch"]:
+        return (self[start : start + rows] for start in range(0, len(self), rows))
+
+
+def text_table(texts: pa.Array) -> pa.Table:
+    """The other columns of an input that has only its text."""
+    return pa.table([texts], schema=pa.schema([pa.field("text", texts.type, metadata=IN_USE)]))

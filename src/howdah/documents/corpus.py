@@ -1,0 +1,64 @@
+"""A source of documents that can be asked for a pass."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from howdah.documents.batch import Batch, Label
+from howdah.documents.tally import ColumnNames, Tally, skipped
+from howdah.errors import HowdahError
+from howdah.output import PathLike, check_writable
+
+# What every reader gives: batches in order, and between them tallies of what it skipped or noticed.
+Stream = Iterator[Batch | Tally]
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a pass over a corpus is to bring."""
+
+    labelled: bool = True  # if so, rows without a label are skipped; if not, every row comes, in order
+    threads: int = 1
+    known_labels: tuple[Label, ...] = ()  # a model's, so that another spelling of one is noticed
+    known_columns: ColumnNames | None = None  # a model's, for the tables that have them
+    row_ids: bool = True  # whether rows without an id get their number
+    other_columns: bool = False
+    multi_label: bool = False  # if so, each row has a sorted list of labels
+
+
+class Corpus(ABC):
+    """Documents that are read as they are needed."""
+
+    name = "the input"
+    rereadable = True
+    labels_are_text = False  # whatever they stand for, as in a file
+    size: int | None = None  # in bytes, where that is known
+    tally = Tally()  # the sum of the last pass, as far as it has come
+
+    @abstractmethod
+    def stream(self, request: Request) -> Stream: ...
+
+    def batches(self, request: Request = Request()) -> Iterator[Batch]:
+        """One pass. Rows without a label are dropped here, so that no reader has to."""
+        self.tally = Tally()
+        for item in self.stream(request):
+            if isinstance(item, Tally):
+                self.tally += item
+                continue
+            if request.labelled and item.labels is not None and item.labels.null_count:
+                self.tally += skipped("no label", item.labels.null_count)
+                item = item.filter(item.labels.is_valid())
+            if len(item):
+                self.tally += Tally(documents=len(item))
+                yield item
+
+    def check_output(self, path: PathLike) -> None:
+        """Refuses a path that cannot be written, or that is one of the inputs."""
+        check_writable(path)
+
+    def check_spellings(self, labels: Iterable[Label], known: Iterable[Label] = ()) -> None:  # noqa: B027
+        """Looks for similar labels among those that separate readers have met."""
+
+    def no_documents(self) -> HowdahError:
+        reasons = "".join(f" Skipped {count:,}: {reason}." for reason, count in sorted(self.tally.skipped.items()))
+        return HowdahError(f"There are no documents with a label in {self.name}.{reasons}")

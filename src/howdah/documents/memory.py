@@ -1,0 +1,169 @@
+"""Columns that are already in Python: lists, iterators, NumPy, Arrow, pandas and Polars."""
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howdah.arrays import cut_runs, starts_of
+from howdah.documents.batch import BATCH_BYTES, BATCH_ROWS, Batch, text_table
+from howdah.documents.corpus import Corpus, Request, Stream
+from howdah.documents.labels import mixed_labels, several_labels
+from howdah.errors import HowdahError, listed, quoted
+from howdah.limits import MAX_WEIGHT
+from howdah.parallel import in_groups
+
+Column = Iterable[Any]
+_LISTS = (list, tuple, set, frozenset, np.ndarray)
+
+
+def as_corpus(texts: Corpus | Column, labels: Column | None = None) -> Corpus:
+    if not isinstance(texts, Corpus):
+        return Columns(texts, labels)
+    if labels is not None:
+        raise HowdahError("A corpus from howdah.read() brings its own labels. Leave out `labels`.")
+    return texts
+
+
+class Columns(Corpus):
+    def __init__(self, texts: Column, labels: Column | None, weights: Any = None) -> None:
+        self.texts = _as_column(texts, "texts")
+        self.labels = None if labels is None else _as_column(labels, "labels")
+        self.weights = None if weights is None else np.asarray(weights, np.float64)
+        if self.weights is not None and (
+            self.weights.ndim != 1 or not ((self.weights >= 0) & (self.weights <= MAX_WEIGHT)).all()
+        ):
+            raise HowdahError(f"sample_weight must be a number from 0 to {MAX_WEIGHT:,} for each text.")
+        self.rereadable = not isinstance(texts, Iterator) and not isinstance(labels, Iterator)
+
+    def stream(self, request: Request) -> Stream:
+        done = 0
+        for batch in self._labelled(request.multi_label) if request.labelled else map(Batch, _text_arrays(self.texts)):
+            rows = np.arange(done, done := done + len(batch))
+            others = text_table(batch.texts) if request.other_columns else None
+            batch = Batch(batch.texts, batch.labels, pa.array(rows) if request.row_ids else None, others)
+            if self.weights is not None and done <= len(self.weights):
+                batch = replace(batch, weights=pa.array(self.weights[rows])).filter(pa.array(self.weights[rows] > 0))
+            yield batch
+        if self.weights is not None and done != len(self.weights):
+            raise HowdahError(f"There are {done:,} texts, and sample_weight has {len(self.weights):,} numbers.")
+
+    def _labelled(self, multi_label: bool) -> Iterator[Batch]:
+        if self.labels is None:
+            raise HowdahError("The labels are missing. Pass texts and labels, or howdah.read(path).")
+        labels = self.labels if isinstance(self.labels, pa.ChunkedArray) else iter(self.labels)
+        done = 0
+        for texts in _text_arrays(self.texts):
+            some = _take_labels(labels, done, len(texts), multi_label)
+            if len(some) < len(texts):
+                raise HowdahError(f"There are more texts than the {done + len(some):,} labels.")
+            done += len(texts)
+            yield Batch(texts, some)
+        if len(_take_labels(labels, done, 1, multi_label)):
+            raise HowdahError(f"There are more labels than the {done:,} texts.")
+
+
+def _as_column(values: Any, name: str) -> Any:
+    """A chunked Arrow array where the values have one or give one cheaply, and else the values themselves."""
+    if type(values).__module__.startswith("datasets.") and hasattr(getattr(values, "source", None), "data"):
+        values = values.source.with_format("arrow")[values.column_name]  # a column of a Hugging Face dataset
+    if isinstance(values, str | bytes):
+        raise HowdahError(
+            f"`{name}` is one string, {quoted(values)}. Put it in a list, or use howdah.read(path) for a file."
+        )
+    if isinstance(values, Mapping | Set) or len(getattr(values, "shape", [0])) != 1:
+        raise HowdahError(
+            f"`{name}` must be one ordered column, such as frame['{name[:-1]}'], and a {type(values).__name__} is not."
+        )
+    if not isinstance(values, Iterable):
+        raise HowdahError(f"`{name}` must be a list or another column, not {quoted(values)}.")
+    if isinstance(values, pa.ChunkedArray):
+        return values
+    if isinstance(values, pa.Array):
+        return pa.chunked_array([values])
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
+        return pa.chunked_array([pa.array(values, from_pandas=True)])
+    # A column of Python objects can hold anything, so it is checked like a list.
+    if hasattr(values, "__arrow_c_stream__") and str(getattr(values, "dtype", "")) != "object":
+        return pa.chunked_array(values)
+    return values
+
+
+def _text_arrays(texts: Any) -> Iterator[pa.Array]:
+    if isinstance(texts, pa.ChunkedArray):
+        for chunk in texts.chunks:
+            for start in range(0, len(chunk), BATCH_ROWS):
+                yield from cut_by_bytes(_arrow_texts(chunk.slice(start, BATCH_ROWS)))
+        return
+    yield from map(text_array, in_groups(texts, lambda text: len(text) if isinstance(text, str) else 0, BATCH_BYTES))
+
+
+def cut_by_bytes(texts: pa.Array) -> Iterator[pa.Array]:
+    sizes = pc.binary_length(texts).fill_null(0).to_numpy() + 1
+    return (texts[rows] for rows in cut_runs(starts_of(sizes), BATCH_BYTES))
+
+
+def _arrow_texts(array: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(array.type):
+        array = array.dictionary.cast(pa.large_string()).take(array.indices)
+    if array.type in (pa.string(), pa.large_string()):
+        return array
+    if array.null_count == len(array):
+        return pa.nulls(len(array), pa.large_string())
+    if array.type != pa.string_view():
+        raise HowdahError(f"Texts must be strings, and these are {array.type}.")
+    return array.cast(pa.large_string())
+
+
+def text_array(texts: list[Any]) -> pa.Array:
+    try:
+        return pa.array(texts, pa.large_string(), from_pandas=True)
+    except UnicodeEncodeError:  # half of a surrogate pair, as in a tweet that was cut short
+        return text_array([text.encode(errors="replace") if isinstance(text, str) else text for text in texts])
+    except pa.ArrowException:
+        odd = listed({type(text).__name__ for text in texts} - {"str", "NoneType"})
+        raise HowdahError(f"Texts must be strings or None, and some are of type {odd}.") from None
+
+
+def _take_labels(labels: Any, start: int, count: int, multi_label: bool) -> pa.Array:
+    if isinstance(labels, pa.ChunkedArray):
+        some = labels.slice(start, count).combine_chunks()
+        is_plain = pa.types.is_integer(some.type) or some.type in (pa.string(), pa.large_string(), pa.bool_())
+        if is_plain and not multi_label:
+            return some
+    rows = some.to_pylist() if isinstance(labels, pa.ChunkedArray) else list(islice(labels, count))
+    if not multi_label and not any(issubclass(kind, _LISTS) for kind in set(map(type, rows))):
+        return _label_array(rows)
+    lists = [list(filter(_is_label, row if isinstance(row, _LISTS) else [row])) for row in rows]
+    kind = _label_array([label for row in lists for label in row]).type
+    lists = [sorted(set(row)) for row in lists]
+    if multi_label:
+        return pa.array([row or None for row in lists], pa.list_(kind))
+    for row in lists:
+        if len(row) > 1:
+            raise several_labels("The labels", row)
+    return pa.array([row[0] if row else None for row in lists], kind)
+
+
+def _label_array(labels: list[Any]) -> pa.Array:
+    if len(set(map(type, labels))) > 1:
+        examples = {_kind(label): label for label in labels if _is_label(label)}
+        if len(examples) > 1:
+            raise mixed_labels(examples.values())
+    try:
+        return pa.array(labels, from_pandas=True)
+    except (pa.ArrowException, OverflowError, UnicodeError) as error:
+        raise HowdahError(f"Labels must be strings, numbers or booleans: {error}.") from None
+
+
+def _is_label(value: object) -> bool:
+    """False for None, NaN and pandas' NA."""
+    return isinstance(value, str | int | float | np.generic) and value == value
+
+
+def _kind(label: object) -> type:
+    return type(label.item() if isinstance(label, np.generic) else label)

@@ -1,0 +1,52 @@
+"""What a pass over a corpus met besides its documents."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class ColumnNames:
+    """A choice of columns that Howdah would not make by itself, and so must not lose."""
+
+    texts: tuple[str, ...]
+    label: str
+
+    @classmethod
+    def agreed(cls, choices: Iterable["ColumnNames | None"]) -> "ColumnNames | None":
+        distinct = set(filter(None, choices))
+        return distinct.pop() if len(distinct) == 1 else None
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A value that never changes. Readers yield one among their batches, and `+` adds them up."""
+
+    documents: int = 0
+    bytes_read: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)  # by reason
+    notes: Counter[str] = field(default_factory=Counter)  # what was read, but is worth a mention
+    choices: frozenset[str] = frozenset()  # sentences on the columns and sheets that were picked for the user
+    columns: frozenset[ColumnNames] = frozenset()  # those that the user picked, for a model to remember
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.documents + other.documents,
+            self.bytes_read + other.bytes_read,
+            self.skipped + other.skipped,
+            self.notes + other.notes,
+            self.choices | other.choices,
+            self.columns | other.columns,
+        )
+
+
+def skipped(reason: str, count: int = 1) -> Tally:
+    return Tally(skipped=Counter({reason: count}))
+
+
+def noted(event: str, count: int = 1) -> Tally:
+    return Tally(notes=Counter({event: count}))
+
+
+def chosen(sentence: str) -> Tally:
+    return Tally(choices=frozenset([sentence]))

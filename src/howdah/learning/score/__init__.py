@@ -1,0 +1,1 @@
+"""From sums and tuned numbers to scores and probabilities."""

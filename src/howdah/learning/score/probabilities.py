@@ -1,0 +1,74 @@
+"""From scores to probabilities. tune/calibration.py fits the numbers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from howdah.arrays import Array, softmax
+from howdah.learning.score.evidence import Evidence
+
+# The logits at which an independent label's slope may change: about 5%, and even odds.
+KNEES = (-3.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The probabilities are softmax(sharpness * scores), mixed with a little doubt.
+
+    Scores grow with a text's length, so they are divided by it. What is left is surer for a broader text:
+
+        sharpness = (slope + base / breadth) / length
+
+    Below the breadths seen in training, confidence falls with the evidence. Above them, it stops growing.
+    """
+
+    slope: float
+    base: float
+    narrowest: float
+    widest: float
+    doubt: float  # the share that is spread evenly over the labels
+    # Where labels are independent, each has a sigmoid of its own. Its logit is piecewise linear in sharpness * score,
+    # because the many absent labels and the few likely ones need different slopes.
+    shift: float | None = None
+    slopes: tuple[float, ...] = ()  # one for each of `pieces`
+
+    def probabilities(self, scores: Array, evidence: Evidence) -> Array:
+        """(texts, labels), like `scores`."""
+        per_slope, per_base = self.factors(evidence)
+        sharpness = self.slope * per_slope + self.base * per_base
+        logits = scores * sharpness[:, None]
+        if self.shift is None:
+            shares = softmax(logits)
+        else:
+            logits = np.einsum("p,ptl->tl", self.slopes, pieces(logits + self.shift))
+            shares = evidence.known[:, None] * given_any(odds_of(logits))
+        probabilities: Array = (1 - self.doubt) * shares + self.doubt / scores.shape[1]
+        return probabilities
+
+    def factors(self, evidence: Evidence) -> tuple[Array, Array]:
+        """What `slope` and `base` are multiplied by, each (texts,). Both are 0 for an unknown text."""
+        known, breadths = evidence.known, np.maximum(evidence.breadth, 1)
+        per_slope = known * np.minimum(self.widest / breadths, 1) / np.where(known, evidence.length, 1)
+        return per_slope, per_slope / np.clip(breadths, self.narrowest, self.widest)
+
+
+def odds_of(logits: Array) -> Array:
+    odds: Array = np.exp(np.clip(logits, -50, 50))  # far past certainty, and far from overflow
+    return odds
+
+
+def given_any(odds: Array) -> Array:
+    """The chance of each independent label, given that at least one applies, as it does to every training document."""
+    chances: Array = odds / (1 + odds) / -np.expm1(-np.log1p(odds).sum(axis=1, keepdims=True))
+    return np.minimum(chances, 1)
+
+
+def pieces(logits: Array) -> list[Array]:
+    """A constant, and the parts below, between and above the knees. They add up to the logits."""
+    low, high = KNEES
+    return [
+        np.full_like(logits, low),
+        np.minimum(logits - low, 0),
+        np.clip(logits - low, 0, high - low),
+        np.maximum(logits - high, 0),
+    ]

@@ -1,0 +1,1 @@
+"""The table of sums, and its arithmetic."""

@@ -1,0 +1,167 @@
+"""Adds and subtracts tables of sums: the reduction behind merge, update, forget, spilling and Spark."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from howdah.arrays import Array, starts_of
+from howdah.documents.batch import Label
+from howdah.documents.labels import mixed_labels
+from howdah.errors import HowdahError, quoted
+from howdah.kernels.sparse import row_of_cells
+from howdah.learning.sums.counts import Counts
+
+MOST_UINT32 = 2**32 - 1
+SUMMED = ("label_documents", "cell_sums", "cell_documents")
+
+
+def all_labels(groups: Sequence[Sequence[Label]]) -> tuple[Label, ...]:
+    examples = {type(labels[0]): labels[0] for labels in groups if labels}
+    if len(examples) > 1:
+        raise mixed_labels(examples.values())
+    return tuple(sorted({label for labels in groups for label in labels}))
+
+
+def positions(some: Sequence[Label], among: Sequence[Label]) -> Array:
+    places = {label: place for place, label in enumerate(among)}
+    return np.array([places[label] for label in some], np.int64)
+
+
+def add(tables: Sequence[Counts]) -> Counts:
+    if len(tables) == 1:
+        return tables[0]
+    result, totals = _signed_sum(tables), [table.total for table in tables if table.total]
+    return replace(
+        result, cell_documents=result.cell_documents.astype(np.uint32), total=add(totals) if totals else None
+    )
+
+
+def subtract(counts: Counts, change: Counts) -> Counts:
+    """Without the cells, features and labels that nothing is left of."""
+    negated: dict[str, Any] = {name: -getattr(change, name).astype(np.int64) for name in SUMMED}
+    rest = _signed_sum([counts, replace(change, **negated)])
+    _check_was_learned(rest)
+    rest = _without_empty(rest)
+    total = counts.total and change.total and subtract(counts.total, change.total)
+    if total and not np.array_equal(total.hashes, rest.hashes):
+        raise _never_learned("they had other labels")
+    return replace(rest, total=total)
+
+
+def _check_was_learned(rest: Counts) -> None:
+    """Stops unless some documents could have made the table that a subtraction left."""
+    for label in np.flatnonzero(rest.label_documents < 0):
+        raise _never_learned(f"it has too few documents under {quoted(rest.labels[label])}")
+    documents = rest.cell_documents
+    is_wrong = (documents < 0) | (documents > rest.label_documents[rest.cell_labels])
+    is_wrong |= np.sign(documents) != np.sign(rest.cell_sums)  # each document with a feature adds to its sum
+    for cell in np.flatnonzero(is_wrong):
+        term, label = rest.term(row_of_cells(rest.row_starts)[cell]), rest.labels[rest.cell_labels[cell]]
+        raise _never_learned(f"its sum for {quoted(term)} under {quoted(label)} does not fit")
+
+
+def _without_empty(counts: Counts) -> Counts:
+    cells, labels = np.flatnonzero(counts.cell_documents), np.flatnonzero(counts.label_documents)
+    row_sizes = np.bincount(row_of_cells(counts.row_starts)[cells], minlength=len(counts.hashes))
+    rows = np.flatnonzero(row_sizes)
+    return Counts(
+        features=counts.features,
+        labels=tuple(counts.labels[label] for label in labels),
+        label_documents=counts.label_documents[labels],
+        hashes=counts.hashes[rows],
+        **term_arrays(counts.terms.take(rows)),
+        row_starts=starts_of(row_sizes[rows]),
+        cell_labels=np.searchsorted(labels, counts.cell_labels[cells]).astype(np.uint32),
+        cell_sums=counts.cell_sums[cells],
+        cell_documents=counts.cell_documents[cells].astype(np.uint32),
+    )
+
+
+def _never_learned(evidence: str) -> HowdahError:
+    return HowdahError(
+        f"The model never learned some of these documents, or has forgotten them: {evidence}. Nothing was changed. "
+        "Give each with the text and the label that it was learned with."
+    )
+
+
+def _signed_sum(tables: Sequence[Counts]) -> Counts:
+    """Lays all tables end to end, sorts their cells by (new row, new label), and adds up each run of equal ones.
+
+    Each table is sorted already, which NumPy's stable sort makes use of. `cell_documents` comes out signed.
+    """
+    labels = all_labels([table.labels for table in tables])
+    new_labels = [positions(table.labels, labels) for table in tables]
+    label_documents = np.zeros(len(labels), np.int64)
+    for table, places in zip(tables, new_labels, strict=True):
+        label_documents[places] += table.label_documents
+
+    old_hashes = np.concatenate([table.hashes for table in tables])  # (old rows,)
+    rows = _Runs.of(old_hashes)
+    terms = pa.concat_arrays([table.terms for table in tables]).take(rows.firsts)
+
+    old_starts = starts_of(np.concatenate([np.diff(table.row_starts) for table in tables]))
+    cell_rows = rows.numbers()[row_of_cells(old_starts)]  # (old cells,)
+    cell_labels = np.concatenate([new[table.cell_labels] for table, new in zip(tables, new_labels, strict=True)])
+    cells = _Runs.of(cell_rows * len(labels) + cell_labels)
+
+    def total(name: str, dtype: type = np.int64) -> Array:
+        return cells.sums(np.concatenate([getattr(table, name) for table in tables], dtype=dtype))
+
+    documents = total("cell_documents")
+    could_overflow = sum(int(table.cell_sums.max(initial=0)) for table in tables) >= 2**63
+    if documents.max(initial=0) > MOST_UINT32 or (could_overflow and total("cell_sums", np.float64).max() >= 2.0**63):
+        raise overflow()
+    return Counts(
+        features=tables[0].features,
+        labels=labels,
+        label_documents=label_documents,
+        hashes=old_hashes[rows.firsts],
+        **term_arrays(terms),
+        row_starts=starts_of(np.bincount(cell_rows[cells.firsts], minlength=len(terms))),
+        cell_labels=cell_labels[cells.firsts].astype(np.uint32),
+        cell_sums=total("cell_sums"),
+        cell_documents=documents,
+        cell_occurrences=np.minimum(total("cell_occurrences"), MOST_UINT32).astype(np.uint32),
+    )
+
+
+def overflow() -> HowdahError:
+    return HowdahError("A sum has passed what a model can hold. Train on fewer documents.")
+
+
+def term_arrays(terms: pa.Array) -> dict[str, Any]:
+    _, starts, data = terms.buffers()
+    term_starts = np.frombuffer(starts, np.int64, len(terms) + 1) if len(terms) else np.zeros(1, np.int64)
+    return {"term_starts": term_starts, "term_bytes": np.frombuffer(data or b"", np.uint8, term_starts[-1])}
+
+
+class _Runs(NamedTuple):
+    """The runs of equal keys that sorting makes."""
+
+    order: Array  # (keys,) the order that sorts them
+    starts: Array  # (runs,) where in that order each run starts
+
+    @classmethod
+    def of(cls, keys: Array) -> "_Runs":
+        order = np.argsort(keys, kind="stable")
+        ordered = keys[order]
+        return cls(order, np.flatnonzero(np.concatenate([[len(keys) > 0], ordered[1:] != ordered[:-1]])))
+
+    @property
+    def firsts(self) -> Array:
+        """(runs,) where each run's first key stood before sorting."""
+        firsts: Array = self.order[self.starts]
+        return firsts
+
+    def numbers(self) -> Array:
+        """(keys,) the run that each key is in."""
+        numbers = np.empty(len(self.order), np.int64)
+        numbers[self.order] = row_of_cells(np.append(self.starts, len(self.order)))
+        return numbers
+
+    def sums(self, values: Array) -> Array:
+        """(runs,) the total of each run; or nothing, unless there is a value for each key."""
+        return np.add.reduceat(values[self.order], self.starts) if len(values) == len(self.order) > 0 else values[:0]

@@ -1,0 +1,85 @@
+"""`compact`: the most useful features of a model, with coarse weights, in a file of a given size."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from howdah.arrays import Array, starts_of, take_runs
+from howdah.core.kinds import Kind, Operation
+from howdah.core.state import State
+from howdah.errors import HowdahError
+from howdah.kernels.sparse import group_sums, row_of_cells
+from howdah.kernels.tokenize import directory_of
+from howdah.learning.score.scorer import Scorer, hash_mask
+from howdah.operations.store import encode
+from howdah.sizes import parse_size
+
+LEVELS = 24  # on each side of zero
+SPARE_HASH_BITS = 14  # so one unknown n-gram in 16,000 is taken for a known one
+SMALLEST_CELL = 0.05  # as a share of the largest in its row
+BYTES_PER_FEATURE = 3  # no fewer
+
+
+def compact(state: State, size: int | str) -> State:
+    limit = parse_size(size, "--size")
+    state.kind.require(Operation.COMPACT)
+    kind = Kind.COMPACT_IMPORTED if state.kind.is_imported else Kind.COMPACT
+    state.counts.check()
+    ranking = np.argsort(-_usefulness(state), kind="stable")
+    counts, recipe = state.counts[0:0], replace(state.recipe, estimated_accuracy=None)
+
+    def attempt(features: int) -> tuple[State, int]:
+        scorer = _coarse(state.scorer, np.sort(ranking[:features]))
+        small = State(kind, state.given, counts, recipe, scorer, columns=state.columns)
+        return small, sum(map(len, encode(small)))
+
+    best, smallest = attempt(1)
+    if smallest > limit:
+        raise HowdahError(f"The labels and settings alone take {smallest:,} bytes. Give a larger --size.")
+    low, high = 1, min(len(ranking), limit // BYTES_PER_FEATURE)
+    features = high
+    while True:
+        small, found = attempt(features)
+        best, low, high = (small, features, high) if found <= limit else (best, low, features - 1)
+        if high - low <= low // 100:
+            return best
+        features = (low + high + 1) // 2
+
+
+def _usefulness(state: State) -> Array:
+    """How much a feature should part the labels of a new text: how often it comes, times its weights' spread."""
+    scorer, labels = state.scorer, len(state.labels)
+    rows, terms = row_of_cells(scorer.row_starts), scorer.cell_terms.astype(np.float64)
+    sums, squares = (group_sums(rows, values, len(scorer.hashes)) for values in (terms, terms**2))
+    spreads = np.sqrt(np.maximum(squares - sums**2 / labels, 0))
+    documents = group_sums(rows, np.maximum(state.counts.cell_documents, 1.0), len(scorer.hashes))
+    # What occurred once mostly never comes again, as Good and Turing found.
+    usefulness: Array = (documents - 0.8) * spreads * (scorer.query_idf if len(scorer.query_idf) else 1)
+    return usefulness
+
+
+def _coarse(scorer: Scorer, features: Array) -> Scorer:
+    bits = min(len(features).bit_length() + SPARE_HASH_BITS, 56)
+    hashes, firsts = np.unique(scorer.hashes[features] & np.uint64(hash_mask(bits)), return_index=True)
+    features = features[firsts]
+    starts, cells = take_runs(scorer.row_starts, features)
+    rows, terms = row_of_cells(starts), _quantised(scorer.cell_terms[cells])
+    kept = np.abs(terms) > SMALLEST_CELL * np.maximum.reduceat(np.abs(terms), starts[:-1])[rows]
+    return replace(
+        scorer,
+        hashes=hashes,
+        hash_bits=np.array([bits], np.int64),
+        directory=directory_of(hashes),
+        row_starts=starts_of(np.bincount(rows[kept], minlength=len(features))),
+        cell_labels=scorer.cell_labels[cells[kept]],
+        cell_terms=terms[kept],
+        query_idf=_quantised(scorer.query_idf[features]) if len(scorer.query_idf) else scorer.query_idf,
+        feature_terms=_quantised(scorer.feature_terms[features]) if len(scorer.feature_terms) else scorer.feature_terms,
+    )
+
+
+def _quantised(values: Array) -> Array:
+    """Steps are even in the square root, so they are finer among the many small values."""
+    step = np.sqrt(np.abs(values).max()) / LEVELS or 1
+    coarse: Array = (np.sign(values) * (np.rint(np.sqrt(np.abs(values)) / step) * step) ** 2 + 0.0).astype(np.float32)
+    return coarse

@@ -1,0 +1,112 @@
+"""Why a model gave an answer: the margin over the runner-up, word by word."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import regex
+
+from howdah.arrays import Array, starts_of
+from howdah.core.scoring import answer
+from howdah.core.state import State
+from howdah.documents.batch import Label
+from howdah.errors import HowdahError, listed, quoted
+from howdah.kernels.tokenize import Bag, Texts
+from howdah.learning.features import Features
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`constant` and the weights of `words` add up to `margin`. A positive weight speaks for `label`."""
+
+    text: str
+    label: Label | None = None
+    runner_up: Label | None = None  # None in a multi-label model, where a label stands against the rest
+    probability: float | None = None
+    margin: float = 0.0  # the label's score less the runner-up's
+    constant: float = 0.0
+    words: tuple[tuple[str, float], ...] = ()  # n-grams too, from most for to most against
+    spans: tuple[tuple[int, int, float], ...] = field(
+        default=(), repr=False
+    )  # where each token stands in the text, with its share of the weights
+
+    def pieces(self) -> Iterator[tuple[str, float]]:
+        """The whole text in order, each piece with its weight on a scale from -1 to 1."""
+        largest, at = max((abs(weight) for _, _, weight in self.spans), default=0) or 1, 0
+        for start, end, weight in self.spans:
+            yield self.text[at:start], 0
+            yield self.text[max(start, at) : end], weight / largest
+            at = end
+        yield self.text[at:], 0
+
+    def summary(self) -> dict[str, Any]:
+        """The object that `howdah explain --json` prints."""
+        words = [{"term": term, "weight": weight} for term, weight in self.words]
+        return {**{name: value for name, value in vars(self).items() if name not in ("text", "spans")}, "words": words}
+
+
+def explain(state: State, text: str, label: Label | None, against: Label | None) -> Explanation:
+    if not isinstance(text, str):
+        raise HowdahError(f"explain takes one string, not {quoted(text)}.")
+    for name in {label, against} - {None, *state.labels}:
+        raise HowdahError(f"The model has no label {quoted(name)}. Its labels are {listed(state.labels)}.")
+    if label is not None and label == against:
+        raise HowdahError(f"`label` and `against` are both {quoted(label)}. Name two different labels.")
+    texts = Texts.from_strings([text])
+    answers = answer(state, texts)
+    if not answers.known[0]:
+        return Explanation(text)
+    ranking = answers.ranking(2)[0]
+    rival = None if against is None else state.labels.index(against)
+    first = ranking[int(ranking[0] == rival)] if label is None else state.labels.index(label)
+    second = ranking[int(ranking[0] == first)] if rival is None else rival
+    sides = {first: 1} if state.settings.multi_label and against is None else {first: 1, second: -1}
+    (tokens,) = state.features.bag().words(texts)
+    runs = [(start, start + n) for n in range(1, state.features.ngrams + 1) for start in range(len(tokens) - n + 1)]
+    terms = [" ".join(tokens[start:end]) for start, end in runs]
+    occurrences = Counter(terms)
+    weights = _contributions(state, texts, occurrences, sides)
+    shares = np.zeros(len(tokens))
+    for term, (start, end) in zip(terms, runs, strict=True):
+        shares[start:end] += weights.get(term, 0) / occurrences[term] / (end - start)
+    return Explanation(
+        text,
+        state.labels[first],
+        state.labels[second] if len(sides) > 1 else None,
+        float(answers.probabilities[0, first]),
+        float(sum(sign * answers.scores[0, side] for side, sign in sides.items())),
+        float(sum(sign * state.scorer.biases[side] for side, sign in sides.items())),
+        tuple(sorted(weights.items(), key=lambda pair: -pair[1])),
+        tuple(zip(*_places(text, tokens, state.features), shares.tolist(), strict=True)),
+    )
+
+
+def _contributions(state: State, texts: Texts, occurrences: Counter[str], sides: dict[int, int]) -> dict[str, float]:
+    scorer, terms = state.scorer, list(occurrences)
+    hashes = Bag("whitespace", 1).feature_hashes(Texts.from_strings(terms))
+    features = scorer.find(hashes)
+    _, known, known_values = state.kernel.bag().vectors(texts)
+    value_of = dict(zip(known.tolist(), known_values.tolist(), strict=True))
+    counts = (features >= 0) | state.weighting.scores_unknown_words
+    values = [value_of.get(feature, occurrences[term]) for feature, term in zip(features.tolist(), terms, strict=True)]
+    weights = sum(
+        sign * scorer.weights(features, state.features.groups_of(hashes), side) for side, sign in sides.items()
+    )
+    contributions = np.multiply(values, weights).tolist()
+    return {term: value for term, value, kept in zip(terms, contributions, counts, strict=True) if kept}
+
+
+def _places(text: str, tokens: list[str], features: Features) -> tuple[list[int], list[int]]:
+    """Where each token starts and ends. Folding changes lengths, so each grapheme is folded to see what it gives."""
+
+    def sizes(strings: list[str]) -> Array:
+        return starts_of(np.array([len(unicodedata.normalize("NFD", string)) for string in strings]))
+
+    graphemes = regex.findall(r"\s|\X", text)
+    folded = sizes(["".join(parts) for parts in features.bag().words(Texts.from_strings(graphemes))])
+    original, edges = starts_of(np.array(list(map(len, graphemes)))), sizes(tokens)
+    starts = original.take(np.searchsorted(folded, edges[:-1], "right") - 1, mode="clip")
+    return starts.tolist(), original.take(np.searchsorted(folded, edges[1:]), mode="clip").tolist()

@@ -1,0 +1,97 @@
+"""Predicting: answers in memory, as records, or as a file with a row for each input row."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+
+from howdah.arrays import Array
+from howdah.core.predictions import Predictions, Wanted
+from howdah.core.scoring import answer, answer_batches
+from howdah.core.state import State
+from howdah.corpus.write import TableWriter, table_writer, with_others
+from howdah.documents.batch import Batch
+from howdah.documents.corpus import Corpus
+from howdah.documents.memory import Column, as_corpus
+from howdah.kernels.tokenize import Texts
+from howdah.output import PathLike
+from howdah.parallel import thread_count
+
+# So few that making Arrow batches of them would take longer than scoring them.
+FEW_TEXTS, FEW_CHARACTERS = 32, 30_000
+
+
+def predict_labels(state: State, texts: Corpus | Column, wanted: Wanted, threads: int | None) -> list[Any]:
+    return [label for answers in _predict(state, texts, threads) for label in answers.results(wanted.threshold)]
+
+
+def predict_array(
+    state: State, texts: Corpus | Column, name: Literal["probabilities", "scores"], threads: int | None
+) -> Array:
+    parts = (getattr(answers, name) for answers in _predict(state, texts, threads))
+    return np.concatenate([np.empty((0, len(state.labels))), *parts])
+
+
+def _predict(state: State, texts: Corpus | Column, threads: int | None) -> Iterator[Predictions]:
+    if few := _few(texts):
+        return iter([answer(state, few)])
+    request = state.request(thread_count(threads), labelled=False, row_ids=False)
+    return (answers for _, answers in answer_batches(state, as_corpus(texts).batches(request), request.threads))
+
+
+def predict_records(state: State, texts: Corpus | Column, wanted: Wanted, threads: int) -> Iterator[dict[str, Any]]:
+    if few := _few(texts):
+        return iter(answer(state, few).records(list(range(few.size)), wanted))
+    batches = as_corpus(texts).batches(state.request(threads, labelled=False, row_ids=True))
+    answered = answer_batches(state, batches, threads)
+    return (row for batch, answers in answered for row in answers.records(batch.ids.to_pylist(), wanted))
+
+
+def predict_to(state: State, corpus: Corpus, path: PathLike, wanted: Wanted, keep_columns: bool, threads: int) -> int:
+    corpus.check_output(path)
+    request = state.request(threads, labelled=False, row_ids=True, other_columns=keep_columns)
+    with table_writer(path) as writer:
+        write_answers(state, corpus.batches(request), writer, wanted, threads)
+    return writer.rows
+
+
+def _few(texts: object) -> Texts | None:
+    if not isinstance(texts, list) or len(texts) > FEW_TEXTS:
+        return None
+    are_short = all(type(text) is str and len(text) < FEW_CHARACTERS for text in texts)
+    return Texts.from_strings(texts) if are_short else None
+
+
+def write_answers(state: State, batches: Iterable[Batch], writer: TableWriter, wanted: Wanted, threads: int) -> None:
+    for batch, answers in answer_batches(state, batches, threads):
+        if writer.suffix == ".jsonl":
+            writer.write_records(answers.records(batch.ids.to_pylist(), wanted), batch.others)
+        else:
+            writer.write(answer_table(batch, answers, wanted))
+    if not writer.rows:  # the columns, at least
+        nothing = pa.array([], pa.large_string())
+        writer.write(answer_table(Batch(nothing, ids=nothing), answer(state, Texts.from_strings([])), wanted))
+
+
+def answer_table(batch: Batch, answers: Predictions, wanted: Wanted) -> pa.Table:
+    """The columns id, label and probability; label_2, probability_2 and so on; the scores; the input's own."""
+    names, unknown = pa.array(answers.names[:-1].tolist()), ~answers.known
+    winners = answers.winners(wanted.threshold)
+    columns = {
+        "id": batch.ids,
+        "label": names.take(pa.array(winners, mask=winners < 0)),
+        "probability": pa.array(answers.confidences, mask=unknown),
+    }
+    if answers.is_multi_label:
+        columns["labels"] = pa.array(answers.label_lists(wanted.threshold), pa.list_(names.type))
+    if wanted.top:
+        best = answers.ranking(wanted.top)
+        chances = np.take_along_axis(answers.probabilities, best, axis=1)
+        # Below the threshold the label is empty, so the first choice needs a column of its own.
+        for rank in range(0 if wanted.threshold else 1, best.shape[1]):
+            columns[f"label_{rank + 1}"] = names.take(pa.array(best[:, rank], mask=unknown))
+            columns[f"probability_{rank + 1}"] = pa.array(chances[:, rank], mask=unknown)
+    if wanted.scores:
+        columns |= {f"score_{name}": scores for name, scores in zip(answers.names, answers.scores.T, strict=False)}
+    return with_others(pa.table(columns), batch.others)

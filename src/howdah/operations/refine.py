@@ -1,0 +1,170 @@
+"""`train --refine`: adds an SVM's correction to a Bayes model, if documents that both have not seen show a gain.
+
+The texts are dealt into *parts* by their hash. For each of the first few parts (the *folds*), a Bayes model and an SVM
+are trained on the rest and score that part. Those scores decide how much to add of one more SVM, trained on all.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from howdah.arrays import Array
+from howdah.core.kinds import Kind
+from howdah.core.state import State
+from howdah.documents.batch import Batch
+from howdah.kernels.sparse import row_of_cells
+from howdah.kernels.tokenize import Texts, Vocabulary
+from howdah.learning.count.counting import LabelCodes, count, finish_counting
+from howdah.learning.count.sample import Sample
+from howdah.learning.refine.shuffling import shuffled
+from howdah.learning.refine.svm import corrected, train_svm
+from howdah.learning.score.evidence import Evidence
+from howdah.learning.score.scorer import Scorer
+from howdah.learning.sums.arithmetic import positions
+from howdah.learning.sums.counts import Counts
+from howdah.learning.tune.calibration import calibrate
+from howdah.learning.tune.combining import carried_over
+from howdah.learning.tune.softmax_fit import Prior, fit_softmax
+from howdah.learning.tune.thresholds import choose_thresholds
+from howdah.learning.tune.trials import count_right
+from howdah.learning.weigh.weighted import WeightedTable
+from howdah.parallel import map_in_threads
+
+Batches = Callable[[], Iterable[Batch]]
+
+FOLDS = 5
+FOLD_CELLS = 60_000_000  # more than one fold is judged only while a pass over all of them reads fewer cells
+MOST_HELD_BACK, MOST_SCORES = 20_000, 4_000_000  # texts, and texts times labels: enough to fit a few numbers
+FEWEST_HELD_BACK = 50  # with fewer, a gain could be chance
+
+# Of the shares of Bayes and of the SVM, and of a shift of all labels. That of Bayes stays positive, to divide by.
+SHARES = Prior(np.array([0.5, 1, 0]), np.array([1, 3, 3]), np.array([0.01, 0, -np.inf]), offset_deviation=0.3)
+
+
+@dataclass(frozen=True)
+class HeldBack:
+    """The held-back texts that can be judged."""
+
+    bayes: Array  # (texts, labels) scores
+    svm: Array  # (texts, labels) scores
+    evidence: Evidence
+    targets: Array  # (texts, labels)
+    tried: int  # with those that cannot be judged
+
+    @classmethod
+    def joined(cls, folds: list["HeldBack"]) -> "HeldBack":
+        return cls(
+            np.concatenate([fold.bayes for fold in folds]),
+            np.concatenate([fold.svm for fold in folds]),
+            Evidence.joined(fold.evidence for fold in folds),
+            np.concatenate([fold.targets for fold in folds]),
+            sum(fold.tried for fold in folds),
+        )
+
+
+def refine(state: State, batches: Iterable[Batch], threads: int, memory: int) -> State:
+    """`batches` are the documents that `state` was trained on."""
+    folds, parts = _plan(state.counts)
+    with shuffled(batches, state.features) as corpus:
+
+        def documents(part: int | None, held_back: bool = False) -> Iterator[Batch]:
+            for batch, fingerprints in corpus.ranges():
+                is_in_part = fingerprints % np.uint64(parts) == (parts if part is None else part)
+                if len(kept := batch.filter(pa.array(is_in_part == held_back))):
+                    yield kept
+
+        def run(fold: int | None) -> Scorer | HeldBack | None:
+            if fold is None:
+                return _svm(state, state.table(), partial(documents, None))
+            return _judge(state, partial(documents, fold), list(documents(fold, held_back=True)), memory)
+
+        svm, *results = map_in_threads(run, [None, *range(folds)], threads)
+    judged = [result for result in results if isinstance(result, HeldBack)]
+    if sum(len(fold.targets) for fold in judged) < FEWEST_HELD_BACK or not isinstance(svm, Scorer):
+        return state
+    return _blend(state, svm, HeldBack.joined(judged))
+
+
+def without_refinement(state: State, threads: int) -> State:
+    if state.unrefined is None:
+        return state
+    state.counts.check()
+    return State.of(state.table(threads), replace(state.given, refine=False), state.unrefined, state.columns)
+
+
+def _plan(counts: Counts) -> tuple[int, int]:
+    """The number of folds, and of parts. A large corpus has more parts, so that each is smaller."""
+    row_sizes = np.diff(counts.row_starts)
+    # Each document that holds a feature makes a pass read that feature's whole row.
+    cells_in_a_pass = (np.repeat(row_sizes, row_sizes) * counts.cell_documents).sum()
+    folds = int(np.clip(FOLD_CELLS // cells_in_a_pass, 1, FOLDS))
+    most_held_back = min(MOST_HELD_BACK, MOST_SCORES // len(counts.labels) + 1)
+    return folds, max(FOLDS, counts.documents * folds // most_held_back)
+
+
+def _svm(bayes: State, table: WeightedTable, batches: Batches) -> Scorer:
+    return train_svm(batches, table, bayes.given, bayes.scorer, bayes.recipe.calibration.slope)
+
+
+def _judge(state: State, rest: Batches, held_back: list[Batch], memory: int) -> HeldBack | None:
+    """Scores the held-back documents by a Bayes model and an SVM of the rest. None if either side is too small."""
+
+    def count_rest(idf: Vocabulary | None) -> tuple[Counts, Sample]:
+        return count(rest(), state.given, state.features, 1, idf, memory)
+
+    counts, sample = count_rest(None)
+    if not held_back or len(counts.labels) < 2 or not len(counts.hashes):
+        return None
+    table, _ = finish_counting(count_rest, counts, sample, state.weighting, 1)
+    bayes = State.of(table, state.given, carried_over(state.recipe, state.labels, counts.labels))
+    svm = replace(bayes, scorer=_svm(bayes, table, rest))
+
+    texts = Texts.from_arrow(pa.concat_arrays([batch.texts for batch in held_back]))
+    starts, codes = LabelCodes(state.labels).encode(pa.concat_arrays([batch.labels for batch in held_back]))
+    targets = np.zeros((texts.size, len(state.labels)))
+    targets[row_of_cells(starts), codes] = 1
+    columns = positions(bayes.labels, state.labels)
+
+    def widened(scores: Array) -> Array:
+        """A label that the rest lacks gets the text's lowest score."""
+        wide = np.repeat(scores.min(axis=1, keepdims=True), len(state.labels), axis=1)
+        wide[:, columns] = scores
+        return wide
+
+    (bayes_scores, evidence), (svm_scores, _) = bayes.kernel.score(texts), svm.kernel.score(texts)
+    fair = evidence.known & targets[:, columns].any(axis=1)
+    return HeldBack(
+        widened(bayes_scores[fair]), widened(svm_scores[fair]), evidence.take(fair), targets[fair], texts.size
+    )
+
+
+def _blend(state: State, svm: Scorer, held: HeldBack) -> State:
+    """Fits logits = (a * calibrated Bayes + b * SVM + offsets) / length, and divides that by what multiplies Bayes."""
+    independent, slope = state.given.multi_label, state.recipe.calibration.slope
+    terms = np.stack([held.bayes * slope, held.svm, np.ones_like(held.svm)])
+    if not independent:
+        terms -= terms.mean(axis=2, keepdims=True)
+    factors = 1 / held.evidence.length
+    shares, offsets = fit_softmax(terms * factors[:, None], held.targets, SHARES, factors, independent)
+    bayes_share, svm_share, shift = shares
+    slope *= bayes_share
+    svm_share, offsets = svm_share / slope, (offsets + shift) / slope
+
+    scores = held.bayes + svm_share * held.svm + offsets
+    right = count_right(scores, held.targets)
+    # The offsets alone may gain, and that is not the SVM's doing.
+    if right <= max(count_right(held.bayes + offsets, held.targets), count_right(held.bayes, held.targets)):
+        return state
+    calibration = calibrate(scores, held.evidence, held.targets, slope, 0.5, independent)
+    recipe = replace(
+        state.recipe,
+        calibration=calibration,
+        thresholds=choose_thresholds(calibration, scores, held.evidence, held.targets),
+        estimated_accuracy=right / held.tried,
+        texts_left_out=held.tried,
+    )
+    scorer, given = corrected(state.scorer, svm, svm_share, offsets), replace(state.given, refine=True)
+    return replace(state, kind=Kind.REFINED, given=given, recipe=recipe, scorer=scorer, unrefined=state.recipe)

@@ -1,0 +1,102 @@
+"""`howdah.split`: a corpus written out again as a training set and a test set."""
+
+import os
+from contextlib import ExitStack
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howdah.arrays import Array, starts_of
+from howdah.corpus.read import read
+from howdah.corpus.write import CORPUS_SUFFIXES, checked_suffix, table_writer
+from howdah.documents.batch import Batch
+from howdah.documents.corpus import Corpus, Request
+from howdah.documents.labels import label_hashes
+from howdah.documents.spool import rereadable
+from howdah.errors import HowdahError
+from howdah.kernels.tokenize import Texts
+from howdah.learning.features import Features
+from howdah.operations.convert import corpus_table
+from howdah.output import PathLike
+
+
+def split(
+    corpus: Corpus | PathLike,
+    train: PathLike,
+    test: PathLike,
+    *,
+    test_share: float = 0.2,
+    seed: int = 0,
+    keep_columns: bool = False,
+    multi_label: bool = False,
+) -> tuple[int, int]:
+    """Splits each label at random, with all copies of a text on one side. Returns the size of each part.
+
+    Args:
+        corpus: A path, or what `howdah.read` gave.
+        train, test: The files to write, as for `convert`.
+        test_share: The share of each label that is for testing.
+        seed: Another seed gives another split.
+        keep_columns, multi_label: As for `convert`.
+    """
+    if not 0 < test_share < 1:
+        raise HowdahError(f"--test-share must lie between 0 and 1, not {test_share:g}.")
+    if os.path.realpath(train) == os.path.realpath(test):
+        raise HowdahError("--train and --test name the same file.")
+    corpus = corpus if isinstance(corpus, Corpus) else read(corpus)
+    for path in (train, test):
+        corpus.check_output(path)
+        checked_suffix(path, CORPUS_SUFFIXES)
+    request = Request(other_columns=keep_columns, row_ids=False, multi_label=multi_label)
+    with rereadable(corpus) as corpus, ExitStack() as stack:
+        keys = [(_fingerprints(batch), _label_hashes(batch)) for batch in corpus.batches(request)]
+        if not keys:
+            raise corpus.no_documents()
+        fingerprints, labels = map(np.concatenate, zip(*keys, strict=True))
+        in_test = _draw(fingerprints, labels, test_share, seed)
+        if not in_test.any():
+            raise HowdahError("No label has enough different texts to give one to the test set. Raise --test-share.")
+        writers = [stack.enter_context(table_writer(path, CORPUS_SUFFIXES)) for path in (train, test)]
+        for batch in corpus.batches(request):
+            chosen, in_test = in_test[: len(batch)], in_test[len(batch) :]
+            writers[0].write(corpus_table(batch).filter(~chosen))
+            writers[1].write(corpus_table(batch).filter(chosen))
+        for writer in writers:  # a full disk must show before either file takes its place
+            writer.close()
+            writer.file.flush()
+    return writers[0].rows, writers[1].rows
+
+
+def _fingerprints(batch: Batch) -> Array:
+    return Features().bag().identify(Texts.from_arrow(batch.texts))[0]
+
+
+def _label_hashes(batch: Batch) -> Array:
+    """A document with several labels is split by its first."""
+    labels = pc.list_element(batch.labels, 0) if pa.types.is_list(batch.labels.type) else batch.labels
+    return label_hashes(labels.to_pylist())
+
+
+def _draw(fingerprints: Array, labels: Array, share: float, seed: int) -> Array:
+    """Whether each document is for testing. All three arrays are (documents,).
+
+    The copies of a text are one *group*. Groups are lined up by label, and at random within a label. A group is for
+    testing if its middle lies in the first `share` of its label's documents.
+    """
+    _, group_of, sizes = np.unique(fingerprints, return_inverse=True, return_counts=True)
+    strata = np.full(len(sizes), np.iinfo(np.uint64).max, np.uint64)
+    np.minimum.at(strata, group_of, labels)  # a group with several labels goes by one of them
+    order = np.lexsort((np.random.PCG64(seed % 2**64).random_raw(len(sizes)), strata))
+    strata, sizes = strata[order], sizes[order]
+
+    # These are positions in that line, counted in documents.
+    edges = starts_of(sizes)
+    starts, ends = edges[:-1], edges[1:]
+    label_starts = edges[np.searchsorted(strata, strata, "left")]
+    label_ends = edges[np.searchsorted(strata, strata, "right")]
+
+    is_early = starts - label_starts + sizes / 2 <= share * (label_ends - label_starts)
+    is_last = ends == label_ends  # which always stays for training
+    in_test: Array = (is_early & ~is_last)[np.argsort(order)][group_of]
+    return in_test

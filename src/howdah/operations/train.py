@@ -1,0 +1,56 @@
+"""Training: count, tune and weigh."""
+
+from contextlib import nullcontext
+from dataclasses import replace
+
+from howdah.core.state import State
+from howdah.documents.corpus import Corpus, Request
+from howdah.documents.labels import as_text
+from howdah.documents.spool import rereadable
+from howdah.documents.tally import ColumnNames
+from howdah.errors import HowdahError, quoted
+from howdah.learning.count.counting import CountPass, count, finish_counting
+from howdah.learning.count.spilling import memory_bound
+from howdah.learning.features import Features
+from howdah.learning.sums.counts import Counts
+from howdah.learning.tune.tuning import tune
+from howdah.learning.weigh.weightings import WEIGHTINGS
+from howdah.settings import Settings
+
+
+def train(corpus: Corpus, settings: Settings, threads: int, memory: int | str | None = None) -> State:
+    bayes, features, bound = replace(settings, refine=False), Features.of(settings), memory_bound(memory)
+    request = Request(threads=threads, row_ids=False, multi_label=settings.multi_label)
+    reads_again = settings.refine or WEIGHTINGS[settings.weighting].passes > 1
+    with rereadable(corpus) if reads_again else nullcontext(corpus) as corpus:
+        state = learn(
+            lambda idf: count(corpus.batches(request), bayes, features, threads, idf, bound), bayes, corpus, threads
+        )
+        if not settings.refine:
+            return state
+        from howdah.operations.refine import refine
+
+        return refine(state, corpus.batches(request), threads, bound)
+
+
+def learn(count_pass: CountPass, settings: Settings, corpus: Corpus, threads: int) -> State:
+    """All of training but the counting itself."""
+    counts, sample = count_pass(None)
+    _check_trainable(counts, settings, corpus)
+    table, sample = finish_counting(count_pass, counts, sample, WEIGHTINGS[settings.weighting], threads)
+    return State.of(table, settings, tune(sample, table, settings), ColumnNames.agreed(corpus.tally.columns))
+
+
+def _check_trainable(counts: Counts, settings: Settings, corpus: Corpus) -> None:
+    if not counts.labels:
+        raise corpus.no_documents()
+    if len(counts.labels) == 1:
+        raise HowdahError(
+            f"There is only one label, {quoted(counts.labels[0])}, in {corpus.name}. "
+            "A classifier needs documents of at least two labels."
+        )
+    if settings.multi_label and list(map(as_text, counts.labels)) in (["0", "1"], ["false", "true"]):
+        raise HowdahError("The labels are rows of 0 and 1. Give each document the list of its labels' names.")
+    if not len(counts.hashes):
+        cure = "Lower --min-df or --min-count." if settings.prunes else "Check --text-column."
+        raise HowdahError(f"There are no words to learn from in {corpus.name}. {cure}")

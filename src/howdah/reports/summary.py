@@ -1,0 +1,54 @@
+"""A model in a few sentences, or as JSON."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from howdah.core.state import State
+from howdah.errors import listed, quoted
+
+FEWEST_TEXTS_FOR_ESTIMATE = 20
+AMPLE_TEXTS = 1000
+
+
+def describe(state: State) -> Iterator[str]:
+    """What a model holds, what tuning chose, and what to expect of it."""
+    recipe = state.recipe
+    origin = (
+        "Mahout: without counts, it cannot be calibrated or updated"
+        if state.kind.is_imported
+        else f"{state.counts.documents:,} documents"
+    )
+    yield f"{len(state.labels):,} labels and {len(state.scorer.hashes):,} features, from {origin}."
+    if state.settings.algorithm == "auto":
+        names = [f"{part.algorithm} at alpha {part.alpha:g} ({share:.0%})" for part, share in recipe.shares().items()]
+        yield f"Scoring: a blend, led by {' and '.join(names[:2])}."
+    else:
+        yield f"Scoring: {state.settings.formula} at alpha {state.settings.alpha:g}."
+    if columns := state.columns:
+        yield f"In a table, it takes the text from {listed(columns.texts)}, and the label from {quoted(columns.label)}."
+    if state.settings.refine:
+        yield "Refined: a linear SVM corrects that."
+    if state.kind.is_compact:
+        yield "It is compact: it predicts and explains, but keeps no words and cannot be updated."
+    accuracy, texts = recipe.estimated_accuracy, recipe.texts_left_out
+    if accuracy is not None and texts < FEWEST_TEXTS_FOR_ESTIMATE:
+        yield "There are too few different texts to tell what accuracy to expect."
+    elif accuracy is not None:
+        what = "of first labels right" if state.settings.multi_label else "right"
+        how = "that were held back" if state.settings.refine else "left out in turn"
+        yield f"Expect about {min(accuracy, 0.99):.0%} {what} on text like this (from {texts:,} texts {how})."
+    elif not state.kind.is_compact and texts < min(state.counts.documents / 4, AMPLE_TEXTS):
+        yield f"It has outgrown the {texts:,} texts that it was tuned on. Training again may make it better."
+
+
+def summarise(state: State) -> dict[str, Any]:
+    return {
+        "documents": state.counts.documents,
+        "labels": list(state.labels),
+        "features": len(state.scorer.hashes),
+        "kind": state.kind.value,
+        "settings": asdict(state.settings),
+        "estimated_accuracy": state.recipe.estimated_accuracy,
+        "blend": [asdict(part) for part in state.recipe.parts],
+    }

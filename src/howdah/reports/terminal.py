@@ -1,0 +1,153 @@
+"""Evaluations, explanations and audits for a terminal."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from howdah.evaluation.evaluation import Evaluation, Figures
+from howdah.evaluation.multi_label import MultiLabelEvaluation
+from howdah.operations.audit import Audit
+from howdah.operations.explain import Explanation
+from howdah.output import UNKNOWN_LABEL, printable
+
+FOR, AGAINST = "green", "red"
+MOST_MATRIX_LABELS = 30
+CONFUSIONS_SHOWN = 20
+
+
+def report(evaluation: Evaluation, width: int) -> Iterator[RenderableType]:
+    yield _label_table(evaluation)
+    yield ""
+    if isinstance(evaluation, MultiLabelEvaluation):
+        precisions = ", ".join(f"at {k} {value:.2%}" for k, value in evaluation.precision_at.items())
+        yield Text(f"Micro F1 {evaluation.micro_f1:.2%}, macro F1 {evaluation.macro_f1:.2%}", "bold")
+        yield f"Precision {precisions} ({evaluation.documents:,} documents, {evaluation.unknown:,} unknown)"
+        yield f"Calibration error of the first label {evaluation.calibration_error:.1%}"
+        return
+    yield _matrix(evaluation, width) or _worst_confusions(evaluation)
+    yield ""
+    yield _coverage_table(evaluation)
+    yield ""
+    yield Text.assemble(
+        (f"Accuracy {evaluation.accuracy:.2%}", "bold"),
+        f" ({evaluation.correct:,} of {evaluation.documents:,} right, {evaluation.unknown:,} unknown)",
+        f"\nKappa {evaluation.kappa:.3f}, calibration error {evaluation.calibration_error:.1%}",
+    )
+
+
+def plain(value: object, style: str = "") -> Text:
+    """Users' text, in which neither markup nor escape codes act."""
+    return Text(UNKNOWN_LABEL if value is None else printable(value), style)
+
+
+def table(*headings: str, numeric: range = range(0)) -> Table:
+    result = Table(box=None, pad_edge=False, header_style="bold")
+    for index, heading in enumerate(headings):
+        result.add_column(heading, justify="right" if index in numeric else "left", overflow="fold")
+    return result
+
+
+def _label_table(evaluation: Evaluation) -> Table:
+    def cells(figures: Figures) -> list[str]:
+        return [f"{figures.precision:.1%}", f"{figures.recall:.1%}", f"{figures.f1:.1%}", f"{figures.documents:,}"]
+
+    result = table("label", "precision", "recall", "F1", "documents", numeric=range(1, 5))
+    known = set(evaluation.model_labels)
+    for label, figures in evaluation.per_label.items():
+        result.add_row(plain(label) + ("" if label in known else " (not in the model)"), *cells(figures))
+    result.add_row("mean of labels (macro)", *cells(evaluation.macro), style="bold")
+    result.add_row("all documents (micro)", *cells(evaluation.micro), style="bold")
+    return result
+
+
+def _coverage_table(evaluation: Evaluation) -> Table:
+    result = table("--threshold", "answered", "of those, right", numeric=range(3))
+    for row in evaluation.coverage:
+        result.add_row(f"{row['threshold']:.2f}", f"{row['coverage']:.1%}", f"{row['accuracy']:.1%}")
+    return result
+
+
+def _matrix(evaluation: Evaluation, width: int) -> Text | None:
+    """None where the matrix does not fit. Labels are numbered, and each column is only as wide as it must be."""
+    labels = evaluation.labels
+    if len(labels) > MOST_MATRIX_LABELS:
+        return None
+    headings = [*map(str, range(1, len(labels) + 1)), "?"]
+    rows = evaluation.confusion
+    widths = [max(len(str(cell)) for cell in column) for column in zip(headings, *rows, strict=True)]
+    room = width - sum(widths) - len(widths) - 4
+    if room < 0:
+        return None
+    matrix = Text("Confusion matrix: a row for each true label, a column for each answer, ? for unknown\n")
+    matrix.append("  " + "".join(f" {heading:>{size}}" for heading, size in zip(headings, widths, strict=True)), "bold")
+    for index, (label, row) in enumerate(zip(labels, rows, strict=True)):
+        matrix.append(f"\n{index + 1:>2}", "bold")
+        for column, (count, size) in enumerate(zip(row, widths, strict=True)):
+            style = "dim" if not count else "green" if column == index else "red" if count * 20 >= sum(row) else ""
+            matrix.append(f" {count or '.':>{size}}", style)
+        name = plain(label)
+        name.truncate(max(room, 1), overflow="ellipsis")
+        matrix.append("  ").append(name)
+    return matrix
+
+
+def _worst_confusions(evaluation: Evaluation) -> RenderableType:
+    confusions = evaluation.worst_confusions(CONFUSIONS_SHOWN)
+    result = table("Worst confusions: true label", "answer", "documents", numeric=range(2, 3))
+    for truth, answer, count in confusions:
+        result.add_row(plain(truth), plain(answer), f"{count:,}")
+    return result if confusions else "No confusions."
+
+
+def explanation_report(explanation: Explanation, words: int) -> Iterator[RenderableType]:
+    if explanation.probability is None:
+        yield f"{UNKNOWN_LABEL}: the model knows none of these words."
+        return
+    label, other = (
+        plain(explanation.label, FOR),
+        plain("the rest" if explanation.runner_up is None else explanation.runner_up, AGAINST),
+    )
+    chance = min(explanation.probability, 0.999)
+    yield Text.assemble(
+        label, f" (probability {chance:.3f}) over ", other, f", by a margin of {explanation.margin:.3g}\n"
+    )
+    coloured = Text()
+    for piece, weight in explanation.pieces():
+        style = "" if abs(weight) < 0.08 else (FOR if weight > 0 else AGAINST) + " bold reverse" * (abs(weight) > 0.5)
+        coloured.append("\n".join(map(printable, piece.replace("\r", "").replace("\t", " ").split("\n"))), style)
+    yield coloured + "\n"
+    strongest = [pair for pair in explanation.words[:words] if pair[1] > 0]
+    strongest += [pair for pair in explanation.words[-words:] if pair[1] < 0]
+    listing = table("weight", "word", numeric=range(1))
+    for term, weight in strongest:
+        listing.add_row(f"{weight:+.3g}", plain(term), style=FOR if weight > 0 else AGAINST)
+    if rest := len(explanation.words) - len(strongest):
+        total = sum(weight for _, weight in explanation.words) - sum(weight for _, weight in strongest)
+        listing.add_row(f"{total:+.3g}", f"({rest:,} more)", style="dim")
+    listing.add_row(f"{explanation.constant:+.3g}", "(the constant term)", style="dim")
+    yield listing
+
+
+def audit_report(audit: Audit, top: int) -> Iterator[RenderableType]:
+    def excerpt(text: str) -> Text:
+        return plain(shorten(text, 70))
+
+    suspects = table("id", "label", "suggested", "probability", "text", numeric=range(3, 4))
+    for suspect in audit.suspects:
+        names = map(plain, (suspect.id, suspect.label, suspect.suggested))
+        suspects.add_row(*names, f"{min(suspect.probability, 0.999):.3f}", excerpt(suspect.text))
+    yield suspects if audit.suspects else "No label looks wrong."
+    conflicts = table("the same text", "under different labels")
+    for conflict in audit.conflicts[:top]:
+        firsts = {label: id for id, label in reversed(conflict.documents)}
+        conflicts.add_row(excerpt(conflict.text), plain(", ".join(f"{label} ({id})" for label, id in firsts.items())))
+    if audit.conflicts:
+        yield f"\nTexts with more than one label: {len(audit.conflicts):,}"
+        yield conflicts
+
+
+def shorten(text: str, width: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= width else text[: width - 1] + "…"

@@ -1,0 +1,54 @@
+"""Brings a file of any released format up to the newest, a version at a time.
+
+Each step spells out the names of its own two formats, so that it goes on working when the schema moves on.
+"""
+
+from collections.abc import Callable
+
+from howdah.storage.schema import FORMAT_VERSION, Stored
+
+
+def _from_format_1(old: Stored) -> Stored:
+    """Names the kind, sets the features apart from the settings, and sorts the arrays into sections."""
+    description, settings = old.description, dict(old.description["settings"])
+    features = {"tokenizer": settings.pop("tokenizer"), "ngrams": settings.pop("ngrams"), "tables": 1}
+    kind = _kind_in_format_1(old)
+
+    cells = ["label_documents", "row_starts", "cell_labels", "cell_sums", "cell_documents"]
+    per_label, coded = ["label_terms", "label_scales", "biases"], ["cell_terms", "query_idf", "feature_terms"]
+    names = {f"sums.{name}": name for name in ["hashes", "term_starts", "term_bytes", *cells]}
+    if settings["multi_label"]:
+        names |= {f"total.{name}": f"total_{name}" for name in cells}
+    if kind.startswith("compact"):
+        deflated = ["hash_steps", "orders", "row_sizes", "cell_labels", *coded]
+        names |= {f"packed.{name}": f"{name}_packed" for name in deflated}
+        names |= {f"packed.{name}": name for name in ["hash_bits", *per_label, *(f"{x}_values" for x in coded)]}
+    else:
+        names |= {f"scorer.{name}": name for name in ["directory", *coded, *per_label]}
+
+    # Format 1 wrote a tuned alpha like a given one. It stays fixed, as it did then.
+    description = {"columns": None, **description, "kind": kind, "settings": settings, "features": features}
+    return Stored(description, {new: old.arrays[name] for new, name in names.items()}, 2)
+
+
+def _kind_in_format_1(old: Stored) -> str:
+    settings, is_imported = old.description["settings"], not old.arrays["label_documents"].any()
+    if not len(old.arrays["hashes"]):
+        return "compact-imported" if is_imported else "compact"
+    if is_imported:
+        return "imported"
+    if old.description["unrefined"]:
+        return "refined"
+    if settings["min_df"] > 1 or settings["min_count"] > 1:
+        return "pruned"
+    return "two-pass" if settings["weighting"] == "twcnb" else "full"
+
+
+# From each version to the next.
+MIGRATIONS: dict[int, Callable[[Stored], Stored]] = {1: _from_format_1}
+
+
+def migrated(stored: Stored) -> Stored:
+    while stored.version != FORMAT_VERSION:
+        stored = MIGRATIONS[stored.version](stored)
+    return stored
