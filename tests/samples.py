@@ -7,6 +7,7 @@ from pathlib import Path
 from hypothesis import strategies as st
 
 import howdah
+from howdah.documents.corpus import Request
 from howdah.kernels.tokenize import Bag, Texts
 
 ROOT = Path(__file__).parent.parent
@@ -68,10 +69,22 @@ def words(text, tokenizer="unicode"):
     return Bag(tokenizer, 1).words(Texts.from_strings([text]))[0]
 
 
-def rows_of(*paths, **options):
+def rows_of(*paths, multi_label=False, **options):
     """The (label, text) pairs in some files."""
-    batches = howdah.read(*paths, **options).batches()
+    batches = howdah.read(*paths, **options).batches(Request(multi_label=multi_label))
     return [row for b in batches for row in zip(b.labels.to_pylist(), b.texts.to_pylist(), strict=True)]
+
+
+def texts_of(*paths, **options):
+    """The texts that a model would be asked about."""
+    return [text for b in howdah.read(*paths, **options).batches(Request(False)) for text in b.texts.to_pylist()]
+
+
+def plant(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    return root
 
 
 def file_bytes(model):

@@ -25,7 +25,7 @@ models = {
     "refined": howdah.train(*echoing_corpus(200), refine=True, ngrams=1),
     "multi-label": howdah.train(*multi_label_corpus(60), multi_label=True, ngrams=1),
     "compact": howdah.train(*plain).compact("1MB"),
-    "columns": Model(replace(state_of(howdah.train(*plain)), columns=ColumnNames(("subject", "body"), "team"))),
+    "columns": Model(replace(state_of(howdah.train(*plain)), columns=ColumnNames(("subject", "body"), ("team",)))),
     "imported": import_model(GOLDEN / "cbayes_ng1/model", "cbayes"),
 }
 assert models["refined"].settings.refine

@@ -7,17 +7,10 @@ from pyarrow import fs
 
 import howdah
 from howdah import HowdahError
-from tests.samples import rows_of
+from tests.samples import plant, rows_of
 from tests.servers import free_port, listens, wait_until
 
 ROWS = [("a", "one"), ("b", "two")]
-
-
-def plant(root, files):
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
-    return root
 
 
 @pytest.mark.parametrize("kind", ["zip", "tar", "gztar", "xztar"])

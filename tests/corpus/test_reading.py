@@ -9,6 +9,7 @@ import pytest
 
 import howdah
 from howdah import HowdahError
+from howdah.corpus.io import compression
 from tests.samples import random_corpus, rows_of, write_jsonl
 
 ROWS = [("Home Audio", 'a "café'), ("b", "two\twords")]
@@ -55,7 +56,7 @@ def test_a_folder_per_label(tmp_path):
     (batch,) = corpus.batches()
     assert batch.ids.to_pylist() == ["a/1", "a/deep/2", "b/1"]
     assert rows_of(tmp_path) == [("a", "one"), ("a", "two"), ("b", "three")]
-    assert corpus.tally.skipped == {"not in a label's folder": 1}
+    assert corpus.tally.skipped == {"not in a label's folder": 1, "hidden or system file": 1}
 
 
 @pytest.mark.parametrize("content", [TABBED, JSONL])
@@ -91,3 +92,22 @@ def test_json_labels_are_text_whatever_their_type(tmp_path):
     labels = [7, "007", "2020-01-01", True, 1.5, None, " "]
     path = write_jsonl(tmp_path / "data.jsonl", ["some text \ud83d"] * 7, labels)
     assert [label for label, _ in rows_of(path)] == ["7", "007", "2020-01-01", "true", "1.5"]
+
+
+@pytest.mark.parametrize("ending", list(COMPRESSORS)[1:])
+def test_a_later_stream_is_read_after_padding_and_stops_the_run_if_damaged(tmp_path, ending):
+    stream, path = COMPRESSORS[ending](TABBED.encode()), tmp_path / "data"
+    path.write_bytes(stream + bytes(4) + stream + bytes(8))
+    assert rows_of(path) == ROWS * 2
+    for place in (0, 2):
+        path.write_bytes(stream + stream[:place] + b"?" + stream[place + 1 :])
+        with pytest.raises(HowdahError, match="damaged"):
+            rows_of(path)
+
+
+def test_zstd_with_a_skippable_frame_or_a_long_window(tmp_path):
+    packer = compression.zstd.ZstdCompressor(options={compression.zstd.CompressionParameter.window_log: 31})
+    long = packer.compress(TABBED.encode()) + packer.flush()
+    for content in (long, b"\x50\x2a\x4d\x18\x04\0\0\0size" + long):
+        (path := tmp_path / "data.zst").write_bytes(content)
+        assert rows_of(path) == ROWS

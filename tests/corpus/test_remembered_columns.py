@@ -50,12 +50,25 @@ def test_every_model_that_is_made_from_it_remembers(model, saved):
     assert refined.settings.refine
     made = model.update(TEXTS, LABELS), model.forget(TEXTS[:1], LABELS[:1]), model.compact("1MB")
     for other in (*made, howdah.merge(howdah.train(TEXTS, LABELS), model), refined, refined.without_refinement()):
-        assert (state_of(other).columns.texts, state_of(other).columns.label) == (("subject", "body"), "team")
+        assert (state_of(other).columns.texts, state_of(other).columns.labels) == (("subject", "body"), ("team",))
 
 
-def test_flags_that_overrule_nothing_leave_no_trace(saved, base_model):
-    path = saved("\n".join(["v1,v2", *map(",".join, zip(LABELS, TEXTS, strict=True))]), "plain.csv")
-    assert file_bytes(howdah.train(howdah.read(path, text_column="v2", label_column="v1"))) == file_bytes(base_model)
+def test_flags_that_name_the_usual_columns_leave_no_trace(saved, base_model):
+    path = saved("\n".join(["label,body", *map(",".join, zip(LABELS, TEXTS, strict=True))]), "plain.csv")
+    assert file_bytes(howdah.train(howdah.read(path, text_column="body", label_column="label"))) == file_bytes(
+        base_model
+    )
+
+
+@pytest.mark.parametrize(("header", "text", "label"), [("nr,anfrage,team\n", "anfrage", "team"), ("", 2, 3)])
+def test_any_columns_that_flags_chose_are_remembered(saved, header, text, label):
+    path = saved(
+        header + "".join(f"{n},{text},{label}\n" for n, (text, label) in enumerate(zip(TEXTS, LABELS, strict=True)))
+    )
+    model = howdah.train(howdah.read(path, text_column=text, label_column=label))
+    assert model.evaluate(howdah.read(path)).correct == 6
+    assert model.predict(howdah.read(path)) == LABELS
+    assert model.evaluate(howdah.read(saved("day,category,body\nMay,login,password\n", "usual.csv"))).correct == 1
 
 
 @pytest.mark.parametrize(

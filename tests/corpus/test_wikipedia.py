@@ -152,3 +152,9 @@ def test_the_words_are_those_that_a_full_parser_finds(data):
     # The parser runs the lines of a table cell together, and keeps picture options and categories.
     assert (ours & theirs).total() > 0.98 * ours.total()
     assert (ours & theirs).total() > 0.95 * theirs.total()
+
+
+def test_chinese_names_work_where_the_siteinfo_says_category(tmp_path):
+    siteinfo = '<siteinfo><namespaces><namespace key="14">Category</namespace></namespaces></siteinfo>'
+    path = dump(tmp_path, "a [[分类:历史]]", "b [[分類:科学家]]", siteinfo=siteinfo)
+    assert rows_of(path, categories=["历史", "科学家"]) == [("历史", "a"), ("科学家", "b")]

@@ -7,10 +7,12 @@ import functools
 import json
 import random
 import sys
+import tempfile
 import time
 import warnings
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -88,7 +90,7 @@ def tokenizer(chance):
 def sound_models():
     several = howdah.train(TEXTS, [[label, "all"] for label in LABELS], multi_label=True)
     plain = [howdah.train(TEXTS, LABELS, weighting=weighting) for weighting in ("log-tfidf", "mahout")]
-    small = Model(replace(state_of(plain[0].compact("1MB")), columns=ColumnNames(("subject", "body"), "team")))
+    small = Model(replace(state_of(plain[0].compact("1MB")), columns=ColumnNames(("subject", "body"), ("team",))))
     released = [path.read_bytes() for path in sorted(ROOT.glob("tests/data/format-1/c*.howdah"))]
     return [*released, *(model.to_bytes() for model in (*plain, several, small))]
 
@@ -153,7 +155,46 @@ def sequence_files(chance):
         list(sequence_file.parse(data[: chance.randrange(len(data))] if chance.random() < 0.2 else data, "fuzzed"))
 
 
-FUZZERS = {fuzzer.__name__: fuzzer for fuzzer in (tokenizer, model_loader, sequence_files)}
+def read_damaged(chance, name, sound, marks):
+    data = bytearray(sound)
+    for _ in range(chance.choice([1, 2, 6])):
+        place = chance.randrange(len(data) + 1)
+        data[place : place + chance.choice([0, 0, 1, 5])] = chance.choice(
+            [*marks, b"", b"\n", b"\r", b" ", b"\0", b"\xff"]
+        )
+    options = {"skip_bad": chance.random() < 0.5}
+    if name.endswith("sv"):
+        options["quotes"] = chance.choice([None, None, "csv", "backslash", "plain"])
+    with tempfile.TemporaryDirectory() as folder, suppress(howdah.HowdahError):
+        (path := Path(folder, name)).write_bytes(data)
+        corpus = howdah.read(from_={"a": path}, **options) if "mbox" in name else howdah.read(path, **options)
+        howdah.convert(corpus, Path(folder, chance.choice(["b.csv", "b.jsonl", "b.parquet"])), keep_columns=True)
+
+
+def csv_reader(chance):
+    name, separator = chance.choice([("a.csv", b","), ("a.tsv", b"\t")])
+    sound = b'Title\nid,label,text\n1,a,"one, ""two""\nthree"\r\n2,b,5" disk\n'.replace(b",", separator)
+    read_damaged(chance, name, sound, [b'"', b'""', b"\\", b",", b"\t", b";", b"sep=;\n"])
+
+
+def json_reader(chance):
+    rows = [b'{"id": 1, "text": "a\\"\\u00e9", "label": ["x"], "m": {"k": [1.5, null]}}', b'{"text": "b", "label": 2}']
+    name, sound = chance.choice([("a.jsonl", b"\n".join(rows)), ("a.json", b"[%b]" % b",\n".join(rows))])
+    read_damaged(
+        chance, name, sound, [*(bytes([mark]) for mark in b'"\\{}[],:'), b"null", b"\\ud83d", b"9" * 30, b"NaN"]
+    )
+
+
+def mail_reader(chance):
+    sound = (
+        b"From a Mon Jan  1 00:00:00 2024\nSubject: =?utf-8?b?w6k=?= x\nContent-Type: multipart/mixed; boundary=b\n\n"
+        b"--b\nContent-Type: text/html; charset=latin-1\nContent-Transfer-Encoding: quoted-printable\n\n<p>=E9&lt;\n"
+        b"--b\nContent-Transfer-Encoding: base64\n\nb25l\n--b--\n\n"
+    )
+    read_damaged(chance, "a.mbox", sound * 2, [b"=?", b"?=", b"--b", b"<!", b"<![", b"&#", b"From ", b";", b"*=", b"'"])
+
+
+FUZZERS = {x.__name__: x for x in (tokenizer, model_loader, sequence_files, csv_reader, json_reader, mail_reader)}
 
 if __name__ == "__main__":
     name, seconds, seed = sys.argv[1], float(sys.argv[2]), 0

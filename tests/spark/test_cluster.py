@@ -11,7 +11,7 @@ import howdah
 import howdah.spark
 from howdah import HowdahError
 from howdah.mahout import export_model, import_model, sequence_file
-from tests.model.test_remembered_columns import FLAGS, tickets
+from tests.corpus.test_remembered_columns import FLAGS, tickets
 from tests.samples import GOLDEN, LABELS, ROOT, TEXTS, WEIGHTINGS, multi_label_corpus, random_corpus, write_jsonl
 from tests.servers import free_port
 from tests.spark.conftest import SPARK_HOME

@@ -1,6 +1,7 @@
 """The `howdah` command: it parses, calls the library, and prints."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -24,6 +25,8 @@ class WithoutPandas:
 
 def main() -> None:
     _start_quickly()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that lacks a label's letters still gets the rest
+        sys.stdout.reconfigure(errors="backslashreplace")
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
     try:

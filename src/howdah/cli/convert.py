@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 import howdah
-from howdah.cli.options import AsJson, Inputs, KeepColumns, MultiLabel, Reading
+from howdah.cli.options import AsJson, ExactCells, Inputs, KeepColumns, MultiLabel, Reading
 from howdah.cli.printing import print_result
 from howdah.cli.progress import progress
 
@@ -16,13 +16,16 @@ def convert(
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help=FORMATS)],
     reading: Reading,
     keep_columns: KeepColumns = False,
+    exact_cells: ExactCells = False,
     multi_label: MultiLabel = False,
     as_json: AsJson = False,
 ) -> None:
     """Write labelled documents in another format."""
     corpus = reading.open(inputs)
     with progress("Converting", corpus):
-        documents = howdah.convert(corpus, output, keep_columns=keep_columns, multi_label=multi_label)
+        documents = howdah.convert(
+            corpus, output, keep_columns=keep_columns, exact_cells=exact_cells, multi_label=multi_label
+        )
     summary = {"documents": documents, "skipped": corpus.tally.skipped}
     print_result(summary if as_json else [f"Wrote {documents:,} documents to {output}."])
 
@@ -35,6 +38,7 @@ def split(
     test_share: Annotated[float, Option(metavar="SHARE", help="The share of each label that is for testing.")] = 0.2,
     seed: Annotated[int, Option(metavar="N", help="Another seed gives another split.")] = 0,
     keep_columns: KeepColumns = False,
+    exact_cells: ExactCells = False,
     multi_label: MultiLabel = False,
     as_json: AsJson = False,
 ) -> None:
@@ -42,7 +46,14 @@ def split(
     corpus = reading.open(inputs)
     with progress("Splitting", corpus):
         sizes = howdah.split(
-            corpus, train, test, test_share=test_share, seed=seed, keep_columns=keep_columns, multi_label=multi_label
+            corpus,
+            train,
+            test,
+            test_share=test_share,
+            seed=seed,
+            keep_columns=keep_columns,
+            exact_cells=exact_cells,
+            multi_label=multi_label,
         )
     summary = {"train": sizes[0], "test": sizes[1], "skipped": corpus.tally.skipped}
     print_result(summary if as_json else [f"Wrote {sizes[0]:,} documents to {train}, and {sizes[1]:,} to {test}."])

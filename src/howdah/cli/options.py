@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
 from pathlib import Path
@@ -11,7 +12,7 @@ from typer import Argument, Option
 
 import howdah
 from howdah.cli.progress import say
-from howdah.corpus.options import FormatName, SimilarLabels
+from howdah.corpus.options import FormatName, Quotes, SimilarLabels
 from howdah.errors import HowdahError
 from howdah.settings import AlgorithmName, TokenizerName, WeightingName
 
@@ -29,7 +30,15 @@ def _not_a_corpus(path: Path) -> Path:
 
 
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
-Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders, globs or URLs; - is standard input.")]
+Inputs = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="INPUT...",
+        default_factory=list,
+        show_default=False,
+        help="Files, folders, globs or URLs; - is standard input.",
+    ),
+]
 ModelOutput = Annotated[
     Path, Option("--output", "-o", metavar="MODEL", callback=_not_a_corpus, help="The model file to write.")
 ]
@@ -39,6 +48,9 @@ Memory = Annotated[
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 KeepColumns = Annotated[bool, Option("--keep-columns", help="Write the input's other columns too.")]
+ExactCells = Annotated[
+    bool, Option("--exact-cells", help="In CSV, put no apostrophe before a cell that a spreadsheet would run.")
+]
 MultiLabel = Annotated[bool, Option("--multi-label", help="A document may have several labels.")]
 
 _reading = functools.partial(Option, rich_help_panel="Reading")
@@ -47,6 +59,11 @@ _learning = functools.partial(Option, rich_help_panel="Learning")
 
 @dataclass
 class Reading:
+    from_: Annotated[
+        list[str] | None,
+        _reading("--from", metavar="LABEL=PATH", help="An input whose documents all have one label. Repeat it."),
+    ] = None
+    skip_bad: Annotated[bool, _reading("--skip-bad", help="Count broken rows and go on.")] = False
     format: Annotated[
         FormatName | None, _reading(metavar="NAME", help=f"Where it cannot be told: {', '.join(get_args(FormatName))}.")
     ] = None
@@ -54,13 +71,21 @@ class Reading:
     header: Annotated[
         bool | None, _reading("--header/--no-header", help="Whether the first row names the columns.")
     ] = None
-    text_column: Annotated[
-        list[str] | None, _reading(metavar="COLUMN", help="A name, or a number from 1. Repeat it to join columns.")
+    separator: Annotated[str | None, _reading(metavar="MARK", help="What parts the cells of a CSV file.")] = None
+    quotes: Annotated[
+        Quotes | None,
+        _reading(metavar="NAME", help="A quote in a CSV cell is doubled (csv), after a backslash, or plain."),
     ] = None
-    label_column: Annotated[str | None, _reading(metavar="COLUMN", help="A name, or a number from 1.")] = None
-    id_column: Annotated[str | None, _reading(metavar="COLUMN", help="A name, or a number from 1.")] = None
+    text_column: Annotated[
+        list[str] | None,
+        _reading(metavar="COLUMN", help="A name, a dotted path, or a number from 1. Repeat it to join columns."),
+    ] = None
+    label_column: Annotated[
+        list[str] | None, _reading(metavar="COLUMN", help="The same. Repeat it for a column of 1 and 0 for each label.")
+    ] = None
+    id_column: Annotated[str | None, _reading(metavar="COLUMN", help="The same.")] = None
     inside: Annotated[
-        list[str] | None, _reading(metavar="NAME", help="A folder or file in an archive, or a sheet.")
+        list[str] | None, _reading(metavar="NAME", help="A folder or file in an archive, or a sheet; * is all sheets.")
     ] = None
     similar_labels: Annotated[SimilarLabels, _reading(help="What to do with labels such as Spam and spam.")] = "stop"
     label_separator: Annotated[
@@ -71,11 +96,16 @@ class Reading:
         bool, _reading("--exact-categories", help="Wikipedia: a category must equal a label, not just hold it.")
     ] = False
 
-    def open(self, inputs: list[str], output: Path | None = None) -> "Files":
+    def open(self, inputs: list[str] | None, output: Path | None = None) -> "Files":
         if len(self.inside or ()) > 1:  # to take the last, as usual, would lose documents
-            raise HowdahError("--inside takes one name. Write each part to a file with `howdah convert`, and give all.")
-        options: dict[str, Any] = {**vars(self), "inside": self.inside[0] if self.inside else None}
-        corpus = howdah.read(*inputs, **options)
+            raise HowdahError("--inside takes one name, or '*' for all sheets of a workbook.")
+        labelled: dict[str, list[str]] = {}
+        for label, _, path in (pair.partition("=") for pair in self.from_ or ()):
+            if not (label.strip() and path):
+                raise HowdahError("--from takes LABEL=PATH, as in --from spam=junk.mbox.")
+            labelled.setdefault(label, []).append(os.path.expanduser(path))
+        options: dict[str, Any] = {**vars(self), "inside": self.inside[0] if self.inside else None, "from_": labelled}
+        corpus = howdah.read(*inputs or (), **options)
         if output is not None:
             corpus.check_output(output)
         return corpus

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from howdah.cli.cluster import Cluster
-from howdah.cli.options import AsJson, KeepColumns, ModelFile, Reading, Threads, load_to_score
+from howdah.cli.options import AsJson, ExactCells, KeepColumns, ModelFile, Reading, Threads, load_to_score
 from howdah.cli.printing import print_lines, print_result
 from howdah.cli.progress import progress, say
 from howdah.errors import HowdahError, quoted
@@ -27,29 +27,31 @@ def predict(
         str | None, Option("--output", "-o", metavar="FILE", help="Write a .csv, .tsv, .jsonl or .parquet file.")
     ] = None,
     keep_columns: KeepColumns = False,
+    exact_cells: ExactCells = False,
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
     """Label documents: a line of id, label and probability for each."""
     from howdah.documents.memory import as_corpus
 
-    if text and inputs:
+    has_input = bool(inputs or reading.from_)
+    if text and has_input:
         raise HowdahError("Give either --text or input files, not both. Put quotes around a text with spaces.")
     if inputs and " " in inputs[0] and not any(mark in inputs[0] for mark in "/.*") and not exists(inputs[0]):
         raise HowdahError(f"There is no file or folder {quoted(inputs[0])}. To label these words, give --text.")
     if keep_columns and output is None:
         raise HowdahError("--keep-columns needs a file to write to. Give -o FILE.")
-    if cluster.spark and not (inputs and output):
+    if cluster.spark and not (has_input and output):
         raise HowdahError("With --spark, the executors read and write. Give input files and -o FOLDER.parquet.")
-    if not (text or inputs) and sys.stdin.isatty():
+    if not (text or has_input) and sys.stdin.isatty():
         say("Type a text on each line, and then Ctrl-D.")
-    model, corpus = load_to_score(model_file), as_corpus(text) if text else reading.open(inputs or ["-"])
+    model, corpus = load_to_score(model_file), as_corpus(text) if text else reading.open(inputs if has_input else ["-"])
     wanted: dict[str, Any] = {"top": top, "threshold": threshold, "scores": scores}
     if output is None:
         with progress("Predicting", corpus, wanted=not sys.stdout.isatty()):
             print_lines(map(json_line if as_json else _tabbed, model.predict_rows(corpus, **wanted, threads=threads)))
         return
-    wanted["keep_columns"] = keep_columns
+    wanted |= {"keep_columns": keep_columns, "exact_cells": exact_cells}
     if cluster.spark:
         with cluster.running("Predicting", corpus) as spark:
             documents = spark.predict_to(model, corpus, output, **wanted, partitions=cluster.partitions)

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
+from howdah.output import printable
+
 if TYPE_CHECKING:
     from howdah.documents.corpus import Corpus
 
@@ -23,6 +25,8 @@ def progress(action: str, corpus: "Corpus", wanted: bool = True) -> Iterator[Non
         yield
     for choice in sorted(corpus.tally.choices)[:5]:
         say(choice)
+    if corpus.tally.first_broken:
+        say(f"The first broken row: {printable(corpus.tally.first_broken)}")
     for reason, count in sorted(corpus.tally.skipped.items()):
         say(f"Skipped {count:,}: {reason}.")
     for event, count in sorted(corpus.tally.notes.items()):

@@ -63,14 +63,23 @@ class Predictions:
     def is_multi_label(self) -> bool:
         return bool(len(self.recipe.thresholds))
 
-    def label_lists(self, threshold: float = 0.0) -> list[list[Label]]:
-        """The labels that reach `threshold`; without one, the best label and those that reach their own."""
+    def label_places(self, threshold: float = 0.0) -> tuple[Array, Array]:
+        """The labels that reach `threshold`; without one, the best label and those that reach their own.
+
+        Returns where each text's labels start, and their places, the most probable first.
+        """
         chosen = self.probabilities >= (threshold or self.recipe.thresholds)
         if not threshold:
             chosen[np.arange(len(chosen)), self.scores.argmax(axis=1)] = True
         rows, columns = np.nonzero(chosen & self.known[:, None])
-        names = self.names[columns[np.lexsort((-self.scores[rows, columns], rows))]].tolist()
-        return [names[start:end] for start, end in pairwise(np.searchsorted(rows, np.arange(len(chosen) + 1)).tolist())]
+        return np.searchsorted(rows, np.arange(len(chosen) + 1)), columns[
+            np.lexsort((-self.scores[rows, columns], rows))
+        ]
+
+    def label_lists(self, threshold: float = 0.0) -> list[list[Label]]:
+        starts, places = self.label_places(threshold)
+        names = self.names[places].tolist()
+        return [names[start:end] for start, end in pairwise(starts.tolist())]
 
     def results(self, threshold: float) -> list[Any]:
         return self.label_lists(threshold) if self.is_multi_label else self.labels(threshold)

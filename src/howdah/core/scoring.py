@@ -1,6 +1,7 @@
 """Scoring with a model, for a few texts or for a stream of any length."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from howdah.core.kinds import Operation
 from howdah.core.predictions import Predictions, Wanted
@@ -16,11 +17,20 @@ def answer(state: State, texts: Texts) -> Predictions:
     return Predictions(state.names, *state.kernel.score(texts), state.recipe)
 
 
-def answer_batches(state: State, batches: Iterable[Batch], threads: int) -> Iterator[tuple[Batch, Predictions]]:
-    """Each batch with its answers, in order, in bounded memory."""
+Result = TypeVar("Result")
+
+
+def map_answers(
+    state: State, work: Callable[[Batch, Predictions], Result], batches: Iterable[Batch], threads: int
+) -> Iterator[Result]:
+    """Calls `work` with each batch and its answers, on the threads that score. In order, and in bounded memory."""
     rows = max(SCORES_AT_ONCE // len(state.labels), 1)
     pieces = (piece for batch in batches for piece in batch.pieces(rows))
-    return map_in_threads(lambda batch: (batch, answer(state, Texts.from_arrow(batch.texts))), pieces, threads)
+    return map_in_threads(lambda batch: work(batch, answer(state, Texts.from_arrow(batch.texts))), pieces, threads)
+
+
+def answer_batches(state: State, batches: Iterable[Batch], threads: int) -> Iterator[tuple[Batch, Predictions]]:
+    return map_answers(state, lambda batch, answers: (batch, answers), batches, threads)
 
 
 def checked(state: State, wanted: Wanted) -> Wanted:

@@ -60,8 +60,7 @@ class State:
 
     def request(self, threads: int = 1, *, labelled: bool, row_ids: bool, other_columns: bool = False) -> Request:
         """Asks a corpus for documents as this model reads them."""
-        labels = self.labels if labelled else ()
-        return Request(labelled, threads, labels, self.columns, row_ids, other_columns, self.given.multi_label)
+        return Request(labelled, threads, self.labels, self.columns, row_ids, other_columns, self.given.multi_label)
 
     @cached_property
     def names(self) -> Array:

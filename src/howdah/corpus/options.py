@@ -1,6 +1,7 @@
 """What a user can say about the input files."""
 
 import codecs
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,8 +9,21 @@ from howdah.errors import HowdahError, quoted
 from howdah.settings import check_choice
 
 FormatName = Literal[
-    "csv", "tsv", "excel", "jsonl", "json", "parquet", "tabbed", "fasttext", "lines", "folders", "archive", "wikipedia"
+    "csv",
+    "tsv",
+    "excel",
+    "jsonl",
+    "json",
+    "parquet",
+    "tabbed",
+    "fasttext",
+    "lines",
+    "folders",
+    "archive",
+    "wikipedia",
+    "mail",
 ]
+Quotes = Literal["csv", "backslash", "plain"]
 SimilarLabels = Literal["stop", "merge", "keep"]
 ColumnName = str | int  # a name, or a number from 1
 
@@ -20,17 +34,26 @@ class ReadOptions:
     encoding: str = "utf-8"
     header: bool | None = None
     text_columns: tuple[ColumnName, ...] = ()
-    label_column: ColumnName | None = None
+    label_columns: tuple[ColumnName, ...] = ()
     id_column: ColumnName | None = None
     inside: str | None = None
     similar_labels: SimilarLabels = "stop"
     label_separator: str | None = None
     categories: tuple[str, ...] = ()
     exact_categories: bool = False
+    separator: str | None = None
+    quotes: Quotes | None = None
+    skip_bad: bool = False
 
     def __post_init__(self) -> None:
         if self.format is not None:
             check_choice("format", self.format, FormatName)
+        if self.quotes is not None:
+            check_choice("quotes", self.quotes, Quotes)
+        if self.separator in ("tab", "\\t"):
+            object.__setattr__(self, "separator", "\t")
+        if self.separator is not None and not re.fullmatch(r"[\t !#-\[\]-~]", self.separator):
+            raise HowdahError(f"--separator takes one ASCII character, or `tab`, not {quoted(self.separator)}.")
         check_choice("similar_labels", self.similar_labels, SimilarLabels)
         if self.exact_categories and not self.categories:
             raise HowdahError("--exact-categories needs --categories.")
@@ -45,4 +68,4 @@ class ReadOptions:
     @property
     def columns(self) -> list[ColumnName]:
         """All that the user named or numbered."""
-        return [column for column in (*self.text_columns, self.label_column, self.id_column) if column is not None]
+        return [column for column in (*self.text_columns, *self.label_columns, self.id_column) if column is not None]

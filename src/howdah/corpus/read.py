@@ -2,16 +2,16 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from howdah.corpus.dispatch import Reader
-from howdah.corpus.formats.folders import document
 from howdah.corpus.io.files import File
-from howdah.corpus.io.paths import find, without_secrets
+from howdah.corpus.io.paths import changed, find, without_secrets
+from howdah.corpus.io.source import Source
 from howdah.corpus.layout.spelling import Speller, commonest_spellings
-from howdah.corpus.options import ColumnName, FormatName, ReadOptions, SimilarLabels
+from howdah.corpus.options import ColumnName, FormatName, Quotes, ReadOptions, SimilarLabels
 from howdah.documents.batch import Batch, Label
 from howdah.documents.corpus import Corpus, Request, Stream
 from howdah.documents.labels import as_text
@@ -25,13 +25,17 @@ def read(
     encoding: str = "utf-8",
     header: bool | None = None,
     text_column: ColumnName | Sequence[ColumnName] | None = None,
-    label_column: ColumnName | None = None,
+    label_column: ColumnName | Sequence[ColumnName] | None = None,
     id_column: ColumnName | None = None,
     inside: str | None = None,
     similar_labels: SimilarLabels = "stop",
     label_separator: str | None = None,
     categories: PathLike | Sequence[str] | None = None,
     exact_categories: bool = False,
+    separator: str | None = None,
+    quotes: Quotes | None = None,
+    skip_bad: bool = False,
+    from_: Mapping[str, PathLike | Sequence[PathLike]] | None = None,
 ) -> "Files":
     """Opens files, folders, globs and URLs as one corpus, which is streamed each time that it is used.
 
@@ -40,46 +44,67 @@ def read(
         format: Where the name and the first bytes do not tell it.
         encoding: That of text files.
         header: Whether the first row of a table names its columns.
-        text_column, label_column, id_column: A name, or a number from 1. Several text columns are joined.
-        inside: A folder or file in an archive, or a sheet.
+        text_column, label_column, id_column: A name, or a number from 1. Or a dotted path. Several text columns are
+            joined. Several label columns each hold 1 or 0, and their names are the labels.
+        inside: A folder or file in an archive, or a sheet; "*" is all visible sheets.
         similar_labels: What to do with labels such as Spam and spam: "stop", "merge" or "keep".
         label_separator: What parts several labels in a cell, or "none".
         categories: For a Wikipedia dump, the labels, or a file with one on each line.
         exact_categories: A category must equal a label, and not just hold it.
+        separator: What parts the cells of a CSV file, where that cannot be told.
+        quotes: How a CSV file writes a quote inside a cell: "csv" (doubled), "backslash", or "plain" for no quoting.
+        skip_bad: Count broken rows and go on.
+        from_: For some labels, the paths whose documents all have that label.
     """
-    texts = (text_column,) if isinstance(text_column, str | int) else tuple(text_column or ())
     options = ReadOptions(
-        format, encoding, header, texts, label_column, id_column, inside, similar_labels, label_separator
+        format=format,
+        encoding=encoding,
+        header=header,
+        text_columns=_several(text_column),
+        label_columns=_several(label_column),
+        id_column=id_column,
+        inside=inside,
+        similar_labels=similar_labels,
+        label_separator=label_separator,
+        separator=separator,
+        quotes=quotes,
+        skip_bad=skip_bad,
     )
     lists = []
     if isinstance(categories, str | os.PathLike):
         lists = [File(os.fspath(categories), "", None)]
         with lists[0].open() as content:
-            categories = document(content, options.encoding).splitlines()
+            categories = Source(lists[0], content, options, Request()).text().splitlines()
     names = tuple(name.strip() for name in categories or () if name.strip())
     if categories is not None and not names:
         raise HowdahError("The list of categories is empty. Put one on each line.")
     options = replace(options, categories=names, exact_categories=exact_categories)
-    every: list[Any] = [path for given in paths for path in (given if isinstance(given, list | tuple) else [given])]
-    if not all(isinstance(path, str | os.PathLike) for path in every):
+    labelled: list[tuple[Any, str | None]] = [(path, None) for given in paths for path in _several(given)]
+    labelled += [(path, as_text(label)) for label, given in (from_ or {}).items() for path in _several(given)]
+    if not all(isinstance(path, str | os.PathLike) for path, _ in labelled):
         raise HowdahError("howdah.read takes paths. Texts and labels in memory go to howdah.train as they are.")
-    return Files(list(map(os.fspath, every)), options, lists)
+    if from_ and not paths and (options.label_columns or names):
+        raise HowdahError("--from gives the labels. Leave out --label-column and --categories.")
+    return Files([(os.fspath(path), label) for path, label in labelled], options, lists)
+
+
+def _several(given: object) -> tuple[Any, ...]:
+    return () if given is None else tuple(given) if isinstance(given, list | tuple) else (given,)
 
 
 class Files(Corpus):
     labels_are_text = True
 
-    def __init__(self, paths: list[str], options: ReadOptions, also_read: list[File]) -> None:
+    def __init__(self, paths: list[tuple[str, str | None]], options: ReadOptions, also_read: list[File]) -> None:
+        """Each path comes with the label of all its documents, or None."""
         if not paths:
-            raise HowdahError("There is nothing to read. Give at least one path.")
+            raise HowdahError("There is nothing to read. Give at least one path, or --from LABEL=PATH.")
         self.options, self._also_read = options, also_read
-        self.inputs = [found for path in paths for found in find(path)]
+        self.inputs = [x if label is None else changed(x, label=label) for path, label in paths for x in find(path)]
         if len(self.inputs) > 1:
-            self.inputs = [
-                x if isinstance(x, File) else [replace(file, is_known_by_path=True) for file in x] for x in self.inputs
-            ]
-        self.files = [file for found in self.inputs for file in ([found] if isinstance(found, File) else found)]
-        self.name = str(File(without_secrets(paths[0]), "", None)) if len(paths) == 1 else "the input"
+            self.inputs = [x if isinstance(x, File) else changed(x, is_known_by_path=True) for x in self.inputs]
+        self.files = [file for found in self.inputs for file in ([found] if isinstance(found, File) else found.files)]
+        self.name = str(File(without_secrets(paths[0][0]), "", None)) if len(paths) == 1 else "the input"
         self.rereadable = all(file.size is not None for file in self.files)
         self.size = sum(file.size or 0 for file in self.files) if self.rereadable else None
 
@@ -88,19 +113,17 @@ class Files(Corpus):
         if os.path.isfile(path) and any(file.is_at(path) for file in self.files + self._also_read):
             raise HowdahError(f"{path} is also an input, and would be overwritten. Choose another name.")
 
-    def check_spellings(self, labels: Iterable[Label], known: Iterable[Label] = ()) -> None:
-        speller = Speller(self.options, known)
+    def check_spellings(self, labels: Iterable[Label], request: Request) -> None:
+        speller = Speller(self.options, request.known_labels)
         for label in labels:
             speller.spell(as_text(label), self.name)
-        speller.check_none_is_a_list(self.name)
+        speller.check_none_is_a_list(self.name, request.multi_label)
 
     def stream(self, request: Request) -> Stream:
         reader = Reader(self.options, request, self.name, several_files=len(self.files) > 1)
         if request.labelled and self.options.similar_labels == "merge" and self.rereadable:
             # A pass of its own, so that the spelling that wins does not depend on the order of the rows.
-            batches = (
-                item for item in reader.again(similar_labels="keep").inputs(self.inputs) if isinstance(item, Batch)
-            )
+            batches = (item for item in reader.again("keep").inputs(self.inputs) if isinstance(item, Batch))
             counts = Counter(label for batch in batches for label in batch.each_label.drop_null().to_pylist())
             known = (*request.known_labels, *commonest_spellings(counts, request.known_labels))
             reader = reader.again(known_labels=known)

@@ -14,7 +14,9 @@ Label = str | int | float | bool
 BATCH_BYTES = 1 << 21
 BATCH_ROWS = 16_384
 
-IN_USE = {b"howdah": b"in use"}  # marks those of a batch's other columns that its text or label came from
+# Marks in the metadata of a batch's other columns.
+IN_USE = b"howdah: in use"  # its text or label came from this one
+RAW_JSON = b"howdah: JSON"  # each value is JSON as it was written, and null where the row lacks the key
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,14 @@ class Batch:
         return (self[start : start + rows] for start in range(0, len(self), rows))
 
 
+def marked(name: str, column: pa.Array, *marks: bytes) -> pa.Field:
+    return pa.field(name, column.type, metadata=dict.fromkeys(marks, b""))
+
+
+def has_mark(field: pa.Field, mark: bytes) -> bool:
+    return mark in (field.metadata or ())
+
+
 def text_table(texts: pa.Array) -> pa.Table:
     """The other columns of an input that has only its text."""
-    return pa.table([texts], schema=pa.schema([pa.field("text", texts.type, metadata=IN_USE)]))
+    return pa.table([texts], schema=pa.schema([marked("text", texts, IN_USE)]))

@@ -56,7 +56,7 @@ class Corpus(ABC):
         """Refuses a path that cannot be written, or that is one of the inputs."""
         check_writable(path)
 
-    def check_spellings(self, labels: Iterable[Label], known: Iterable[Label] = ()) -> None:  # noqa: B027
+    def check_spellings(self, labels: Iterable[Label], request: Request) -> None:  # noqa: B027
         """Looks for similar labels among those that separate readers have met."""
 
     def no_documents(self) -> HowdahError:

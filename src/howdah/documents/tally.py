@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class ColumnNames:
-    """A choice of columns that Howdah would not make by itself, and so must not lose."""
+    """A choice of columns that flags made, for a model to remember. Each is a simplified name, or a number."""
 
     texts: tuple[str, ...]
-    label: str
+    labels: tuple[str, ...]
+    required: bool = True  # whether they were joined or overruled others, so that the usual ones cannot stand in
 
     @classmethod
     def agreed(cls, choices: Iterable["ColumnNames | None"]) -> "ColumnNames | None":
@@ -28,6 +29,7 @@ class Tally:
     notes: Counter[str] = field(default_factory=Counter)  # what was read, but is worth a mention
     choices: frozenset[str] = frozenset()  # sentences on the columns and sheets that were picked for the user
     columns: frozenset[ColumnNames] = frozenset()  # those that the user picked, for a model to remember
+    first_broken: str | None = None  # what was wrong with the first row that --skip-bad passed over
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
@@ -37,6 +39,7 @@ class Tally:
             self.notes + other.notes,
             self.choices | other.choices,
             self.columns | other.columns,
+            self.first_broken or other.first_broken,
         )
 
 

@@ -212,8 +212,9 @@ cdef class Bag:
         cdef uint32_t entry, is_new, size = 0
         memcpy(ngrams, tokens, count * sizeof(uint64_t))
         for extra in range(<uint64_t>self.ngrams):  # the tokens after the first
-            for i in range(count - <int64_t>extra if extra else 0):
-                ngrams[i] = extend_hash(ngrams[i], tokens[i + extra])
+            if extra:
+                for i in range(count - <int64_t>extra):
+                    ngrams[i] = extend_hash(ngrams[i], tokens[i + extra])
             for i in range(count - <int64_t>extra):
                 feature = with_length(ngrams[i], extra)
                 hashes[0] = feature
@@ -235,6 +236,7 @@ cdef class Bag:
         cdef int64_t entries = features + 2  # with entry 0, and one that a branch-free loop may write past the end
         # Few collisions make the search predictable, but a large table would leave the cache.
         cdef int64_t slots = 1LL << bit_length(entries * (6 if entries < 4096 else 2))
+        # Three arrays of 8-byte items, and then two of 4-byte items and the slots. The bag sees entries from 1 on.
         cdef uint64_t* wide = <uint64_t*>reserve(&self.entry_buffer, entries * (3 * 8 + 2 * 4) + slots * 4)
         cdef uint32_t* narrow = <uint32_t*>(wide + 3 * entries)
         self.hashes = wide + 1

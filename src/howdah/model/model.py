@@ -7,6 +7,7 @@ from howdah.arrays import Array
 from howdah.core.predictions import Wanted
 from howdah.core.scoring import checked
 from howdah.core.state import State
+from howdah.corpus.writers.tables import Writing
 from howdah.documents.batch import Label
 from howdah.documents.corpus import Corpus
 from howdah.documents.memory import Column, as_corpus
@@ -105,6 +106,7 @@ class Model:
         threshold: float = 0.0,
         scores: bool = False,
         keep_columns: bool = False,
+        exact_cells: bool = False,
         threads: int | None = None,
     ) -> int:
         """Writes a row for each text to a file, and returns their number.
@@ -113,9 +115,11 @@ class Model:
             path: Its ending sets the format: .csv, .tsv, .jsonl or .parquet.
             top, threshold, scores: As for `predict_rows`.
             keep_columns: Also write the input's own columns.
+            exact_cells: In CSV and TSV, put no apostrophe before what a spreadsheet would run as a formula.
         """
         wanted = checked(self._state, Wanted(threshold, top, scores))
-        return predict.predict_to(self._state, as_corpus(texts), path, wanted, keep_columns, thread_count(threads))
+        writing = Writing(keep_columns, exact_cells)
+        return predict.predict_to(self._state, as_corpus(texts), path, wanted, writing, thread_count(threads))
 
     def evaluate(
         self,

@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from howdah.arrays import Array
+from howdah.core.answer_table import answer_table
 from howdah.core.predictions import Predictions, Wanted
-from howdah.core.scoring import answer, answer_batches
+from howdah.core.scoring import answer, answer_batches, map_answers
 from howdah.core.state import State
-from howdah.corpus.write import TableWriter, table_writer, with_others
+from howdah.corpus.writers.tables import Encoded, TableWriter, Writing, table_writer, with_others
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus
 from howdah.documents.memory import Column, as_corpus
@@ -48,11 +49,12 @@ def predict_records(state: State, texts: Corpus | Column, wanted: Wanted, thread
     return (row for batch, answers in answered for row in answers.records(batch.ids.to_pylist(), wanted))
 
 
-def predict_to(state: State, corpus: Corpus, path: PathLike, wanted: Wanted, keep_columns: bool, threads: int) -> int:
+def predict_to(state: State, corpus: Corpus, path: PathLike, wanted: Wanted, writing: Writing, threads: int) -> int:
     corpus.check_output(path)
-    request = state.request(threads, labelled=False, row_ids=True, other_columns=keep_columns)
-    with table_writer(path) as writer:
+    request = state.request(threads, labelled=False, row_ids=True, other_columns=writing.keep_columns)
+    with table_writer(path, writing) as writer:
         write_answers(state, corpus.batches(request), writer, wanted, threads)
+    corpus.tally += writer.tally
     return writer.rows
 
 
@@ -64,34 +66,11 @@ def _few(texts: object) -> Texts | None:
 
 
 def write_answers(state: State, batches: Iterable[Batch], writer: TableWriter, wanted: Wanted, threads: int) -> None:
-    for batch, answers in answer_batches(state, batches, threads):
-        if writer.suffix == ".jsonl":
-            writer.write_records(answers.records(batch.ids.to_pylist(), wanted), batch.others)
-        else:
-            writer.write(answer_table(batch, answers, wanted))
+    def encode(batch: Batch, answers: Predictions) -> Encoded:
+        return writer.encode(with_others(answer_table(batch.ids, answers, wanted, writer.suffix), batch.others))
+
+    for encoded in map_answers(state, encode, batches, threads):
+        writer.write(encoded)
     if not writer.rows:  # the columns, at least
         nothing = pa.array([], pa.large_string())
-        writer.write(answer_table(Batch(nothing, ids=nothing), answer(state, Texts.from_strings([])), wanted))
-
-
-def answer_table(batch: Batch, answers: Predictions, wanted: Wanted) -> pa.Table:
-    """The columns id, label and probability; label_2, probability_2 and so on; the scores; the input's own."""
-    names, unknown = pa.array(answers.names[:-1].tolist()), ~answers.known
-    winners = answers.winners(wanted.threshold)
-    columns = {
-        "id": batch.ids,
-        "label": names.take(pa.array(winners, mask=winners < 0)),
-        "probability": pa.array(answers.confidences, mask=unknown),
-    }
-    if answers.is_multi_label:
-        columns["labels"] = pa.array(answers.label_lists(wanted.threshold), pa.list_(names.type))
-    if wanted.top:
-        best = answers.ranking(wanted.top)
-        chances = np.take_along_axis(answers.probabilities, best, axis=1)
-        # Below the threshold the label is empty, so the first choice needs a column of its own.
-        for rank in range(0 if wanted.threshold else 1, best.shape[1]):
-            columns[f"label_{rank + 1}"] = names.take(pa.array(best[:, rank], mask=unknown))
-            columns[f"probability_{rank + 1}"] = pa.array(chances[:, rank], mask=unknown)
-    if wanted.scores:
-        columns |= {f"score_{name}": scores for name, scores in zip(answers.names, answers.scores.T, strict=False)}
-    return with_others(pa.table(columns), batch.others)
+        writer.write(encode(Batch(nothing, ids=nothing), answer(state, Texts.from_strings([]))))

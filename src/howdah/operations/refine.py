@@ -1,12 +1,13 @@
-"""`train --refine`: adds an SVM's correction to a Bayes model, if documents that both have not seen show a gain.
+"""`train --refine`: adds an SVM's correction to a Bayes model, if documents that neither has learned show a gain.
 
-The texts are dealt into *parts* by their hash. For each of the first few parts (the *folds*), a Bayes model and an SVM
-are trained on the rest and score that part. Those scores decide how much to add of one more SVM, trained on all.
+The texts are dealt into *piles* by their hash. For each of the first few piles (the *folds*), a Bayes model and an SVM
+are trained on the rest and score that pile. Those scores decide how much to add of one more SVM, trained on all.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -67,23 +68,25 @@ class HeldBack:
 
 def refine(state: State, batches: Iterable[Batch], threads: int, memory: int) -> State:
     """`batches` are the documents that `state` was trained on."""
-    folds, parts = _plan(state.counts)
+    folds, piles = _plan(state.counts)
     with shuffled(batches, state.features) as corpus:
 
-        def documents(part: int | None, held_back: bool = False) -> Iterator[Batch]:
+        def documents(fold: int, held_back: bool = False) -> Iterator[Batch]:
             for batch, fingerprints in corpus.ranges():
-                is_in_part = fingerprints % np.uint64(parts) == (parts if part is None else part)
-                if len(kept := batch.filter(pa.array(is_in_part == held_back))):
+                is_in_fold = fingerprints % np.uint64(piles) == fold
+                if len(kept := batch.filter(pa.array(is_in_fold == held_back))):
                     yield kept
 
-        def run(fold: int | None) -> Scorer | HeldBack | None:
-            if fold is None:
-                return _svm(state, state.table(), partial(documents, None))
+        def on_all() -> Scorer:
+            return _svm(state, state.table(), lambda: (batch for batch, _ in corpus.ranges() if len(batch)))
+
+        def on_fold(fold: int) -> HeldBack | None:
             return _judge(state, partial(documents, fold), list(documents(fold, held_back=True)), memory)
 
-        svm, *results = map_in_threads(run, [None, *range(folds)], threads)
-    judged = [result for result in results if isinstance(result, HeldBack)]
-    if sum(len(fold.targets) for fold in judged) < FEWEST_HELD_BACK or not isinstance(svm, Scorer):
+        tasks: list[Callable[[], Any]] = [on_all, *(partial(on_fold, fold) for fold in range(folds))]
+        svm, *results = map_in_threads(lambda task: task(), tasks, threads)
+    judged = [result for result in results if result is not None]
+    if sum(len(fold.targets) for fold in judged) < FEWEST_HELD_BACK:
         return state
     return _blend(state, svm, HeldBack.joined(judged))
 
@@ -96,7 +99,7 @@ def without_refinement(state: State, threads: int) -> State:
 
 
 def _plan(counts: Counts) -> tuple[int, int]:
-    """The number of folds, and of parts. A large corpus has more parts, so that each is smaller."""
+    """The number of folds, and of piles. A large corpus has more piles, so that each is smaller."""
     row_sizes = np.diff(counts.row_starts)
     # Each document that holds a feature makes a pass read that feature's whole row.
     cells_in_a_pass = (np.repeat(row_sizes, row_sizes) * counts.cell_documents).sum()

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from howdah.arrays import Array, starts_of
 from howdah.corpus.read import read
-from howdah.corpus.write import CORPUS_SUFFIXES, checked_suffix, table_writer
+from howdah.corpus.writers.tables import CORPUS_SUFFIXES, Writing, checked_suffix, table_writer
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus, Request
 from howdah.documents.labels import label_hashes
@@ -29,6 +29,7 @@ def split(
     test_share: float = 0.2,
     seed: int = 0,
     keep_columns: bool = False,
+    exact_cells: bool = False,
     multi_label: bool = False,
 ) -> tuple[int, int]:
     """Splits each label at random, with all copies of a text on one side. Returns the size of each part.
@@ -38,7 +39,7 @@ def split(
         train, test: The files to write, as for `convert`.
         test_share: The share of each label that is for testing.
         seed: Another seed gives another split.
-        keep_columns, multi_label: As for `convert`.
+        keep_columns, exact_cells, multi_label: As for `convert`.
     """
     if not 0 < test_share < 1:
         raise HowdahError(f"--test-share must lie between 0 and 1, not {test_share:g}.")
@@ -49,22 +50,25 @@ def split(
         corpus.check_output(path)
         checked_suffix(path, CORPUS_SUFFIXES)
     request = Request(other_columns=keep_columns, row_ids=False, multi_label=multi_label)
-    with rereadable(corpus) as corpus, ExitStack() as stack:
-        keys = [(_fingerprints(batch), _label_hashes(batch)) for batch in corpus.batches(request)]
+    with rereadable(corpus) as again, ExitStack() as stack:
+        keys = [(_fingerprints(batch), _label_hashes(batch)) for batch in again.batches(request)]
         if not keys:
             raise corpus.no_documents()
         fingerprints, labels = map(np.concatenate, zip(*keys, strict=True))
         in_test = _draw(fingerprints, labels, test_share, seed)
         if not in_test.any():
             raise HowdahError("No label has enough different texts to give one to the test set. Raise --test-share.")
-        writers = [stack.enter_context(table_writer(path, CORPUS_SUFFIXES)) for path in (train, test)]
-        for batch in corpus.batches(request):
+        writers = [
+            stack.enter_context(table_writer(path, Writing(keep_columns, exact_cells), CORPUS_SUFFIXES))
+            for path in (train, test)
+        ]
+        for batch in again.batches(request):
             chosen, in_test = in_test[: len(batch)], in_test[len(batch) :]
             writers[0].write(corpus_table(batch).filter(~chosen))
             writers[1].write(corpus_table(batch).filter(chosen))
         for writer in writers:  # a full disk must show before either file takes its place
-            writer.close()
-            writer.file.flush()
+            writer.finish()
+    corpus.tally += writers[0].tally + writers[1].tally
     return writers[0].rows, writers[1].rows
 
 

@@ -87,7 +87,9 @@ def _from_plain(stored: Stored) -> State:
         scorer = Scorer(**rows, **stored.section("scorer"), hash_bits=np.array([64], np.int64))
     unrefined = description["unrefined"] and _recipe_from_plain(description["unrefined"])
     names = description["columns"]
-    columns = names and ColumnNames(tuple(map(str, names["texts"])), str(names["label"]))
+    columns = names and ColumnNames(
+        tuple(map(str, names["texts"])), tuple(map(str, names["labels"])), bool(names["required"])
+    )
     return State(kind, given, counts, _recipe_from_plain(description["recipe"]), scorer, unrefined, columns)
 
 

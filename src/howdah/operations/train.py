@@ -8,7 +8,7 @@ from howdah.documents.corpus import Corpus, Request
 from howdah.documents.labels import as_text
 from howdah.documents.spool import rereadable
 from howdah.documents.tally import ColumnNames
-from howdah.errors import HowdahError, quoted
+from howdah.errors import HowdahError, listed, quoted
 from howdah.learning.count.counting import CountPass, count, finish_counting
 from howdah.learning.count.spilling import memory_bound
 from howdah.learning.features import Features
@@ -51,6 +51,11 @@ def _check_trainable(counts: Counts, settings: Settings, corpus: Corpus) -> None
         )
     if settings.multi_label and list(map(as_text, counts.labels)) in (["0", "1"], ["false", "true"]):
         raise HowdahError("The labels are rows of 0 and 1. Give each document the list of its labels' names.")
+    if settings.multi_label and counts.label_documents.sum() == counts.documents:
+        raise HowdahError(
+            f"No document in {corpus.name} has two labels: they are like {listed(counts.labels, 3)}. Leave out "
+            "--multi-label, or name what parts the labels with --label-separator."
+        )
     if not len(counts.hashes):
         cure = "Lower --min-df or --min-count." if settings.prunes else "Check --text-column."
         raise HowdahError(f"There are no words to learn from in {corpus.name}. {cure}")

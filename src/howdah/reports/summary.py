@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from howdah.core.state import State
-from howdah.errors import listed, quoted
+from howdah.errors import listed
 
 FEWEST_TEXTS_FOR_ESTIMATE = 20
 AMPLE_TEXTS = 1000
@@ -26,7 +26,8 @@ def describe(state: State) -> Iterator[str]:
     else:
         yield f"Scoring: {state.settings.formula} at alpha {state.settings.alpha:g}."
     if columns := state.columns:
-        yield f"In a table, it takes the text from {listed(columns.texts)}, and the label from {quoted(columns.label)}."
+        label = f", and the label from {listed(columns.labels)}" if columns.labels else ""
+        yield f"In a table, it takes the text from {listed(columns.texts)}{label}."
     if state.settings.refine:
         yield "Refined: a linear SVM corrects that."
     if state.kind.is_compact:

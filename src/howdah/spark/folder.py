@@ -11,7 +11,7 @@ from pyarrow import fs
 
 from howdah.corpus.io.paths import without_secrets
 from howdah.corpus.read import Files
-from howdah.corpus.write import TableWriter, compressing, table_writer
+from howdah.corpus.writers.tables import TableWriter, Writing, table_writer
 from howdah.errors import HowdahError
 from howdah.output import replacing_folder
 
@@ -21,25 +21,24 @@ _OUTPUT_FILE = re.compile(r"part-\d{5,}\..+|_SUCCESS")
 @dataclass(frozen=True)
 class PartFolder:
     path: str
-    suffix: str
     ending: str  # the suffix, with that of any compression
     system: Any = None
 
     @contextmanager
-    def part(self, number: int) -> Iterator[TableWriter]:
+    def part(self, number: int, writing: Writing) -> Iterator[TableWriter]:
         path = f"{self.path}/part-{number:05}{self.ending}"
         if self.system is None:
             if not os.path.isdir(self.path):
                 raise HowdahError(f"An executor cannot see {os.path.dirname(self.path)}. Write to a shared place.")
-            with table_writer(path) as writer:
+            with table_writer(path, writing) as writer:
                 yield writer
         else:
             with (
                 self.system.open_output_stream(path, compression=None) as file,
-                compressing(file, path) as stream,
-                TableWriter(stream, self.suffix) as writer,
+                TableWriter(file, path, writing) as writer,
             ):
                 yield writer
+                writer.finish()
 
 
 @contextmanager
@@ -53,7 +52,7 @@ def output_folder(path: str, suffix: str, corpus: Files) -> Iterator[PartFolder]
             raise HowdahError(f"{without_secrets(path)} exists. Remove it, or choose another name.")
         system.create_dir(place)
         try:
-            yield PartFolder(place, suffix, ending, system)
+            yield PartFolder(place, ending, system)
         except BaseException:
             system.delete_dir(place)
             raise
@@ -65,7 +64,7 @@ def output_folder(path: str, suffix: str, corpus: Files) -> Iterator[PartFolder]
         for part in os.listdir(path):
             corpus.check_output(os.path.join(path, part))
     with replacing_folder(path) as draft:
-        yield PartFolder(str(draft), suffix, ending)
+        yield PartFolder(str(draft), ending)
         for leftover in draft.glob(".howdah-*"):  # of a task that was killed
             leftover.unlink()
         (draft / "_SUCCESS").touch()

@@ -4,7 +4,6 @@ import pickle
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import takewhile
 from typing import Any
 
 import pyarrow as pa
@@ -142,8 +141,7 @@ class FileInput:
 
         def count(number: int, pieces: list[Piece]) -> Iterator[Keyed]:
             for piece in pieces:
-                batches = Pieces(reader, [piece] if piece.span else []).batches(reader.request)
-                yield number, sum(map(len, takewhile(lambda batch: batch.ids is None, batches)))
+                yield number, sum(map(len, Pieces(reader, [piece] if piece.span else []).batches(reader.request)))
 
         sizes, row = (size for _, size in collect(self._run(groups, count))), 0
         for group in groups:
@@ -166,10 +164,10 @@ class Pieces(Corpus):
                 yield from reader.documents(piece.files)
                 continue
             try:
-                yield from reader.file(piece.files[0], piece.in_folder, piece.span, piece.first_row)
+                yield from reader.file(piece.files[0], piece.among, piece.span, piece.first_row)
             except HowdahError:
                 # A span does not know its line numbers. From its start, the file fails as it does without Spark.
-                for _ in reader.again().file(piece.files[0], piece.in_folder) if piece.span else ():
+                for _ in reader.again().file(piece.files[0], piece.among) if piece.span else ():
                     pass
                 raise
 

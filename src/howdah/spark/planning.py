@@ -7,11 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from howdah.arrays import cut_runs, starts_of
+from howdah.corpus.arranging import Arrangement, arrange
 from howdah.corpus.dispatch import Reader
 from howdah.corpus.formats.table import FORMATS
 from howdah.corpus.io.compression import compression_of
 from howdah.corpus.io.files import File
-from howdah.corpus.io.source import Source
+from howdah.corpus.io.paths import Folder
 from howdah.corpus.io.spans import Span, next_stream
 from howdah.corpus.read import Files
 from howdah.documents.tally import Tally
@@ -23,7 +24,7 @@ class Piece:
     files: list[File]  # one table, or many documents
     size: int
     are_documents: bool = False
-    in_folder: bool = False
+    among: Arrangement | None = None  # the folder that it was found in, without its files
     span: Span | None = None
     first_row: int = 0
 
@@ -35,16 +36,19 @@ def plan(corpus: Files, reader: Reader, partitions: int) -> tuple[list[list[Piec
     size = sum(file.size or 0 for file in corpus.files) // partitions + 1
     pieces, tally = [], Tally()
     for found in corpus.inputs:
-        files, are_documents, met = reader.arrange(found) if isinstance(found, list) else ([found], False, Tally())
-        tally += met
-        files = [replace(file, base=os.getcwd()) for file in files]
-        if are_documents:
+        among = arrange(found, reader.options, reader.request, reader.name) if isinstance(found, Folder) else None
+        files = [
+            replace(file, base=os.getcwd())
+            for file in ([found] if isinstance(found, File) else among.files if among else [])
+        ]
+        tally += among.tally if among else Tally()
+        if among and among.are_documents:
             starts = starts_of(np.array([file.size or 1 for file in files]))
             pieces += [Piece(files[run], starts[run.stop] - starts[run.start], True) for run in cut_runs(starts, size)]
             continue
         for file in files:
             spans = _spans(file, reader, size) if (file.size or 0) > size else []
-            whole = Piece([file], (file.size or 0) // max(len(spans), 1), in_folder=isinstance(found, list))
+            whole = Piece([file], (file.size or 0) // max(len(spans), 1), among=among and among._replace(files=[]))
             pieces += [replace(whole, span=span) for span in spans] if len(spans) > 1 else [whole]
     starts = starts_of(np.array([piece.size + 1 for piece in pieces]))
     groups: list[list[Piece]] = [[] for _ in range(partitions)]
@@ -56,7 +60,7 @@ def plan(corpus: Files, reader: Reader, partitions: int) -> tuple[list[list[Piec
 def _spans(file: File, reader: Reader, size: int) -> list[Span]:
     total = file.size or 0
     with file.open() as content, file.open_raw() as raw:
-        source = Source(file, content, reader.options, reader.request)
+        source = reader.source(file, content)
         format, compression = reader.format_of(source), compression_of(raw.read(10))
         if format == "parquet" and not compression:
             from howdah.corpus.formats.parquet import group_sizes

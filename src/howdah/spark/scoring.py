@@ -8,10 +8,11 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, types
 from pyspark.sql.pandas.functions import arrow_udf
 
+from howdah.core.answer_table import answer_table
 from howdah.core.predictions import Wanted
 from howdah.core.scoring import answer_batches, checked
 from howdah.corpus.read import Files
-from howdah.corpus.write import TABLE_SUFFIXES, checked_suffix
+from howdah.corpus.writers.tables import TABLE_SUFFIXES, Writing, checked_suffix
 from howdah.documents.corpus import Corpus, Request
 from howdah.documents.memory import Columns
 from howdah.errors import HowdahError, quoted
@@ -19,7 +20,7 @@ from howdah.evaluation.evaluation import Evaluation
 from howdah.model.model import Model, state_of
 from howdah.operations.evaluate import evaluate as evaluate_part
 from howdah.operations.evaluate import no_evaluation
-from howdah.operations.predict import answer_table, write_answers
+from howdah.operations.predict import write_answers
 from howdah.output import PathLike
 from howdah.reports.html import write_report
 from howdah.spark.folder import output_folder
@@ -47,13 +48,12 @@ def evaluate(
     def test(number: int, part: Corpus) -> Iterator[Keyed]:
         yield number, (evaluate_part(shipped(), part, 1, with_examples), part.tally)
 
+    request = state_of(model).request(labelled=True, row_ids=with_examples)
     total = no_evaluation(state_of(model), with_examples)
-    for _, (evaluation, tally) in collect(
-        source.run(test, state_of(model).request(labelled=True, row_ids=with_examples))
-    ):
+    for _, (evaluation, tally) in collect(source.run(test, request)):
         total.merge(evaluation)
         source.corpus.tally += tally
-    source.corpus.check_spellings(total.labels, known=model.labels)
+    source.corpus.check_spellings(total.labels, request)
     total.finished(source.corpus)
     if report is not None:
         write_report(state_of(model), total, report)
@@ -79,7 +79,7 @@ def predict(
 
     def answer(texts: pa.Array) -> pa.Array:
         answers = answer_batches(shipped(), Columns(texts, None).batches(Request(labelled=False)), 1)
-        table = pa.concat_tables(answer_table(*pair, wanted) for pair in answers).combine_chunks()
+        table = pa.concat_tables(answer_table(batch.ids, own, wanted) for batch, own in answers).combine_chunks()
         return pa.StructArray.from_arrays([table[name].chunk(0) for name in (source, "probability")], schema.names)
 
     answers = arrow_udf(answer, schema)(column_of(frame, text_column))  # type: ignore[call-overload]
@@ -95,6 +95,7 @@ def predict_to(
     threshold: float = 0.0,
     scores: bool = False,
     keep_columns: bool = False,
+    exact_cells: bool = False,
     partitions: int | None = None,
 ) -> int:
     """Like `Model.predict_to`, but `path` becomes a folder of parts, which in order of name hold the rows in order."""
@@ -107,8 +108,9 @@ def predict_to(
             batches = part.batches(request)
             first = next(batches, None)
             if first is not None:
-                with folder.part(number) as writer:
+                with folder.part(number, Writing(keep_columns, exact_cells)) as writer:
                     write_answers(shipped(), chain([first], batches), writer, wanted, 1)
+                part.tally += writer.tally
             yield number, part.tally
 
         for _, tally in collect(source.run(write, request)):

@@ -80,7 +80,7 @@ def train(
             if key < 0:
                 summary.add(other)
         source.corpus.tally = summary.tally
-        source.corpus.check_spellings(summary.labels)
+        source.corpus.check_spellings(summary.labels, request)
         parts = [counts for key, counts in results if key >= 0] or [count([], chosen, features, 1)[0]]
         return concatenate(parts), summary.sample
 

@@ -26,8 +26,10 @@ def _from_format_1(old: Stored) -> Stored:
     else:
         names |= {f"scorer.{name}": name for name in ["directory", *coded, *per_label]}
 
+    columns = description.get("columns")
+    columns = columns and {"texts": columns["texts"], "labels": [columns["label"]], "required": True}
     # Format 1 wrote a tuned alpha like a given one. It stays fixed, as it did then.
-    description = {"columns": None, **description, "kind": kind, "settings": settings, "features": features}
+    description = {**description, "columns": columns, "kind": kind, "settings": settings, "features": features}
     return Stored(description, {new: old.arrays[name] for new, name in names.items()}, 2)
 
 

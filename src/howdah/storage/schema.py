@@ -62,7 +62,7 @@ FEATURES = ("tokenizer", "ngrams", "tables")
 RECIPE = ("parts", "offsets", "calibration", "thresholds", "estimated_accuracy", "texts_left_out")
 PART = ("algorithm", "alpha", "shares")
 CALIBRATION = ("slope", "base", "narrowest", "widest", "doubt", "shift", "slopes")
-COLUMNS = ("texts", "label")
+COLUMNS = ("texts", "labels", "required")
 
 
 def in_section(name: str, arrays: Arrays) -> Arrays:

@@ -10,7 +10,8 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import IO, Any
 
-from howdah.corpus.io.files import File, check_expansion, is_hidden
+from howdah.corpus.io.files import File, check_expansion
+from howdah.corpus.io.paths import Folder
 from howdah.corpus.io.source import Source, wrong_encoding
 from howdah.corpus.layout.tree import is_about
 
@@ -25,7 +26,7 @@ class Member(File):
 
 
 @contextmanager
-def members(source: Source) -> Iterator[list[File]]:
+def members(source: Source) -> Iterator[Folder]:
     """The files of an archive, without any folder that holds them all. Nothing is unpacked by name."""
     if isinstance(source.file, Member):
         raise source.error("this is an archive inside an archive. Unpack the outer one.")
@@ -47,20 +48,19 @@ def members(source: Source) -> Iterator[list[File]]:
                 if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):  # tarfile ends quietly at a cut
                     raise tarfile.ReadError("it has no end mark")
             check_expansion(source.file, sum(size for _, size, _ in entries), source.stream.packed_size)
-            files = _visible(entries, source)
-            yield _without_common_root(files) if source.options.inside is None else files
+            folder = Folder.of(_files(entries, source))
+            yield replace(folder, files=_without_common_root(folder.files)) if source.options.inside is None else folder
         except UnicodeDecodeError as error:
             raise wrong_encoding(f"{source.file}, in a file's name", encoding, error) from None
         except (tarfile.TarError, zipfile.BadZipFile, NotImplementedError, KeyError) as error:
             raise source.error(f"this archive is cut off, damaged or of an unknown kind: {error}.") from None
 
 
-def _visible(entries: list[tuple[str, int, Callable[[], Any]]], source: Source) -> list[File]:
+def _files(entries: list[tuple[str, int, Callable[[], Any]]], source: Source) -> list[File]:
     paths = [(PurePosixPath(name.replace("\\", "/").lstrip("/")).parts, size, opener) for name, size, opener in entries]
     return [
-        Member(f"{source.file}/{'/'.join(parts)}", "/".join(parts), size, opener=opener)
+        Member(f"{source.file}/{'/'.join(parts)}", "/".join(parts), size, label=source.file.label, opener=opener)
         for parts, size, opener in sorted(paths, key=lambda path: path[0])
-        if not any(map(is_hidden, parts))
     ]
 
 

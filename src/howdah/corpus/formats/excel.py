@@ -5,16 +5,23 @@ from collections.abc import Iterator
 from itertools import chain, dropwhile, filterfalse, islice
 from typing import Any
 
+import pyarrow as pa
+
 from howdah.corpus.formats import grid
 from howdah.corpus.io.files import check_expansion
 from howdah.corpus.io.source import Source
-from howdah.corpus.layout.header import Row, find_header, read_heading
+from howdah.corpus.layout.header import find_header, read_heading
+from howdah.documents.batch import BATCH_BYTES, RAW_JSON, marked
 from howdah.documents.corpus import Stream
-from howdah.documents.tally import chosen
+from howdah.documents.memory import text_array
+from howdah.documents.tally import Tally, skipped
 from howdah.errors import listed, quoted
 from howdah.extras import require
+from howdah.output import json_line
+from howdah.parallel import in_groups
 
 HEAD_ROWS = 200
+ALL_SHEETS = "*"  # no sheet can have this in its name
 
 
 def read(source: Source) -> Stream:
@@ -26,54 +33,77 @@ def read(source: Source) -> Stream:
                 check_expansion(source.file, size, source.stream.packed_size)
             stream.seek(0)
             book = calamine.CalamineWorkbook.from_filelike(stream)
-            name = _sheet_name(book, source)
-            rows = _rows(book, name)
+            visible = [x.name for x in book.sheets_metadata if x.visible == calamine.SheetVisibleEnum.Visible]
+            names, tally = _choose_sheets(book, visible, source)
+            yield tally
+            for name in names:
+                yield from _read_sheet(_rows(book, name), source)
         except (calamine.CalamineError, zipfile.BadZipFile) as error:
             raise source.error(f"this workbook cannot be read: {error}. Save it again, or as CSV.") from None
-        head = list(islice(rows, HEAD_ROWS))
-        filled = [place for place, row in enumerate(head) if not grid.is_blank(row)]
-        if filled:
-            heading = read_heading([head[place] for place in filled], source)
-            yield heading.tally
-            if len(book.sheet_names) > 1 and source.options.inside is None:
-                yield chosen(f"Read the sheet {quoted(name)}.")
-            start = filled[heading.rows - 1] + 1 if heading.rows else filled[0]
-            for columns in grid.columns_of(chain(head[start:], rows), len(heading.names)):
-                yield from grid.batches(columns, heading, source)
 
 
-def _sheet_name(book: Any, source: Source) -> str:
-    names: list[str] = book.sheet_names
-    if source.options.inside is not None:
-        named = [name for name in names if name.casefold() == source.options.inside.casefold()]
+def _read_sheet(rows: Iterator[list[Any]], source: Source) -> Stream:
+    head = list(islice(rows, HEAD_ROWS))
+    filled = [place for place, row in enumerate(head) if not _is_blank(row)]
+    if not filled:
+        return
+    heading = read_heading([list(map(_text, head[place])) for place in filled], source)
+    yield heading.tally
+    start = filled[heading.rows - 1] + 1 if heading.rows else filled[0]
+    for group in in_groups(chain(head[start:], rows), lambda row: sum(map(len, map(str, row))), BATCH_BYTES):
+        columns, others = list(zip(*group, strict=True)), None
+        if source.request.other_columns:
+            values = [pa.array([json_line(_value(cell)) for cell in column], pa.large_string()) for column in columns]
+            fields = [
+                marked(name, column, RAW_JSON) for name, column in zip(heading.layout.names, values, strict=False)
+            ]
+            others = pa.table(values, schema=pa.schema(fields))
+        yield from grid.batches([text_array(list(map(_text, column))) for column in columns], heading, source, others)
+
+
+def _choose_sheets(book: Any, visible: list[str], source: Source) -> tuple[list[str], Tally]:
+    """The one that is named, all visible ones, or else the only visible one with data under a header."""
+    inside = source.options.inside
+    if inside not in (None, ALL_SHEETS):
+        named = [name for name in book.sheet_names if name.casefold() == inside.casefold()]
         if not named:
-            raise source.error(f"there is no sheet {quoted(source.options.inside)}. The sheets are {listed(names)}.")
-        return named[0]
-    heads = (
-        {name: list(islice(filterfalse(grid.is_blank, _rows(book, name)), HEAD_ROWS)) for name in names}
-        if len(names) > 1
-        else {}
-    )
+            raise source.error(f"there is no sheet {quoted(inside)}. The sheets are {listed(book.sheet_names)}.")
+        return named[:1], Tally()
+    hidden = skipped("hidden sheet", len(book.sheet_names) - len(visible))
+    if inside == ALL_SHEETS or len(visible) < 2:
+        return visible, hidden
+    heads = {
+        name: [list(map(_text, row)) for row in islice(filterfalse(_is_blank, _rows(book, name)), HEAD_ROWS)]
+        for name in visible
+    }
     filled = [name for name, head in heads.items() if head]
-    likely = [name for name in filled if find_header(heads[name], source) is not None] or filled or names[:1]
+    likely = [name for name in filled if find_header(heads[name], source)] or filled
     # A sheet with a header may be only the legend of a longer one.
     if len(likely) > 1 or any(len(heads[name]) > len(heads[likely[0]]) for name in filled):
-        rivals = likely if len(likely) > 1 else filled
-        raise source.error(f"several sheets hold data: {listed(rivals)}. Choose one with --inside NAME.")
-    return likely[0]
+        raise source.error(
+            f"several sheets hold data: {listed(filled)}. Choose one with --inside NAME, or all with --inside '*'."
+        )
+    return likely, sum(
+        (skipped(f"the sheet {quoted(name)}, with no header") for name in filled if name not in likely), hidden
+    )
 
 
-def _rows(book: Any, name: str) -> Iterator[Row]:
+def _rows(book: Any, name: str) -> Iterator[list[Any]]:
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     if not sheet.height:
         return iter(())
     margin = [""] * sheet.start[1]  # calamine leaves out the empty columns on the left
-    rows = ([*margin, *map(_text, row[-sheet.width :])] for row in sheet.iter_rows())
-    return dropwhile(grid.is_blank, rows)
+    return dropwhile(_is_blank, ([*margin, *row[-sheet.width :]] for row in sheet.iter_rows()))
+
+
+def _is_blank(row: list[Any]) -> bool:
+    return not "".join(map(str, row)).strip()
+
+
+def _value(cell: object) -> object:
+    """As the sheet shows it: 7, not 7.0."""
+    return int(cell) if isinstance(cell, float) and cell.is_integer() else None if cell == "" else cell
 
 
 def _text(cell: object) -> str:
-    """As the sheet shows it: 7, not 7.0."""
-    if isinstance(cell, bool):
-        return str(cell).lower()
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+    return str(cell).lower() if isinstance(cell, bool) else "" if cell == "" else str(_value(cell))

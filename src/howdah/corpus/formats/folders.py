@@ -1,52 +1,58 @@
-"""A document in each file, labelled by the top folder that it lies in."""
+"""A document in each file, or in each message, labelled by the top folder that it lies in."""
 
-import codecs
 from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
 
-from howdah.corpus.io.files import Content, File
-from howdah.corpus.io.source import wrong_encoding
+from howdah.corpus.formats.mail import boxes
+from howdah.corpus.io.files import File
+from howdah.corpus.io.source import Source
+from howdah.corpus.layout.tree import is_maildir_message
+from howdah.corpus.options import ReadOptions
 from howdah.documents.batch import BATCH_BYTES, Batch, text_table
 from howdah.documents.corpus import Request, Stream
 from howdah.documents.memory import text_array
 from howdah.documents.tally import Tally, skipped
-from howdah.errors import HowdahError
-from howdah.limits import MAX_DOCUMENT_BYTES
 from howdah.parallel import in_groups
 
-SMALL_FILE = 1 << 16
+
+class _Document(NamedTuple):
+    text: str
+    label: str
+    id: str
 
 
-def read(files: list[File], encoding: str, request: Request) -> Stream:
-    labelled = [file for file in files if "/" in file.name or not request.labelled]
+def read(files: list[File], options: ReadOptions, request: Request) -> Stream:
+    labelled = [file for file in files if file.label is not None or "/" in file.name or not request.labelled]
     yield skipped("not in a label's folder", len(files) - len(labelled))
-
-    def documents() -> Iterator[tuple[str, str, str, int]]:
-        for file in labelled:
-            with file.open() as content:
-                yield (
-                    document(content, encoding),
-                    spelled(file.name.partition("/")[0]),
-                    spelled(file.id),
-                    content.bytes_read,
-                )
-
-    for group in in_groups(documents(), lambda row: len(row[0]), BATCH_BYTES):
-        *columns, sizes = zip(*group, strict=True)
-        texts, labels, paths = (text_array(list(column)) for column in columns)
-        yield Tally(bytes_read=sum(sizes))
-        yield Batch(texts, labels, paths, text_table(texts) if request.other_columns else None)
+    items = chain.from_iterable(_read_file(file, options, request) for file in labelled)
+    for group in in_groups(items, lambda item: len(item.text) if isinstance(item, _Document) else 0, BATCH_BYTES):
+        yield from (item for item in group if isinstance(item, Tally))
+        yield Tally(bytes_read=sum(item for item in group if isinstance(item, int)))
+        if documents := [item for item in group if isinstance(item, _Document)]:
+            texts, labels, ids = (text_array(list(column)) for column in zip(*documents, strict=True))
+            yield Batch(texts, labels, ids, text_table(texts) if request.other_columns else None)
 
 
-def document(content: Content, encoding: str) -> str:
-    data = content.read(SMALL_FILE)  # asking for the limit at once would allocate it
-    if len(data) == SMALL_FILE:
-        data += content.read(MAX_DOCUMENT_BYTES)
-    if len(data) > MAX_DOCUMENT_BYTES:
-        raise HowdahError(f"{content.file} is past the limit of {MAX_DOCUMENT_BYTES:,} bytes a document. Cut it up.")
-    try:
-        return codecs.decode(data, encoding).removeprefix("\ufeff")
-    except UnicodeError as error:
-        raise wrong_encoding(str(content.file), encoding, error) from None
+def _read_file(file: File, options: ReadOptions, request: Request) -> Iterator[_Document | Tally | int]:
+    """Its documents, and then the number of bytes that were read."""
+    label, id = spelled(file.label or file.name.partition("/")[0]), spelled(file.id)
+    with file.open() as content:
+        source = Source(file, content, options, request)
+        if not _is_mail(source):
+            yield _Document(source.text(), label, id)
+        else:
+            for number, text in enumerate(boxes.texts_in(source)):
+                own = f"{id}:{number}" if source.first_bytes.startswith(b"From ") else id
+                yield _Document(text, label, own) if isinstance(text, str) else text
+        yield content.bytes_read
+
+
+def _is_mail(source: Source) -> bool:
+    if source.options.format in ("mail", "folders"):
+        return source.options.format == "mail"
+    file = source.file
+    return file.suffix in boxes.SUFFIXES or is_maildir_message(file) or bool(boxes.MAIL_START.match(source.first_bytes))
 
 
 def spelled(path: str) -> str:

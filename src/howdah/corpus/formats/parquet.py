@@ -1,31 +1,83 @@
 """Parquet: only the columns that are needed are read."""
 
+import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from howdah.arrays import Array
+from howdah.arrays import Array, starts_of
+from howdah.corpus.formats.json import values
 from howdah.corpus.io.source import Source
-from howdah.corpus.layout.columns import choose_layout
+from howdah.corpus.layout.choosing import choose_layout
+from howdah.corpus.layout.columns import is_list
+from howdah.corpus.layout.nested import pick
 from howdah.documents.batch import BATCH_BYTES, BATCH_ROWS
 from howdah.documents.corpus import Stream
+from howdah.documents.labels import as_text
 
 
 def read(source: Source) -> Stream:
     with _opened(source) as file:
-        names = file.schema_arrow.names
-        layout = choose_layout(names, source)
+        schema = file.schema_arrow
+        layout = choose_layout(schema.names, source, [path for own in schema for path in _paths(own.type, own.name)])
         yield layout.tally
-        indices = range(len(names)) if source.request.other_columns else layout.used
+        paths = {index: layout.names[index] for index in layout.used}
+        tops = {index: path if path in schema.names else path.partition(".")[0] for index, path in paths.items()}
+        wanted = None if source.request.other_columns else list(dict.fromkeys(tops.values()))
+        class_names = {index: _class_names(schema, layout.names[index], source) for index in layout.labels}
         for number in range(source.span.start, source.span.end) if source.span else range(file.num_row_groups):
             group = file.metadata.row_group(number)
-            rows = min(max(BATCH_BYTES * group.num_rows // (group.total_byte_size + 1), 1), BATCH_ROWS)
-            for table in file.iter_batches(rows, [number], [names[index] for index in indices], use_threads=False):
-                table.validate(full=True)
-                yield from layout.batches(names, {index: table[names[index]] for index in indices}, source)
+            size = min(max(BATCH_BYTES * group.num_rows // (group.total_byte_size + 1), 1), BATCH_ROWS)
+            for rows in file.iter_batches(size, [number], wanted, use_threads=False):
+                rows.validate(full=True)
+                columns = {index: _at(rows[top], paths[index][len(top) + 1 :]) for index, top in tops.items()}
+                if len(layout.labels) == 1 and (names := class_names[label := layout.labels[0]]):
+                    columns[label] = _named(columns[label], names)
+                yield from layout.batches(columns, source, pa.table(rows) if source.request.other_columns else None)
+
+
+def _paths(kind: pa.DataType, path: str) -> Iterator[str]:
+    if is_list(kind):
+        yield from _paths(kind.value_type, path)
+    for inner in kind if pa.types.is_struct(kind) else ():
+        yield f"{path}.{inner.name}"
+        yield from _paths(inner.type, f"{path}.{inner.name}")
+
+
+def _at(column: pa.Array, path: str) -> pa.Array:
+    if not path:
+        return column
+    if not pa.types.is_struct(column.type):
+        return values.column([pick(value, path) for value in column.to_pylist()])
+    key, _, rest = (path, "", "") if column.type.get_field_index(path) >= 0 else path.partition(".")
+    return _at(pc.struct_field(column, [key]), rest)
+
+
+def _class_names(schema: pa.Schema, path: str, source: Source) -> list[str]:
+    """The names that Hugging Face `datasets` keeps for a column of class numbers, or of lists of them."""
+    with suppress(ValueError, LookupError, TypeError, AttributeError):  # other writers leave no such thing
+        feature = pick(json.loads(schema.metadata[b"huggingface"])["info"]["features"], path)
+        feature = feature[0] if isinstance(feature, list) else feature.get("feature", feature)
+        names, known = list(map(str, feature["names"])), set(map(as_text, source.request.known_labels))
+        # A model that has learned the numbers goes on getting them.
+        if known and known.isdisjoint(names) and known <= set(map(str, range(-1, len(names)))):
+            return list(map(str, range(len(names))))
+        return names
+    return []
+
+
+def _named(numbers: pa.Array, names: list[str]) -> pa.Array:
+    """-1 stands for no label."""
+    if is_list(numbers.type):
+        starts = starts_of(pc.list_value_length(numbers).fill_null(0).to_numpy()).astype("int32")
+        return pa.ListArray.from_arrays(starts, _named(numbers.flatten(), names), mask=numbers.is_null())
+    if not pa.types.is_integer(numbers.type):
+        return numbers
+    return pa.array(names).take(pc.if_else(pc.less(numbers, 0), None, numbers))
 
 
 def group_sizes(source: Source) -> Array:

@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from howdah.corpus.formats import delimited, excel, fasttext, json_array, jsonl, lines, tabbed
+from howdah.corpus.formats import excel, fasttext, lines, tabbed
+from howdah.corpus.formats.delimited import rows
+from howdah.corpus.formats.json import array, objects
+from howdah.corpus.formats.mail import boxes
 from howdah.corpus.io.source import Source
 from howdah.corpus.options import FormatName
 from howdah.documents.corpus import Stream
@@ -31,15 +34,16 @@ def _wikipedia(source: Source) -> Stream:
 
 # `folders` and `archive` are missing because they hold files, not rows: see dispatch.py.
 FORMATS: dict[FormatName, Format] = {
-    "csv": Format(delimited.read, (".csv",)),
-    "tsv": Format(delimited.read, (".tsv", ".tab")),
+    "csv": Format(rows.read, (".csv",)),
+    "tsv": Format(rows.read, (".tsv", ".tab")),
     "excel": Format(excel.read, (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")),
-    "jsonl": Format(jsonl.read, (".jsonl", ".ndjson"), can_be_cut=True),
-    "json": Format(json_array.read, (".json",)),
+    "jsonl": Format(objects.read, (".jsonl", ".ndjson"), can_be_cut=True),
+    "json": Format(array.read, (".json",)),
     "parquet": Format(_parquet, (".parquet", ".pq")),
     "tabbed": Format(tabbed.read, can_be_cut=True),
     "fasttext": Format(fasttext.read, can_be_cut=True),
     "lines": Format(lines.read, can_be_cut=True),
     "wikipedia": Format(_wikipedia, can_be_cut=True),
+    "mail": Format(boxes.read, boxes.SUFFIXES),
 }
 FORMAT_OF_SUFFIX = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes}

@@ -2,11 +2,13 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, Any
+from urllib.parse import unquote
 
 from howdah.corpus.io.compression import DAMAGE, SUFFIXES, decompressed
 from howdah.errors import HowdahError
@@ -14,7 +16,10 @@ from howdah.limits import MAX_EXPANSION, MAX_EXPANSION_FROM_BYTES
 from howdah.output import PathLike
 
 STANDARD_INPUT = "-"
-SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "_success", "_logs", "_temporary", "_metadata"}
+_SYSTEM_FILE = re.compile(
+    r"(?is)\..*|~\$.*|.*\.howdah|thumbs\.db|desktop\.ini|__macosx"
+    r"|_(success|logs|temporary|metadata|common_metadata|(committed|started)_\w+)"  # of Hadoop, Parquet and Databricks
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class File:
     system: Any = None  # an Arrow file system, for a remote file
     base: str = ""  # where a relative path starts, for a process that works in another folder
     is_known_by_path: bool = False  # among several folders, the name alone may not be unique
+    label: str | None = None  # that of all its documents, as --from gives it
 
     @property
     def id(self) -> str:
@@ -36,6 +42,17 @@ class File:
     @property
     def suffix(self) -> str:
         return suffix_of(self.path)
+
+    @property
+    def partitions(self) -> dict[str, str | None]:
+        """The columns that Hive's layout keeps in the names of the folders just above it, such as `label=spam/`."""
+        found: dict[str, str | None] = {}
+        for folder in reversed(self.name.split("/")[:-1]):
+            key, is_pair, value = folder.partition("=")
+            if not (key and is_pair):
+                break
+            found[unquote(key)] = None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
+        return dict(reversed(found.items()))
 
     def is_at(self, path: PathLike) -> bool:
         if self.system is not None and self.system.type_name != "local":
@@ -116,4 +133,4 @@ def suffix_of(path: str) -> str:
 
 def is_hidden(name: str) -> bool:
     """What systems and tools leave beside documents, Howdah's own models included."""
-    return name.startswith((".", "~$")) or name.lower() in SYSTEM_FILES or name.endswith(".howdah")
+    return bool(_SYSTEM_FILE.fullmatch(name))

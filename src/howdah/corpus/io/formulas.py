@@ -3,15 +3,19 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_FORMULA = r"'*[=+\-@\t\r]"
-_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+from howdah.arrays import Array
+
+_FORMULA = r"'*(?:\s*[=+\-@]|[\t\r])"  # a spreadsheet may trim a cell before it looks
+_NUMBER = r"^ *[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)? *$"
 
 
-def guarded(cells: pa.Array) -> pa.Array:
-    """Puts an apostrophe before each cell that starts like a formula and is not just a number."""
-    return pc.if_else(
-        pc.match_substring_regex(cells, _NUMBER), cells, pc.replace_substring_regex(cells, f"^({_FORMULA})", r"'\1")
-    )
+def guarded(cells: pa.Array) -> tuple[pa.Array, Array]:
+    """Puts an apostrophe before each cell that starts like a formula and is not just a number. Also says which."""
+    risky = pc.match_substring_regex(cells, f"^{_FORMULA}").fill_null(False)
+    if risky.true_count:
+        risky = pc.and_not(risky, pc.match_substring_regex(cells, _NUMBER).fill_null(False))
+        cells = pc.if_else(risky, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
+    return cells, risky.to_numpy(zero_copy_only=False)
 
 
 def unguarded(cells: pa.Array) -> pa.Array:

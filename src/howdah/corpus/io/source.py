@@ -4,7 +4,7 @@ import codecs
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
 from typing import IO
@@ -20,6 +20,7 @@ from howdah.corpus.io.spans import Span
 from howdah.corpus.options import ReadOptions
 from howdah.documents.batch import BATCH_BYTES
 from howdah.documents.corpus import Request
+from howdah.documents.tally import Tally, skipped
 from howdah.errors import HowdahError
 from howdah.limits import MAX_DOCUMENT_BYTES
 
@@ -32,6 +33,11 @@ class Lines:
 
     data: bytes
     first_line: int
+    original: bytes | None = None  # where lines end in a bare CR, which `data` has as LF
+
+    def line_at(self, offset: int) -> int:
+        """The number, in the file, of the line that holds a byte of `data`."""
+        return self.first_line + self.data.count(b"\n", 0, offset)
 
     def lines(self) -> pa.Array:
         ends = np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n")) + 1
@@ -47,9 +53,17 @@ class Source:
     options: ReadOptions
     request: Request
     span: Span | None = None  # the part to read. The format and the columns are still told from the start.
+    folder_may_be_label: bool = False  # it is in one of several folders
 
     def error(self, message: str, line: int | None = None) -> HowdahError:
         return HowdahError(f"{self.file}{f', line {line:,}' if line else ''}: {message}")
+
+    def broken(self, message: str, line: int | None = None, count: int = 1) -> Tally:
+        """Stops at some rows that cannot be read, or counts them under --skip-bad. `message` is about the first."""
+        line = None if self.span and self.span.start else line  # a span does not know its line numbers
+        if not self.options.skip_bad:
+            raise self.error(f"{message} --skip-bad passes over such rows.", line)
+        return replace(skipped("broken row", count), first_broken=str(self.error(message, line)))
 
     @cached_property
     def first_bytes(self) -> bytes:
@@ -72,6 +86,29 @@ class Source:
             copy.seek(0)
             yield copy
 
+    @contextmanager
+    def local_copy(self, start: bytes) -> Iterator[str]:
+        """A path to the content, for a library that takes no stream. `start` stands in for `first_bytes`."""
+        with tempfile.NamedTemporaryFile() as copy:
+            copy.writelines(chain([start], islice(self.chunks(), 1, None)))
+            copy.flush()
+            yield copy.name
+
+    def whole(self) -> bytes:
+        """The content as one document."""
+        data = self.first_bytes
+        if len(data) == HEAD_BYTES:  # asking for the limit at once would allocate it
+            data += self.stream.read(MAX_DOCUMENT_BYTES)
+        if len(data) > MAX_DOCUMENT_BYTES:
+            raise HowdahError(f"{self.file} is past the limit of {MAX_DOCUMENT_BYTES:,} bytes a document. Cut it up.")
+        return data
+
+    def text(self) -> str:
+        try:
+            return codecs.decode(self.whole(), self.options.encoding).removeprefix("\ufeff")
+        except UnicodeError as error:
+            raise wrong_encoding(str(self.file), self.options.encoding, error) from None
+
     @cached_property
     def _blocks(self) -> tuple[list[Lines], Iterator[Lines]]:
         """The first block, which is kept because a pipe cannot be read twice, and the rest."""
@@ -91,9 +128,12 @@ class Source:
         lines = self.first_block.lines().to_pylist() if self.first_block else []
         return [line for line in lines if line.strip()]
 
+    def blocks_from_start(self) -> Iterator[Lines]:
+        return chain(*self._blocks)
+
     def blocks(self) -> Iterator[Lines]:
         if self.span is None:
-            return chain(*self._blocks)
+            return self.blocks_from_start()
         return self._cut_into_blocks(filter(None, spans.records(self.file, self.span, b"\n", tail=b"\n")))
 
     def decoded(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -113,21 +153,20 @@ class Source:
         for data in chunks if self.options.encoding == "utf-8" else self.decoded(chunks):
             if old_mac is None:
                 old_mac = b"\r" in data[:-1] and b"\n" not in data
-            if old_mac:
-                data = data.replace(b"\r", b"\n")
-            end = data.rfind(b"\n") + 1
-            if size + (data.find(b"\n") if end else len(data)) > MAX_DOCUMENT_BYTES:
+            newline = b"\r" if old_mac else b"\n"
+            end = data.rfind(newline) + 1
+            if size + (data.find(newline) if end else len(data)) > MAX_DOCUMENT_BYTES:
                 raise self.error(f"the line is longer than the limit of {MAX_DOCUMENT_BYTES:,} bytes.", line)
             if end:
-                yield (block := self._checked(b"".join([*pending, memoryview(data)[:end]]), line))
+                yield (block := self._checked(b"".join([*pending, memoryview(data)[:end]]), line, old_mac))
                 line += count_lines(block.data)
                 pending, size = [], 0
             pending.append(data[end:])
             size += len(data) - end
         if b"".join(pending).removeprefix(codecs.BOM_UTF8):
-            yield self._checked(b"".join([*pending, b"\n"]), line)
+            yield self._checked(b"".join([*pending, b"\n"]), line, bool(old_mac))
 
-    def _checked(self, data: bytes, line: int) -> Lines:
+    def _checked(self, data: bytes, line: int, old_mac: bool) -> Lines:
         """Arrow checks UTF-8 without a copy, and without the GIL. Python can say where the fault is."""
         buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int64)), pa.py_buffer(data)]
         try:
@@ -137,7 +176,8 @@ class Source:
                 data.decode()
             except UnicodeError as error:
                 raise wrong_encoding(str(self.file), self.options.encoding, error, line) from None
-        return Lines(data.removeprefix(codecs.BOM_UTF8) if line == 1 else data, line)
+        data = data.removeprefix(codecs.BOM_UTF8) if line == 1 else data
+        return Lines(data.replace(b"\r", b"\n"), line, data) if old_mac else Lines(data, line)
 
 
 def count_lines(data: bytes) -> int:

@@ -1,37 +1,52 @@
 """The choice of columns that a model keeps, so that later tables are read as its training table was."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout.usual_names import LABEL_NAMES, TEXT_NAMES, find_named, simplified
+from howdah.documents.labels import as_text
 from howdah.documents.tally import ColumnNames, Tally
 from howdah.errors import listed
 
 PLAIN_NAMES = {"", "id", "text", "label"}  # a table of just these, as `convert` writes it, suits any model
 
 
-def remember(texts: list[int], label: int, names: Sequence[str]) -> Tally:
-    """Only named columns that were joined, or that took the place of one that would be read without a flag."""
-    if any(not names[index] or names[index].isdecimal() for index in (*texts, label)):
+def remember(texts: list[int], labels: list[int], names: Sequence[str]) -> Tally:
+    """What a model must keep of a choice that flags made: nothing, if the usual names lead to the same."""
+    if not all(names[index] for index in (*texts, *labels)):
         return Tally()
-    usual = (find_named(tiers, names, range(len(names))) for tiers in (TEXT_NAMES, LABEL_NAMES))
-    if len(texts) > 1 or any(len(a) == 1 and a != b for a, b in zip(usual, (texts, [label]), strict=True)):
-        return Tally(
-            columns=frozenset([ColumnNames(tuple(simplified(names[i]) for i in texts), simplified(names[label]))])
-        )
-    return Tally()
+    choices = [(texts, TEXT_NAMES), (labels, LABEL_NAMES)] if labels else [(texts, TEXT_NAMES)]
+    pairs = [(given, find_named(tiers, names, range(len(names)))) for given, tiers in choices]
+    if all(given == usual and len(given) == 1 for given, usual in pairs):
+        return Tally()
+    is_joined = len(texts) > 1 and not names[texts[0]].isdecimal()
+    required = is_joined or any(len(usual) == 1 and given != usual for given, usual in pairs)
+    kept = (tuple(simplified(names[index]) for index in indices) for indices in (texts, labels))
+    return Tally(columns=frozenset([ColumnNames(next(kept), next(kept), required)]))
 
 
-def recall(role: str, names: Sequence[str], free: list[int], source: Source) -> list[int]:
-    """The model's columns for the "text" or the "label", if it has any."""
-    known = source.request.known_columns
-    wanted = () if known is None else known.texts if role == "text" else (known.label,)
+def recall(role: Literal["text", "label"], names: Sequence[str], free: list[int], source: Source) -> list[int]:
+    """The model's columns for a role, if it has any and the table has them."""
+    if (known := source.request.known_columns) is None:
+        return []
+    wanted = known.texts if role == "text" else known.labels
     found = [find_named([{name}], names, free) for name in wanted]
     if all(len(places) == 1 for places in found):
         return [places[0] for places in found]
-    if set(map(simplified, names)) <= PLAIN_NAMES or not (role == "text" or source.request.labelled):
+    is_needed = role == "text" or source.request.labelled
+    if not (known.required and is_needed) or set(map(simplified, names)) <= PLAIN_NAMES:
         return []
     raise source.error(
         f"the model takes its {role} from {listed(wanted)}, and the columns here are {listed(names)}. "
         f"Choose with --{role}-column."
     )
+
+
+def numbers_fit(first_row: Sequence[str], source: Source) -> bool:
+    """Whether the model's columns are numbers, and this row has one of its labels where it should."""
+    known = source.request.known_columns
+    if known is None or len(known.labels) != 1 or not all(map(str.isdecimal, known.texts + known.labels)):
+        return False
+    cell = "".join(first_row[int(known.labels[0]) - 1 :][:1])
+    return cell.strip() in map(as_text, source.request.known_labels)

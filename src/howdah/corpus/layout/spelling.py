@@ -1,20 +1,19 @@
 """Cleans the labels that are read from files."""
 
-import json
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah.corpus.layout.label_lists import USUAL_SEPARATORS, is_bracketed, joining_mark, parse_list
 from howdah.corpus.options import ReadOptions
 from howdah.documents.batch import Label
 from howdah.documents.labels import as_text, several_labels
-from howdah.errors import HowdahError, quoted
+from howdah.errors import HowdahError, listed, quoted
 from howdah.limits import MAX_LABEL_CHARACTERS
 
 
@@ -26,7 +25,8 @@ class Speller:
         self.known = {as_text(label): label for label in known}
         self.spellings: dict[str, str | None] = {name: name for name in self.known}
         self.firsts = {_key(name): name for name in reversed(self.known)}
-        self.usual_separators = set("|;,").difference(*self.known)  # what a model's labels hold does not part them
+        self.separators = set(USUAL_SEPARATORS).difference(*self.known)  # what a model's labels hold parts none
+        self.separators_met: set[str] = set()
 
     def clean(self, labels: pa.Array, place: str, multi_label: bool) -> pa.Array:
         """A row with no label becomes null."""
@@ -34,46 +34,42 @@ class Speller:
             return self._clean_lists(labels.to_pylist(), place, multi_label)
         encoded = labels.dictionary_encode()
         cells = encoded.dictionary.to_pylist()
-        if multi_label and not self.separator:
-            self._check_separator(set(cells) - self.known.keys(), place)
         if multi_label or self.separator:
-            return self._clean_lists(list(map(self._split, cells)), place, multi_label).take(encoded.indices)
+            lists = [self._split(cell.strip(), place) for cell in cells]
+            return self._clean_lists(lists, place, multi_label).take(encoded.indices)
         return pa.array([self.spell(cell, place) for cell in cells], pa.large_string()).take(encoded.indices)
 
-    def check_none_is_a_list(self, place: str) -> None:
+    def check_none_is_a_list(self, place: str, multi_label: bool) -> None:
         """Stops at a label such as `a|b`, where `a` and `b` are labels too."""
         names = set(filter(None, self.spellings.values()))
         for name in sorted(names - self.known.keys()) if self.separator is None else ():
-            parts = [part.strip() for part in self._split(name)]
-            alone = [part in names for part in parts]
-            if len(parts) > 1 and (all(alone) or name.startswith("[") or (any(alone) and "," not in name)):
+            # Hyphens and dots make new words.
+            mark = joining_mark(name, names, re.findall(r"[^\w .'-]", name) if multi_label else self.separators)
+            if mark or (is_bracketed(name) and len(parse_list(name) or ()) > 1):
+                cure = f"--label-separator {quoted(mark)}" if multi_label else "--multi-label"
                 raise HowdahError(
-                    f"{place}: the label {quoted(name)} looks like several. Give --multi-label if it is, or "
+                    f"{place}: the label {quoted(name)} looks like several. Give {cure} if it is, or "
                     "--label-separator none if it is one."
                 )
 
-    def _check_separator(self, cells: set[str], place: str) -> None:
-        """Stops at a model's labels with an unusual mark between them. Hyphens and dots make new words."""
-        for cell in sorted(cells) if self.known else ():
-            for mark in sorted(set(re.findall(r"[^\w .'-]", cell)) - self.usual_separators):
-                if all(part.strip() in self.known for part in cell.split(mark)):
-                    raise HowdahError(
-                        f"{place}: the label {quoted(cell)} looks like several of the model's. Give "
-                        f"--label-separator {quoted(mark)} if it is, or --label-separator none if it is one."
-                    )
-
-    def _split(self, cell: str) -> list[str]:
-        if self.separator == "none" or cell.strip() in self.known:
-            return [cell]
-        if re.fullmatch(
-            r"[\[({]['\"].*['\"],?[\])}]|\[[\d, ]*\]", cell, re.DOTALL
-        ):  # a list, as Python or JSON writes one
-            with suppress(ValueError, RecursionError):
-                return list(map(as_text, json.loads(cell)))
-            return ["".join(found) for found in re.findall(r"'([^']*)'|\"([^\"]*)\"", cell)]
+    def _split(self, cell: str, place: str) -> list[str] | None:
+        if self.separator == "none" or cell in self.known or not cell:
+            return [cell] if cell else None
+        if is_bracketed(cell):
+            if (items := parse_list(cell)) is None:
+                raise HowdahError(
+                    f"{place}: {quoted(cell)} is not a list of labels. Write them as a|b, or as a JSON list."
+                )
+            return items
         if self.separator:
             return cell.split(self.separator)
-        return cell.translate(dict.fromkeys(map(ord, self.usual_separators), "\0")).split("\0")
+        self.separators_met |= self.separators & set(cell)
+        if len(self.separators_met) > 1:
+            raise HowdahError(
+                f"{place}: the labels hold {listed(sorted(self.separators_met))}, as in {quoted(cell)}. Name the one "
+                "that parts them with --label-separator."
+            )
+        return cell.split(min(self.separators_met)) if self.separators_met else [cell]
 
     def spell(self, label: str, place: str) -> str | None:
         if label not in self.spellings:

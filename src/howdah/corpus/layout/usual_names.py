@@ -24,3 +24,8 @@ def find_named(tiers: Sequence[set[str]], names: Sequence[str], among: Sequence[
     """The columns whose names are in the first of the sets that any is in."""
     found = ([index for index in among if simplified(names[index]) in tier] for tier in tiers)
     return next(filter(None, found), [])
+
+
+def is_unnamed(name: str) -> bool:
+    """Also true of the index that pandas writes."""
+    return bool(re.fullmatch(r"|__index_level_\d+__|Unnamed: \d+", name))

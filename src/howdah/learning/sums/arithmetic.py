@@ -111,6 +111,8 @@ def _signed_sum(tables: Sequence[Counts]) -> Counts:
         return cells.sums(np.concatenate([getattr(table, name) for table in tables], dtype=dtype))
 
     documents = total("cell_documents")
+    has_occurrences = all(len(table.cell_occurrences) == len(table.cell_labels) for table in tables)
+    occurrences = total("cell_occurrences") if has_occurrences else np.empty(0)
     could_overflow = sum(int(table.cell_sums.max(initial=0)) for table in tables) >= 2**63
     if documents.max(initial=0) > MOST_UINT32 or (could_overflow and total("cell_sums", np.float64).max() >= 2.0**63):
         raise overflow()
@@ -124,7 +126,7 @@ def _signed_sum(tables: Sequence[Counts]) -> Counts:
         cell_labels=cell_labels[cells.firsts].astype(np.uint32),
         cell_sums=total("cell_sums"),
         cell_documents=documents,
-        cell_occurrences=np.minimum(total("cell_occurrences"), MOST_UINT32).astype(np.uint32),
+        cell_occurrences=np.minimum(occurrences, MOST_UINT32).astype(np.uint32),
     )
 
 
@@ -142,26 +144,28 @@ class _Runs(NamedTuple):
     """The runs of equal keys that sorting makes."""
 
     order: Array  # (keys,) the order that sorts them
-    starts: Array  # (runs,) where in that order each run starts
+    starts: Array  # (runs + 1,) where in that order each run starts
 
     @classmethod
     def of(cls, keys: Array) -> "_Runs":
         order = np.argsort(keys, kind="stable")
         ordered = keys[order]
-        return cls(order, np.flatnonzero(np.concatenate([[len(keys) > 0], ordered[1:] != ordered[:-1]])))
+        is_start = np.ones(len(keys) + 1, bool)
+        is_start[1:-1] = ordered[1:] != ordered[:-1]
+        return cls(order, np.flatnonzero(is_start))
 
     @property
     def firsts(self) -> Array:
         """(runs,) where each run's first key stood before sorting."""
-        firsts: Array = self.order[self.starts]
+        firsts: Array = self.order[self.starts[:-1]]
         return firsts
 
     def numbers(self) -> Array:
         """(keys,) the run that each key is in."""
         numbers = np.empty(len(self.order), np.int64)
-        numbers[self.order] = row_of_cells(np.append(self.starts, len(self.order)))
+        numbers[self.order] = row_of_cells(self.starts)
         return numbers
 
     def sums(self, values: Array) -> Array:
-        """(runs,) the total of each run; or nothing, unless there is a value for each key."""
-        return np.add.reduceat(values[self.order], self.starts) if len(values) == len(self.order) > 0 else values[:0]
+        """(runs,) the total of each run."""
+        return np.add.reduceat(values[self.order], self.starts[:-1]) if len(self.order) else values

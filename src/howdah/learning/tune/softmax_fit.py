@@ -48,7 +48,7 @@ def fit_softmax(
     threads: int = 1,
     start: tuple[Array, Array] | None = None,
 ) -> tuple[Array, Array]:
-    """The coefficients and offsets. `scores` is coefficient x text x label, and each row of `targets` sums to 1.
+    """The coefficients and offsets. `scores` is coefficient x text x label, and `targets` is text x label.
 
     A text's logits are its weighted scores plus its offset factor times the offsets.
     If the labels are `independent`, each has a sigmoid of its own, and a text may have several.
@@ -100,6 +100,8 @@ def _surface(scores: Array, targets: Array, factors: Array, point: Array, indepe
     errors = probabilities - targets
     slopes = np.einsum("ctl,tl->c", scores, errors.astype(scores.dtype)), np.einsum("t,tl->l", factors, errors)
 
+    # The curvature is the covariance of the terms under the probabilities. Only the probable (text, label) pairs add
+    # to it, so `spreads` holds each term's distance from its mean at just those `places`: (coefficients, places).
     places = np.flatnonzero(probabilities > min(NEGLIGIBLE, 0.5 / labels))
     texts = places // labels
     columns, chances, own_factors = places - texts * labels, probabilities.take(places), factors.take(texts)
@@ -120,6 +122,7 @@ def _surface(scores: Array, targets: Array, factors: Array, point: Array, indepe
 def _newton_step(surface: _Surface, lowest: Array) -> Array:
     _, gradient, curvature, coupling, diagonal = surface
     count = len(curvature)
+    # The offsets' curvature is diagonal, so they are solved for and put back in (a Schur complement).
     step = _bounded_minimum(
         curvature - np.einsum("cl,dl->cd", coupling / diagonal, coupling),
         gradient[:count] - np.einsum("cl,l->c", coupling, gradient[count:] / diagonal),

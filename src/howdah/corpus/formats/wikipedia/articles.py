@@ -18,6 +18,10 @@ from howdah.kernels.wikitext import strip
 from howdah.parallel import in_groups, map_in_threads
 
 FILE_NAMESPACE, CATEGORY_NAMESPACE = 6, 14
+# Names that links may use and that a dump's siteinfo leaves out. The English ones work in every language. The others
+# are from MediaWiki's language files, for wikis whose siteinfo has English names or only one of their scripts.
+CATEGORY_ALIASES = ("Category", "分类", "分類", "カテゴリ", "Kategorija")
+FILE_ALIASES = ("File", "Image", "文件", "档案", "檔案", "图像", "圖像", "ファイル", "画像", "Datoteka", "Slika")
 
 
 def read(source: Source) -> Stream:
@@ -30,9 +34,8 @@ def read(source: Source) -> Stream:
     reader = PageReader(source)
 
     def articles(pages: list[Page]) -> tuple[Batch, Tally]:
-        # The English names work in every language.
-        category_names = _spellings(["Category", reader.namespaces.get(CATEGORY_NAMESPACE, "Category")])
-        file_names = _spellings(["File", "Image", reader.namespaces.get(FILE_NAMESPACE, "File")])
+        category_names = _spellings([*CATEGORY_ALIASES, reader.namespaces.get(CATEGORY_NAMESPACE, "Category")])
+        file_names = _spellings([*FILE_ALIASES, reader.namespaces.get(FILE_NAMESPACE, "File")])
         titles, texts, labels, reasons = [], [], [], Counter[str]()
         for page in pages:
             if reason := reader.why_no_article(page):

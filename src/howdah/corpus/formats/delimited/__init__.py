@@ -1,0 +1,1 @@
+"""CSV and TSV. Arrow is the one parser. It forgives misplaced quotes, so those are checked first."""

@@ -1,0 +1,134 @@
+"""Reads the rows of a CSV or TSV file. Each must have as many cells as the header, or as the first row."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain, islice
+
+from howdah.corpus.formats import grid
+from howdah.corpus.formats.delimited.dialect import dialects
+from howdah.corpus.formats.delimited.grammar import LINE, NO_SEPARATOR, Grammar
+from howdah.corpus.io.source import Lines, Source, count_lines
+from howdah.corpus.layout.header import Heading, read_heading
+from howdah.documents.batch import Batch
+from howdah.documents.corpus import Stream
+from howdah.documents.tally import Tally, skipped
+from howdah.errors import listed
+from howdah.limits import MAX_DOCUMENT_BYTES
+from howdah.parallel import map_in_threads
+
+
+def read(source: Source) -> Stream:
+    best, *others = dialects(source)
+    if not best.rows or source.first_block is None:
+        return
+    is_tabbed = best.grammar.separator == "\t"
+    heading = read_heading(best.rows, source, label_and_text=is_tabbed)
+    if others and not is_tabbed and best.merit == others[0].merit == (0, 0, 1):
+        marks = listed(dialect.grammar.separator for dialect in (best, others[0]))
+        raise source.error(f"both {marks} part every row alike. Name the right one with --separator.")
+    yield heading.tally
+    start = best.spans[heading.rows - 1][1] if heading.rows else best.spans[0][0]
+    is_one_column = heading.width == 1 and (heading.rows or not best.evenness)
+    grammar = Grammar(NO_SEPARATOR, source.options.quotes) if is_one_column else best.grammar
+
+    def parse(item: Lines | Tally) -> list[Batch | Tally]:
+        return [item] if isinstance(item, Tally) else list(_batches(item, grammar, heading, source))
+
+    yield from chain.from_iterable(
+        map_in_threads(parse, _sound_records(start, grammar, source), source.request.threads)
+    )
+
+
+def _sound_records(start: int, grammar: Grammar, source: Source) -> Iterator[Lines | Tally]:
+    """Whole records from a byte of the first block on, with their quotes where Arrow reads them rightly."""
+    data, line = b"", 0
+    for block in chain(source.blocks(), [None]):
+        if block is not None:
+            line = line or 1 + count_lines(block.data[:start])
+            data, start = data + (block.original or block.data)[start:], 0
+        parts, at = [], 0
+        while at < len(data):
+            sound = grammar.sound_records.match(data, at)
+            if sound and sound[0]:
+                parts.append(sound[0])
+                at = sound.end()
+            elif padded := grammar.record.match(data, at):
+                parts.append(grammar.unpadded(padded[0]))
+                at = padded.end()
+            elif block and len(data) - at <= MAX_DOCUMENT_BYTES and grammar.unfinished.match(data, at):
+                break  # the next block may close the quote
+            elif odd := LINE.match(data, at):
+                if fault := _quote_fault(data, at, grammar):
+                    yield (before := Lines(b"".join(parts), line))
+                    line, parts = line + _line_count(before.data) + 1, []
+                    yield source.broken(fault, line - 1)
+                else:
+                    parts.append(grammar.as_plain(odd[1]))
+                at = odd.end()
+        yield (whole := Lines(b"".join(parts), line))
+        data, line = data[at:], line + _line_count(whole.data)
+
+
+def _line_count(data: bytes) -> int:
+    return count_lines(data) or data.count(b"\r")
+
+
+def _quote_fault(data: bytes, at: int, grammar: Grammar) -> str | None:
+    """None in a tab file, where quotes that no writer would put so are text."""
+    escaped = grammar.quotes is None and _with_backslashes(grammar.separator).record.match(data, at)
+    if escaped and b'\\"' in escaped[0]:
+        other = "plain" if grammar.separator == "\t" else "csv"
+        return (
+            "a backslash stands before a quote. Give --quotes backslash if it escapes the quote, as in Spark's files, "
+            f"or --quotes {other} if it is text."
+        )
+    if grammar.separator == "\t" and grammar.quotes is None:
+        return None
+    return "a quote opens a cell here, and none ends it. Mend it, or give --quotes plain if all quotes are just text."
+
+
+@cache
+def _with_backslashes(separator: str) -> Grammar:
+    return Grammar(separator, "backslash")
+
+
+def _batches(block: Lines, grammar: Grammar, heading: Heading, source: Source) -> Stream:
+    if not block.data:
+        return
+    columns, misfits = grammar.parse(block.data, heading.width)
+    if (
+        grammar.separator == "\t"
+        and grammar.quotes is None
+        and len(columns[0]) + len(misfits) < count_lines(block.data)
+    ):
+        _check_no_rows_are_joined(block, grammar, heading.width, source)
+    wrong = [row for row in misfits if row.text.strip(f' \t"{grammar.separator}')]
+    yield skipped("blank row", len(misfits) - len(wrong))
+    if wrong:
+        records = islice(grammar.record.finditer(block.data), wrong[0].number - 1, None)
+        line = block.first_line + _line_count(block.data[: next(records).start()])
+        cure = f"A cell that holds {grammar.separator!r} or a line break needs quotes around it."
+        if grammar.separator == "\t" and heading.width == 2 and not heading.rows and wrong[0].actual_columns > 2:
+            cure += " If all after the first tab is text, give --format tabbed."
+        yield source.broken(
+            f"this row has {wrong[0].actual_columns} cells, where {heading.width} are expected. {cure}",
+            line,
+            len(wrong),
+        )
+    yield from grid.batches(columns, heading, source)
+
+
+def _check_no_rows_are_joined(block: Lines, grammar: Grammar, width: int, source: Source) -> None:
+    """In a tab file, what looks like a quoted cell of several lines may be whole rows between two stray quotes."""
+    for record in grammar.record.finditer(block.data):
+        first, *rest = record[0].splitlines()
+        if (
+            rest
+            and b'"\t"' not in first
+            and all(line.count(b"\t") == width - 1 for line in (first, *filter(None, rest)))
+        ):
+            raise source.error(
+                f"quotes here enclose {1 + len(rest):,} lines that are each a whole row. Give --quotes plain if they "
+                "are rows, or --quotes csv if they are one cell.",
+                block.first_line + count_lines(block.data[: record.start()]),
+            )

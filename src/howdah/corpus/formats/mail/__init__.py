@@ -1,0 +1,1 @@
+"""Mail: single messages, mbox files and Maildirs."""

@@ -1,0 +1,94 @@
+"""Finds the text, the label and the id among the names of a table's columns."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from howdah.corpus.io.source import Source
+from howdah.corpus.layout.columns import Layout
+from howdah.corpus.layout.remembered import recall, remember
+from howdah.corpus.layout.usual_names import ID_NAMES, LABEL_NAMES, TEXT_NAMES, find_named, is_unnamed, simplified
+from howdah.corpus.options import ColumnName
+from howdah.documents.tally import Tally, chosen
+from howdah.errors import listed, quoted
+
+
+def choose_layout(names: Sequence[str], source: Source, nested: Sequence[str] = ()) -> Layout:
+    """Flags come first, then the model's columns, then the usual names. `nested` are dotted paths into `names`."""
+    options, labelled = source.options, source.request.labelled
+    constants = {key: value for key, value in source.file.partitions.items() if key not in names}
+    own = [index for index, name in enumerate([*names, *constants]) if not is_unnamed(name)]
+    names = [*names, *constants, *nested]
+    texts = [_given(column, names, "--text-column", source) for column in options.text_columns]
+    labels = [_given(column, names, "--label-column", source) for column in options.label_columns if labelled]
+    ids = [] if options.id_column is None else [_given(options.id_column, names, "--id-column", source)]
+    if set(texts) & set(labels):
+        raise source.error("--text-column and --label-column name the same column.")
+
+    def free(among: Iterable[int]) -> list[int]:
+        return [index for index in among if index not in (*texts, *labels, *ids)]
+
+    texts = texts or recall("text", names, free(range(len(names))), source)
+    labels = labels or recall("label", names, free(range(len(names))), source)
+    if not labelled and not labels:  # a label's column is never the text, even where no label is wanted
+        labels = find_named([{simplified(str(column)) for column in options.label_columns}], names, free(own))
+    several_texts, several_labels = bool(texts), bool(labels)
+    texts = texts or find_named(TEXT_NAMES, names, free(own))
+    labels = labels or find_named(LABEL_NAMES, names, free(own))
+    ids = ids or find_named(ID_NAMES, names, free(own))[:1]
+
+    rest = free(own)
+    if len(rest) == 1 and not texts and (labels or not labelled):
+        texts = rest
+    elif len(rest) == 1 and texts and not labels and len(own) == 2 and not source.folder_may_be_label:
+        labels = rest
+    unclear = {}
+    if not several_texts and len(texts) != 1:
+        unclear["text"] = "--text-column NAME (repeat it to join several)"
+    if labelled and not several_labels and len(labels) != 1:
+        unclear["label"] = "--label-column NAME"
+    if unclear:
+        whole = " If all of a file or folder has one label, give --from LABEL=PATH." * (labelled and not labels)
+        raise source.error(
+            f"cannot tell which column holds the {' and which the '.join(unclear)}. "
+            f"The columns are {listed(names)}. Choose with {' and '.join(unclear.values())}.{whole}"
+        )
+    if labelled and not options.label_columns:
+        _check_not_predictions(labels[0], names, source)
+
+    unread, labels = [names[index] for index in free(own)], labels if labelled else []
+    layout = Layout(tuple(names), tuple(texts), tuple(labels), ids[0] if ids else None, constants)
+    tally = remember(texts, labels, names) if options.text_columns or options.label_columns else Tally()
+    if rest and not (options.text_columns and (options.label_columns or not labelled)):
+        tally += chosen(" ".join(_describe_choice(layout, unread, source)))
+    return replace(layout, tally=tally)
+
+
+def _describe_choice(layout: Layout, unread: list[str], source: Source) -> Iterator[str]:
+    texts, labels = (listed(layout.names[index] for index in indices) for indices in (layout.texts, layout.labels))
+    yield f"Took the text from {texts}{labels and f', and the label from {labels}'}."
+    if unread:
+        yield f"Not read: {listed(unread, 8)}."
+    more = find_named(TEXT_NAMES, unread, range(len(unread)))
+    if more and labels and not (source.options.text_columns or source.request.known_labels):
+        yield f"To learn from {quoted(unread[more[0]])} too, give --text-column for it and for {texts}."
+
+
+def _check_not_predictions(label: int, names: Sequence[str], source: Source) -> None:
+    if list(names[label : label + 2]) == ["label", "probability"]:
+        raise source.error(
+            "the column 'label' looks like a model's answers. Name the column of the true labels with --label-column."
+        )
+
+
+def _given(column: ColumnName, names: Sequence[str], flag: str, source: Source) -> int:
+    matches = [index for index, name in enumerate(names) if name == column] or [
+        index for index, name in enumerate(names) if simplified(name) == simplified(str(column))
+    ]
+    if len(matches) == 1 and isinstance(column, str):
+        return matches[0]
+    if str(column).isdecimal() and 1 <= int(column) <= len(names):
+        return int(column) - 1
+    problem = "fits several columns" if len(matches) > 1 else "is not a column"
+    raise source.error(
+        f"{flag} {quoted(column)} {problem}. Give a number from 1 to {len(names)}, or one of {listed(names)}."
+    )

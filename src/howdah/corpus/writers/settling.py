@@ -1,0 +1,69 @@
+"""Tables whose columns come and go, or change their types, made into tables of one schema."""
+
+from collections.abc import Iterator
+from typing import IO
+
+import pyarrow as pa
+
+from howdah.corpus.writers import cells
+from howdah.documents.batch import RAW_JSON, has_mark
+from howdah.errors import HowdahError, quoted
+
+
+class Settling:
+    """Keeps the tables in a temporary file until all columns are known."""
+
+    def __init__(self, file: IO[bytes], typed: bool) -> None:
+        """Unless the output is `typed`, only the columns' names need to agree."""
+        self.file, self.typed = file, typed
+        self.sizes: list[int] = []
+        self.types: dict[str, set[pa.DataType]] = {}
+
+    def add(self, table: pa.Table) -> None:
+        for own, column in zip(table.schema, table.columns, strict=True):
+            kind = _typed(own, column).type if self.typed else pa.null()
+            self.types.setdefault(own.name, set()).add(kind)
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, table.schema) as stream:
+            stream.write_table(table)
+        self.sizes.append(self.file.write(sink.getvalue()))
+
+    def tables(self) -> Iterator[pa.Table]:
+        types = {name: _common(kinds) for name, kinds in self.types.items()}
+        self.file.seek(0)
+        for size in self.sizes:
+            table = pa.ipc.open_stream(self.file.read(size)).read_all()
+            for name in types.keys() - table.column_names:
+                table = table.append_column(name, pa.nulls(len(table)))
+            table = table.select(list(types))
+            if self.typed:
+                table = pa.table({own.name: _as(own, table[own.name], types[own.name]) for own in table.schema})
+            yield table
+
+
+def _typed(own: pa.Field, column: pa.ChunkedArray) -> pa.Array:
+    return cells.json_as_typed(column.combine_chunks()) if has_mark(own, RAW_JSON) else column.combine_chunks()
+
+
+def _common(kinds: set[pa.DataType]) -> pa.DataType | None:
+    """The one type that holds them all unchanged, if there is one."""
+    filled = kinds - {pa.null()} or kinds
+    if len(filled) == 1:
+        return filled.pop()
+    if all(map(pa.types.is_signed_integer, filled)):
+        return pa.int64()
+    if all(map(pa.types.is_list, filled)) and (inner := _common({kind.value_type for kind in filled})):
+        return pa.list_(inner)
+    return pa.float64() if filled == {pa.int64(), pa.float64()} else None
+
+
+def _as(own: pa.Field, column: pa.ChunkedArray, kind: pa.DataType | None) -> pa.Array:
+    if kind is None:
+        values = column.combine_chunks()
+        return cells.json_as_plain(values) if has_mark(own, RAW_JSON) else cells.as_plain(values)
+    try:
+        return _typed(own, column).cast(kind)
+    except pa.ArrowInvalid as error:
+        raise HowdahError(
+            f"Parquet cannot hold the column {quoted(own.name)} ({error}). Write JSON Lines instead."
+        ) from None
