@@ -34,3 +34,17 @@ def softmax(scores: Array) -> Array:
     powers: Array = np.exp(scores - scores.max(axis=-1, keepdims=True))
     powers /= powers.sum(axis=-1, keepdims=True)
     return powers
+
+
+def histogram(values: Array, edges: Array, weights: Array) -> Array:
+    """The weight between each two edges. Values outside them count for the first or the last bin."""
+    return np.bincount(np.searchsorted(edges[1:-1], values, "right"), weights, len(edges) - 1)
+
+
+def quantiles(bins: Array, edges: Array, shares: tuple[float, ...]) -> list[float]:
+    """Of a histogram that is not empty, as if each bin were filled evenly."""
+    below = np.concatenate([[0], np.cumsum(bins)]) / bins.sum()
+    places = np.searchsorted(below, shares, "right") - 1
+    within = (np.array(shares) - below[places]) / (below[places + 1] - below[places])
+    found: list[float] = (edges[places] + within * (edges[places + 1] - edges[places])).tolist()
+    return found

@@ -65,7 +65,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         labels, model = _labels(y), getattr(self, "model_", None)
         corpus = Columns(_texts(X), labels, sample_weight)
         if model is not None:
-            self.model_ = model.update(corpus, threads=self.threads)
+            self.model_ = model.update(corpus, repeats=True, threads=self.threads)
         else:  # a model needs two classes, so the texts wait for a second
             rows = getattr(self, "_waiting", []).copy()
             for batch in corpus.batches():

@@ -227,6 +227,7 @@ def test_an_option_cures_it(saved, name, content, options, message, cure, rows):
         ("a.txt", "__label__fruit,apples are sweet\n", "space after each label", "__label__a one\ntwo __label__b\n"),
         ("a.csv", "label,text\na,one, more\n", "needs quotes", 'label,text\na,"one"\nb,two\n'),
         ("a.csv", "label,text\na,one\nTotal: 1\n", "line 3: this row has 1 cells", "label,text\na,one\nb,two\n"),
+        ("a.feather", "ARROW1", "feather file.*CSV", None),
         ("a.yml", "- text: one\n  label: a\n", "YAML.*CSV", None),
         ("a", "- text: one\n  label: a\n", "YAML.*CSV", "text,label\none,a\ntwo,b\n"),
         ("a", "% x\n@RELATION r\n@data\n'one',a\n", "ARFF.*CSV", "text,label\none,a\ntwo,b\n"),

@@ -77,8 +77,22 @@ def test_hive_partitions(tmp_path, index):
     frame.to_parquet(tmp_path, partition_cols=["label"], index=index)
     plant(tmp_path, {"_common_metadata": "x", "label=b/_committed_1": "{}"})
     assert rows_of(tmp_path) == rows_of(tmp_path / "*/*.parquet") == [("a/x", "one"), ("b", "two")]
+    assert rows_of(tmp_path / "label=b") == [("b", "two")]
     with pytest.raises(HowdahError, match="Delta table: it has a _delta_log"):
         rows_of(plant(tmp_path, {"_delta_log/0.json": "{}"}))
+
+
+def test_partitions_of_lines_and_partitions_that_are_no_labels(tmp_path):
+    plant(
+        tmp_path,
+        {
+            "a/label=x/part-0.txt": "one\ntwo\n",
+            "a/label=y/part-0.txt": "three\n",
+            "b/day=1/t.csv": "text,team\none,x\n",
+        },
+    )
+    assert rows_of(tmp_path / "a") == [("x", "one"), ("x", "two"), ("y", "three")]
+    assert rows_of(tmp_path / "b") == [("x", "one")]
 
 
 def test_a_hidden_folder_is_named(tmp_path):

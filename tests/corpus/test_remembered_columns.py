@@ -28,7 +28,7 @@ def test_later_tables_need_no_flags(model, saved, header):
     corpus = howdah.read(saved(tickets(header), "new.csv"))
     assert np.array_equal(model.scores(corpus), model.scores(TEXTS))
     assert model.evaluate(corpus).accuracy == 1
-    assert file_bytes(model.update(corpus)) == file_bytes(model.update(TEXTS, LABELS))
+    assert model.update(corpus).revision.already_learned == 6
 
 
 def test_names_that_are_not_usual_find_the_header(saved):

@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import howdah
 from howdah.errors import HowdahError
 from tests.samples import rows_of, texts_of
 
@@ -108,3 +109,33 @@ def test_broken_rows_are_counted_and_the_first_is_shown(cli):
     done = cli.run("train", "a.csv", "-o", "m", "--skip-bad", "--json")
     assert json.loads(done.stdout)["skipped"] == {"broken row": 3, "blank row": 1}
     assert "The first broken row: a.csv, line 3: this row has 3 cells" in done.stderr
+
+
+def test_a_row_of_usual_words_does_not_take_the_headers_place(saved):
+    assert texts_of(saved("text,channel,reason\none,email,bug\ntwo,message,question\n")) == ["one", "two"]
+
+
+def test_spark_escapes_only_inside_quotes(saved):
+    path = saved('text,label\n\\\\server\\,a\n"say \\"C:\\\\\\"",b\n')
+    assert rows_of(path, quotes="backslash") == [("a", "\\\\server\\"), ("b", 'say "C:\\"')]
+
+
+def test_the_lines_of_a_broken_cell_do_not_become_rows(saved):
+    path = saved('text,label\none,a\n"he said "hi"\nThanks, Bob\nbye",b\ntwo,b\n')
+    assert rows_of(path, skip_bad=True) == [("a", "one"), ("b", "two")]
+
+
+def test_joined_files_with_byte_order_marks(saved):
+    assert rows_of(saved('\ufeff"text",label\none,a\n' * 2)) == [("a", "one")] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", 'text,x\none,1\na,b,c\n\ntwo,2\n"a"b,c\nthree,3\n'),
+        ("a.jsonl", '{"text": "one"}\n{"\n\n{"text": "two"}\n7\n{"text": "three"}\n'),
+        ("a.txt", "__label__a one\n__label__a,b\n\ntwo\n__label__b,a\nthree\n"),
+    ],
+)
+def test_rows_keep_their_numbers_past_broken_ones(saved, base_model, name, content):
+    assert [row["id"] for row in base_model.predict_rows(howdah.read(saved(content, name), skip_bad=True))] == [0, 2, 4]

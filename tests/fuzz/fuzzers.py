@@ -130,7 +130,7 @@ def model_loader(chance):
             [
                 lambda: model.explain(" ".join(TEXTS)),
                 lambda: (model.strongest_words(), list(inspect.dump(state_of(model))), model.describe()),
-                lambda: model.update(TEXTS, LABELS),
+                lambda: model.update(TEXTS[::-1], LABELS),
                 lambda: model.forget(TEXTS[:1], LABELS[:1]),
                 lambda: model.compact("1MB"),
             ]

@@ -20,7 +20,7 @@ from tests.samples import random_corpus
 def left_out_scores(texts, labels, **given):
     """Each distinct text, with its scores and the corpus without it."""
     settings = Settings(**given)
-    counts, sample = count(as_corpus(texts, labels).batches(), settings, Features.of(settings), 1)
+    counts, sample, _ = count(as_corpus(texts, labels).batches(), settings, Features.of(settings), 1)
     left_out = LeftOut(sample, WeightedTable(counts, WEIGHTINGS[settings.weighting]))
     scores = left_out.sums(settings.algorithm, settings.alpha).sum(axis=1)
     for text, row in zip(sample.strings.to_pylist(), scores, strict=True):

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from howdah.learning.features import Features
 from howdah.learning.tune.softmax_fit import Prior, fit_softmax
 from howdah.model.model import state_of
 from howdah.settings import Settings
-from tests.samples import EVERY_CHOICE, LABELS, TEXTS, file_bytes, random_corpus
+from tests.samples import EVERY_CHOICE, LABELS, TEXTS, random_corpus
 
 
 def test_six_documents_give_sane_probabilities(base_model):
@@ -70,7 +71,7 @@ def test_given_settings_are_kept():
     corpus = random_corpus(300)
     assert {part.alpha for part in state_of(howdah.train(*corpus, alpha=0.7)).recipe.parts} == {0.7}
     tuned = howdah.train(*corpus, algorithm="bayes")
-    assert file_bytes(tuned)[-9000:-8] == file_bytes(howdah.train(*corpus, **vars(tuned.settings)))[-9000:-8]
+    assert np.array_equal(tuned.scores(corpus[0]), howdah.train(*corpus, **vars(tuned.settings)).scores(corpus[0]))
     assert not state_of(tuned).recipe.offsets.any()
 
 
@@ -99,6 +100,15 @@ def test_the_fit_reaches_scipys_minimum():
         return fit + ((point[:3] - 1) ** 2).sum() / 2 + (point[3:] ** 2).sum() / 2
 
     best = minimize(loss, np.zeros(7), bounds=[(0, None)] * 3 + [(None, None)] * 4)
-    shares, offsets = fit_softmax(scores, targets, Prior(np.ones(3), np.ones(3), np.zeros(3), 1.0), np.ones(400))
+    shares, offsets, *_ = fit_softmax(scores, targets, Prior(np.ones(3), np.ones(3), np.zeros(3), 1.0), np.ones(400))
     assert shares[1] == 0
     assert loss(np.concatenate([shares, offsets])) == approx(best.fun, abs=0.05)
+
+
+def test_a_lesson_stands_in_for_its_texts():
+    chance, prior = np.random.default_rng(0), Prior(np.ones(3), np.ones(3), np.full(3, -np.inf))
+    scores = chance.normal(size=(3, 2000, 4))
+    targets = np.eye(4)[(np.tensordot([2, -1, 0.5], scores, 1) + chance.gumbel(size=(2000, 4))).argmax(axis=1)]
+    first = fit_softmax(scores[:, :1500], targets[:1500], prior)
+    second = fit_softmax(scores[:, 1500:], targets[1500:], replace(prior, lesson=first.lesson))
+    assert second.coefficients == approx(fit_softmax(scores, targets, prior).coefficients, abs=0.005)

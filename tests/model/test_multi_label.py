@@ -35,7 +35,7 @@ def test_a_score_is_the_log_odds_against_the_rest(min_df):
 def test_leaving_one_out_equals_retraining():
     texts, labels = multi_label_corpus(40)
     model = howdah.train(texts, labels, weighting="counts", **NAMED)
-    _, sample = count(as_corpus(texts, labels).batches(Request(multi_label=True)), model.settings, Features(), 1)
+    _, sample, _ = count(as_corpus(texts, labels).batches(Request(multi_label=True)), model.settings, Features(), 1)
     scores = LeftOut(sample, state_of(model).table()).scores(model.settings, state_of(model).recipe, np.ones(5))
     for text, row in zip(sample.strings.to_pylist(), scores, strict=True):
         assert row == approx(model.forget([text], [labels[texts.index(text)]]).scores([text])[0], abs=1e-4)

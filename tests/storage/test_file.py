@@ -64,8 +64,9 @@ def test_a_failed_save_leaves_the_old_model(path, monkeypatch):
     assert os.listdir(path.parent) == [path.name]
 
 
-def test_an_open_model_outlives_its_file(path):
-    opened = howdah.load(path)
+@pytest.mark.parametrize("mapped", [False, True])
+def test_an_open_model_outlives_its_file(path, mapped):
+    opened = howdah.load(path, mapped=mapped)
     howdah.train(["a", "b"], ["x", "y"]).save(path)
     assert opened.predict(["refund"]) == ["billing"]
 
@@ -99,3 +100,15 @@ def test_a_file_that_strays_from_the_schema_is_refused(path, change):
     path.write_bytes(b"".join(container.encode(stored)))
     with pytest.raises(HowdahError, match=r"damaged: it(s array| lacks)"):
         howdah.load(path)
+
+
+@pytest.mark.parametrize("content", [b"", b"x" * 100_000])
+def test_a_loaded_model_never_answers_from_a_file_that_was_written_over(path, content):
+    copied, mapped = howdah.load(path), howdah.load(path, mapped=True)
+    rows = mapped.predict_rows(iter(["refund"]))
+    assert mapped.predict(["refund"]) == ["billing"]
+    path.write_bytes(content)
+    assert copied.predict(["refund"]) == ["billing"]
+    for use in (lambda: list(rows), lambda: mapped.predict(["refund"]), lambda: mapped.to_bytes()):
+        with pytest.raises(HowdahError, match="written over"):
+            use()

@@ -34,7 +34,10 @@ def test_a_saved_model_gives_its_saved_predictions(path, saved_again):
 @pytest.mark.parametrize("name", ["log-tfidf", "classic", "mahout", "counts"])
 def test_the_sums_of_a_saved_model_are_still_those_that_training_makes(name):
     model = howdah.load(ROOT / f"tests/data/format-1/{name}.howdah")
-    assert model.forget(["股票上涨 ฉันชอบ 😡 🇫🇷"], ["login"]).predict(["😡", "password"]) == [None, "login"]
+    assert model.forget(["股票上涨 ฉันชอบ 😡 🇫🇷"], ["login"], unchecked=True).predict(["😡", "password"]) == [
+        None,
+        "login",
+    ]
 
 
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: f"{path.parent.name}/{path.stem}")

@@ -32,6 +32,7 @@ COMMANDS: list[Callable[..., None]] = [
     revise.update,
     revise.forget,
     revise.merge,
+    revise.relabel,
     compact.compact,
     audit.audit,
     serve.serve,

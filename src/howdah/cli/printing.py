@@ -1,7 +1,7 @@
 """Results, on standard output."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -37,4 +37,15 @@ def print_result(result: dict[str, Any] | Iterable[str]) -> None:
 def save_and_describe(model: "Model", path: Path, as_json: bool, corpus: "Corpus | None" = None) -> None:
     model.save(path)
     met = {"skipped": corpus.tally.skipped, "notes": corpus.tally.notes} if corpus else {}
-    print_result({**model.summary(), **met} if as_json else [*model.describe(), f"Saved {path}."])
+    done = vars(model.revision) if model.revision else {}
+    lines = [*(_on_revision(**done) if done else ()), *model.describe(), f"Saved {path}."]
+    print_result({**model.summary(), **met, **done} if as_json else lines)
+
+
+def _on_revision(added: int, corrected: int, already_learned: int, unchecked: int, shared: int) -> Iterator[str]:
+    if added or corrected or already_learned:
+        yield f"Added {added:,}, corrected {corrected:,}, already learned {already_learned:,}."
+    if unchecked:
+        yield f"The model does not list all that it has learned, so {unchecked:,} of these may now count twice."
+    if shared:
+        yield f"The models share {shared:,} texts, which now count once for each. To count them once, use `update`."

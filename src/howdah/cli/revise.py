@@ -1,3 +1,4 @@
+import unicodedata
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import howdah
 from howdah.cli.options import AsJson, Inputs, ModelFile, ModelOutput, Reading, Threads
 from howdah.cli.printing import save_and_describe
 from howdah.cli.progress import progress
+from howdah.errors import HowdahError, listed, quoted
 
 DropRefinement = Annotated[bool, Option("--drop-refinement", help="Go back to the Bayes model of a refined one.")]
 
@@ -16,14 +18,15 @@ def update(
     inputs: Inputs,
     output: ModelOutput,
     reading: Reading,
+    repeats: Annotated[bool, Option("--repeats", help="Learn every row, even one that the model has.")] = False,
     drop_refinement: DropRefinement = False,
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
-    """Add labelled documents to a model. New words and labels are welcome."""
+    """Learn the documents that a model lacks, and move those that now have another label."""
     corpus = reading.open(inputs, output)
     with progress("Updating", corpus):
-        model = _load(model_file, drop_refinement).update(corpus, threads=threads)
+        model = _load(model_file, drop_refinement).update(corpus, repeats=repeats, threads=threads)
     save_and_describe(model, output, as_json, corpus)
 
 
@@ -32,6 +35,9 @@ def forget(
     inputs: Inputs,
     output: ModelOutput,
     reading: Reading,
+    unchecked: Annotated[
+        bool, Option("--unchecked", help="Go on where the model cannot tell whether it has learned them.")
+    ] = False,
     drop_refinement: DropRefinement = False,
     threads: Threads = None,
     as_json: AsJson = False,
@@ -39,7 +45,7 @@ def forget(
     """Take documents that a model has learned out of it again."""
     corpus = reading.open(inputs, output)
     with progress("Forgetting", corpus):
-        model = _load(model_file, drop_refinement).forget(corpus, threads=threads)
+        model = _load(model_file, drop_refinement).forget(corpus, unchecked=unchecked, threads=threads)
     save_and_describe(model, output, as_json, corpus)
 
 
@@ -54,6 +60,31 @@ def merge(
     save_and_describe(
         howdah.merge(*(_load(path, drop_refinement) for path in model_files), threads=threads), output, as_json
     )
+
+
+def relabel(
+    model_file: ModelFile,
+    renames: Annotated[list[str], Argument(metavar="OLD=NEW...", help="Labels that get one name become one.")],
+    output: ModelOutput,
+    drop_refinement: DropRefinement = False,
+    threads: Threads = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rename a model's labels, or join several into one."""
+    from howdah.documents.labels import as_text
+    from howdah.operations.revise.changes import like
+
+    model, pairs = _load(model_file, drop_refinement), {}
+    labels = {as_text(label): label for label in model.labels}
+    for rename in renames:
+        # A label may hold a = itself.
+        old = max((name for name in labels if rename.startswith(f"{name}=")), key=len, default=None)
+        if old is None or old in pairs:
+            raise HowdahError(
+                f"Give OLD=NEW once for each label, not {quoted(rename)}. The labels are {listed(labels)}."
+            )
+        pairs[old] = like(model.labels[0], unicodedata.normalize("NFC", rename[len(old) + 1 :].strip()))
+    save_and_describe(model.relabel({labels[old]: new for old, new in pairs.items()}, threads=threads), output, as_json)
 
 
 def _load(path: Path, drop_refinement: bool) -> "howdah.Model":

@@ -44,7 +44,7 @@ class Kind(StrEnum):
 class Operation(Enum):
     """What only some kinds can do, in the words of its refusal. Every kind predicts, tests and explains."""
 
-    REVISE = "update, forget or merge"
+    REVISE = "update, forget, merge or relabel"
     INSPECT = "show its words and sums"
     COMPACT = "be made compact"
     EXPORT = "be exported"

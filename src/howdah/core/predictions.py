@@ -36,6 +36,7 @@ class Predictions:
     names: Array  # the labels as objects, and then None
     scores: Array
     evidence: Evidence
+    fingerprints: Array
     recipe: Recipe
 
     @property

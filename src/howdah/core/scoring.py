@@ -14,7 +14,12 @@ SCORES_AT_ONCE = 1 << 20
 
 
 def answer(state: State, texts: Texts) -> Predictions:
-    return Predictions(state.names, *state.kernel.score(texts), state.recipe)
+    if state.check_file is None:
+        return Predictions(state.names, *state.kernel.score(texts), state.recipe)
+    state.check_file()  # before, so as to read no page that is gone; and after, so as to give no wrong answer
+    scored = state.kernel.score(texts)
+    state.check_file()
+    return Predictions(state.names, *scored, state.recipe)
 
 
 Result = TypeVar("Result")

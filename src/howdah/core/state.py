@@ -1,5 +1,6 @@
 """What a model holds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +16,7 @@ from howdah.learning.score.kernel import Kernel
 from howdah.learning.score.recipe import Recipe
 from howdah.learning.score.scorer import Scorer, build_scorer
 from howdah.learning.sums.counts import Counts
+from howdah.learning.sums.ledger import Ledger
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.learning.weigh.weightings.base import Weighting
@@ -30,14 +32,18 @@ class State:
     counts: Counts  # a compact model's has labels, and no rows
     recipe: Recipe
     scorer: Scorer
+    ledger: Ledger
     unrefined: Recipe | None = None  # the Bayes model's own, where the scorer has been refined
     columns: ColumnNames | None = None
+    check_file: Callable[[], None] | None = None  # where the arrays are mapped: stops if their file has changed
 
     @classmethod
-    def of(cls, table: WeightedTable, given: Settings, recipe: Recipe, columns: ColumnNames | None = None) -> "State":
+    def of(
+        cls, table: WeightedTable, given: Settings, recipe: Recipe, ledger: Ledger, columns: ColumnNames | None = None
+    ) -> "State":
         """A Bayes model, with the scorer that its sums and its recipe make."""
         scorer = build_scorer(table, given, recipe)
-        return cls(Kind.trained_with(given), given, table.counts, recipe, scorer, columns=columns)
+        return cls(Kind.trained_with(given), given, table.counts, recipe, scorer, ledger, columns=columns)
 
     @property
     def labels(self) -> tuple[Label, ...]:

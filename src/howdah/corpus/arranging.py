@@ -60,14 +60,14 @@ def _are_documents(files: list[File], options: ReadOptions, request: Request, ne
     if options.format not in (None, "archive"):
         return options.format in ("folders", "mail")
     others = [file for file in files if not _is_table(file)]
-    if not others:
+    if not others or all(file.partitions and file.name.rpartition("/")[2].startswith("part-") for file in others):
         return False
     if 2 * len(others) <= len(files):
         raise HowdahError(
             f"{place} holds tables, and also {others[0]}. Name the tables with a glob, or give --format "
             "folders if each file is a document."
         )
-    is_nested = len({file.name.rpartition("/")[0] for file in files}) > 1 and not files[0].partitions
+    is_nested = len({file.name.rpartition("/")[0] for file in files}) > 1
     is_flat = not is_nested and needs_labels and "/" not in files[0].name
 
     def holds_rows(file: File) -> bool:

@@ -4,6 +4,7 @@ import re
 
 from howdah.corpus.formats import fasttext
 from howdah.corpus.formats.delimited.dialect import Dialect, dialects
+from howdah.corpus.formats.lines import has_label_in_path
 from howdah.corpus.formats.mail.boxes import MAIL_START
 from howdah.corpus.formats.table import FORMAT_OF_SUFFIX
 from howdah.corpus.io.source import Source
@@ -23,6 +24,7 @@ _SIGNATURES: list[tuple[bytes, FormatName]] = [
 ]
 # Formats that labelled text comes in, and that Howdah does not read: their endings, and a line that shows them.
 _UNREAD = {"YAML": ((".yaml", ".yml"), r"---\s*$|- \w+: "), "ARFF": ((".arff",), r"(?i)@relation\s")}
+_UNREAD_BINARY = (".arrow", ".feather", ".avro", ".orc", ".deflate", ".snappy", ".lz4", ".pkl", ".7z", ".rar")
 
 
 def format_of(source: Source) -> FormatName:
@@ -32,6 +34,8 @@ def format_of(source: Source) -> FormatName:
     for name, (suffixes, _) in _UNREAD.items():
         if source.file.suffix in suffixes:
             raise _unread(name, source)
+    if source.file.suffix in _UNREAD_BINARY:
+        raise _unread(f"a {source.file.suffix} file", source)
     if not source.head:
         return "lines"
     if options.columns or options.header or options.separator or options.quotes:
@@ -71,6 +75,8 @@ def _labelled_lines(dialect: Dialect, source: Source) -> FormatName:
     header, rows, lines = dialect.header, dialect.rows, source.head
     if (header and (header.known_names > 1 or dialect.evenness == 1)) or (rows and numbers_fit(rows[0], source)):
         return "csv"
+    if has_label_in_path(source):
+        return "lines"
     if any("\t" in line for line in lines):
         # A text may hold a tab, but a third cell in every row is a third column.
         has_three_columns = len(lines) > 2 and all(line.count("\t") > 1 for line in lines)
@@ -103,4 +109,4 @@ def _unlabelled_lines(dialect: Dialect, source: Source) -> FormatName:
 
 
 def _unread(name: str, source: Source) -> HowdahError:
-    return source.error(f"this is {name}, which Howdah does not read. Save it as CSV or JSON Lines.")
+    return source.error(f"this is {name}, which Howdah does not read. Save it as CSV, JSON Lines or Parquet.")

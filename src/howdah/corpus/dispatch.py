@@ -20,7 +20,7 @@ from howdah.corpus.layout.spelling import Speller, check_not_swapped
 from howdah.corpus.options import FormatName, ReadOptions, SimilarLabels
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Request, Stream
-from howdah.documents.tally import Tally, noted
+from howdah.documents.tally import BROKEN, Tally, noted
 
 ARCHIVE_SUFFIXES = (".tar", ".tgz", ".zip")
 
@@ -97,6 +97,7 @@ class Reader:
         file, is_first, bytes_read = source.file, not (source.span and source.span.start), 0
         for item in FORMATS[format].read(source):
             if isinstance(item, Tally):
+                row += item.skipped[BROKEN]  # so that the later rows keep their numbers
                 yield item
                 continue
             if file.label is not None:
@@ -120,7 +121,7 @@ class Reader:
         """A row without an id of its own gets its number."""
         if batch.ids is not None and not batch.ids.null_count:
             return batch.ids
-        numbers = pa.array(np.arange(first, first + len(batch)))
+        numbers = pa.array(np.arange(first, first + len(batch)) + (0 if batch.gaps is None else batch.gaps.to_numpy()))
         if self.several_files:
             numbers = pc.binary_join_element_wise(folders.spelled(file.id), numbers.cast(pa.string()), ":")
         if batch.ids is None or batch.ids.null_count == len(batch):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -26,6 +27,7 @@ class Batch:
     ids: pa.Array = None
     others: pa.Table = None  # the input's columns as they were, where the caller asked for them
     weights: pa.Array = None  # how many times each row counts
+    gaps: pa.Array = None  # the broken rows before each, of those that the next tally counts
 
     def __post_init__(self) -> None:
         if self.texts.null_count:
@@ -58,6 +60,11 @@ class Batch:
 
     def pieces(self, rows: int) -> Iterator["Batch"]:
         return (self[start : start + rows] for start in range(0, len(self), rows))
+
+
+def gaps_before(kept: Array | list[int], broken: Array | list[int]) -> pa.Array:
+    """Both are rising places among some rows."""
+    return pa.array(np.searchsorted(broken, kept))
 
 
 def marked(name: str, column: pa.Array, *marks: bytes) -> pa.Field:

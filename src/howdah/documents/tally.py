@@ -43,6 +43,9 @@ class Tally:
         )
 
 
+BROKEN = "broken row"
+
+
 def skipped(reason: str, count: int = 1) -> Tally:
     return Tally(skipped=Counter({reason: count}))
 

@@ -38,6 +38,7 @@ class Evaluation:
         self.confidence = Confidence()
         self.mistakes = Mistakes() if with_examples else None
         self.skipped: Counter[str] = Counter()
+        self.already_learned = self._learned_correct = 0
         # Labels from files are text, and a model's may be numbers.
         self._by_text = {as_text(label): index for index, label in enumerate(model_labels)}
         self._by_value = {label: index for index, label in enumerate(model_labels)}  # in which 1 is True
@@ -50,16 +51,19 @@ class Evaluation:
         index = self._index_of(label)
         return label if index < 0 else self.model_labels[index]
 
-    def add_answers(self, batch: Batch, answers: Predictions) -> None:
-        self.add(batch, answers.winners(), answers.confidences)
+    def add_answers(self, batch: Batch, answers: Predictions, learned: Array) -> None:
+        """`learned` says which of the texts the model was trained on."""
+        self.add(batch, answers.winners(), answers.confidences, learned)
 
-    def add(self, batch: Batch, winners: Array, confidences: Array) -> None:
+    def add(self, batch: Batch, winners: Array, confidences: Array, learned: Array) -> None:
         encoded = batch.labels.dictionary_encode()
         given, rows = encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.int64)
         indices = list(map(self._index_of, given))
         truths = list(map(self.as_the_models, given))
         answered = winners >= 0
         right = answered & (np.take(indices, rows) == winners)
+        self.already_learned += int(learned.sum())
+        self._learned_correct += int((learned & right).sum())
         self.confidence.add(confidences[answered], right[answered])
         if self.mistakes is not None:
             for row in np.flatnonzero(~right).tolist():
@@ -74,6 +78,8 @@ class Evaluation:
 
     def merge(self, other: "Evaluation") -> None:
         self.pairs.update(other.pairs)
+        self.already_learned += other.already_learned
+        self._learned_correct += other._learned_correct
         self.confidence.steps += other.confidence.steps
         if self.mistakes is not None and other.mistakes is not None:
             for confusion, examples in other.mistakes.items():
@@ -100,6 +106,12 @@ class Evaluation:
     @property
     def accuracy(self) -> float:
         return self.correct / self.documents
+
+    @property
+    def new_accuracy(self) -> float | None:
+        """On the documents that the model has not learned. None if there are none."""
+        new = self.documents - self.already_learned
+        return (self.correct - self._learned_correct) / new if new else None
 
     @property
     def kappa(self) -> float:
@@ -169,7 +181,7 @@ class Evaluation:
     def summary(self) -> dict[str, Any]:
         """The object that `howdah test --json` prints."""
         names = ["documents", "correct", "unknown", "accuracy", "macro_f1", "micro_f1", "kappa"]
-        names += ["calibration_error", "coverage", "labels", "confusion"]
+        names += ["already_learned", "new_accuracy", "calibration_error", "coverage", "labels", "confusion"]
         return {
             **{name: getattr(self, name) for name in names},
             "per_label": {label: asdict(figures) for label, figures in self.per_label.items()},
@@ -177,7 +189,9 @@ class Evaluation:
         }
 
     def __repr__(self) -> str:
-        return f"<Evaluation: accuracy {self.accuracy:.1%}, macro F1 {self.macro_f1:.1%}, {self.documents:,} documents>"
+        learned = f", {self.already_learned:,} of them learned" if self.already_learned else ""
+        documents = f"{self.documents:,} documents{learned}"
+        return f"<Evaluation: accuracy {self.accuracy:.1%}, macro F1 {self.macro_f1:.1%}, {documents}>"
 
     def _margins(self) -> tuple[Counter[Label], Counter[Label | None]]:
         true: Counter[Label] = Counter()

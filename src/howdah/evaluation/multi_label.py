@@ -6,6 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from howdah.arrays import Array
 from howdah.core.predictions import Predictions
 from howdah.documents.batch import Batch, Label
 from howdah.evaluation.evaluation import Evaluation, Figures
@@ -24,7 +25,7 @@ class MultiLabelEvaluation(Evaluation):
         self.true, self.given, self.right = Counter[Label](), Counter[Label](), Counter[Label]()
         self.right_within = Counter[int]()
 
-    def add_answers(self, batch: Batch, answers: Predictions) -> None:
+    def add_answers(self, batch: Batch, answers: Predictions, learned: Array) -> None:
         compared = []
         rankings = answers.names[answers.ranking(max(RANKS))].tolist()
         for own, given, ranking in zip(batch.labels.to_pylist(), answers.label_lists(), rankings, strict=True):
@@ -36,7 +37,7 @@ class MultiLabelEvaluation(Evaluation):
             compared.append(given[0] if given and given[0] in truths else truths[0])
         if len(set(map(type, compared))) > 1:  # a file's label that a model of numbers lacks
             compared = list(map(str, compared))
-        self.add(Batch(batch.texts, pa.array(compared), batch.ids), answers.winners(), answers.confidences)
+        self.add(Batch(batch.texts, pa.array(compared), batch.ids), answers.winners(), answers.confidences, learned)
 
     def merge(self, other: Evaluation) -> None:
         super().merge(other)

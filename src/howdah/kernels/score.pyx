@@ -50,23 +50,26 @@ cdef class Weights:
             raise ValueError("The scorer's arrays do not fit together.")
 
     def score(self, Bag bag not None, Texts texts not None):
-        """The scores (texts, labels), and a row for each field of `Evidence`."""
+        """The scores (texts, labels), a row for each field of `Evidence`, and the fingerprints."""
         if bag.vocabulary is not self.vocabulary or bag.ngrams != self.label_terms.shape[0]:
             raise ValueError("The bag does not fit the scorer.")
         score_array = np.empty((texts.size, self.biases.shape[0]))
         evidence_array = np.empty((texts.size, sizeof(Evidence) // sizeof(double)))
         cdef double[:, ::1] scores = score_array, evidence = evidence_array
+        fingerprint_array = np.empty(texts.size, np.uint64)
+        cdef uint64_t[::1] fingerprints = fingerprint_array
         cdef int64_t document
         cdef Buffer rows = Buffer(NULL, 0)
         try:
             with nogil:
                 for document in range(texts.size):
                     bag.read(texts, document)
+                    fingerprints[document] = bag.fingerprint
                     reserve(&rows, (bag.size + 1) * 2 * sizeof(Row))
                     self.score_bag(bag, <Row*>rows.data, &scores[document, 0], <Evidence*>&evidence[document, 0])
         finally:
             free(rows.data)
-        return score_array, evidence_array.T
+        return score_array, evidence_array.T, fingerprint_array
 
     cdef void score_bag(self, Bag bag, Row* room, double* scores, Evidence* evidence) noexcept nogil:
         """`room` is for two lists, each of one row more than the bag has features."""

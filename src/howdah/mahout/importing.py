@@ -17,6 +17,7 @@ from howdah.kernels.tokenize import Bag, Texts
 from howdah.learning.features import Features
 from howdah.learning.sums.arithmetic import term_arrays
 from howdah.learning.sums.counts import Counts
+from howdah.learning.sums.ledger import Ledger
 from howdah.learning.tune.tuning import untuned
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings import WEIGHTINGS
@@ -50,7 +51,9 @@ def import_model(
     found = _alpha(table, type, alpha, np.array([thetas[label] for label in sorted(thetas)]), folder)
     settings = Settings(type, "mahout", found, counts.features.ngrams if ngrams is None else ngrams, "whitespace")
     table = WeightedTable(replace(counts, features=Features.of(settings)), MAHOUT)
-    return Model(replace(State.of(table, settings, untuned(table, settings)), kind=Kind.IMPORTED))
+    return Model(
+        replace(State.of(table, settings, untuned(table, settings), Ledger(is_whole=False)), kind=Kind.IMPORTED)
+    )
 
 
 def _values(folder: Path, kind: str, key_size: int) -> Iterator[sequence_file.Record]:

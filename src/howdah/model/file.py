@@ -6,9 +6,15 @@ from howdah.output import PathLike
 from howdah.storage import container
 
 
-def load(path: PathLike, *, verify: bool = True) -> Model:
-    """Maps a model file into memory. `verify=False` skips the checksum, which reads the whole file once."""
-    return from_bytes(container.map_file(path), str(path), verify)
+def load(path: PathLike, *, verify: bool = True, mapped: bool | None = None) -> Model:
+    """Opens a saved model.
+
+    Args:
+        verify: Compare the checksum, which reads the whole file once.
+        mapped: Map the file into memory in place of copying it, so that processes share it. Such a model stops
+            answering if its file is written over. By default, only a file over a quarter of the memory is mapped.
+    """
+    return Model(store.load(path, verify, mapped))
 
 
 def from_bytes(content: container.Content, name: str, verify: bool = True) -> Model:

@@ -56,11 +56,11 @@ def train(
 
 def merge(*models: Model, threads: int | None = None) -> Model:
     """One model with the sums of all `models`, as if it had been trained on all their documents."""
-    from howdah.operations import revise
+    from howdah.operations.revise.merge import merge
 
     if not models or not all(isinstance(model, Model) for model in models):
         raise HowdahError("Give the models to merge, as in howdah.merge(first, second).")
-    return Model(revise.merge(list(map(state_of, models)), thread_count(threads)))
+    return Model(*merge(list(map(state_of, models)), thread_count(threads)))
 
 
 def audit(

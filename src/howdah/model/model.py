@@ -1,6 +1,6 @@
 """A trained classifier. Each method documents an operation, and hands the work to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from howdah.arrays import Array
@@ -21,6 +21,7 @@ from howdah.settings import Settings
 
 if TYPE_CHECKING:
     from howdah.operations.explain import Explanation
+    from howdah.operations.revise.changes import Revision
 
 
 class Model:
@@ -30,8 +31,16 @@ class Model:
     same length, and is left out with `howdah.read`. `threads` defaults to all cores.
     """
 
-    def __init__(self, state: State) -> None:
-        self._state = state
+    _revision: "Revision | None" = None
+
+    def __init__(self, state: State, revision: "Revision | None" = None) -> None:
+        self._unchecked, self._revision = state, revision
+
+    @property
+    def _state(self) -> State:
+        if self._unchecked.check_file:
+            self._unchecked.check_file()
+        return self._unchecked
 
     @property
     def labels(self) -> list[Label]:
@@ -62,6 +71,11 @@ class Model:
     def estimated_accuracy(self) -> float | None:
         """On new text like the training text, by leave-one-out."""
         return self._state.recipe.estimated_accuracy
+
+    @property
+    def revision(self) -> "Revision | None":
+        """What the `update` or `merge` that has just made this model did: `added`, `corrected` and so on."""
+        return self._revision
 
     def predict(self, texts: Corpus | Column, *, threshold: float = 0.0, threads: int | None = None) -> list[Any]:
         """The label of each text, or None where no word is known or the probability is below `threshold`.
@@ -151,17 +165,40 @@ class Model:
         """For each label, the `count` words and n-grams that speak for it most."""
         return inspect.strongest_terms(self._state, count)
 
-    def update(self, texts: Corpus | Column, labels: Column | None = None, *, threads: int | None = None) -> "Model":
-        """A new model that has also learned these documents."""
-        from howdah.operations.revise import update
+    def update(
+        self, texts: Corpus | Column, labels: Column | None = None, *, repeats: bool = False, threads: int | None = None
+    ) -> "Model":
+        """A new model that has these documents too. A text that it had under another label is moved.
 
-        return Model(update(self._state, as_corpus(texts, labels), thread_count(threads)))
+        Args:
+            repeats: Learn every row, even one that the model has already.
+        """
+        from howdah.operations.revise.update import update
 
-    def forget(self, texts: Corpus | Column, labels: Column | None = None, *, threads: int | None = None) -> "Model":
-        """A new model without these documents, which must be given as they were learned."""
-        from howdah.operations.revise import forget
+        return Model(*update(self._state, as_corpus(texts, labels), thread_count(threads), repeats))
 
-        return Model(forget(self._state, as_corpus(texts, labels), thread_count(threads)))
+    def forget(
+        self,
+        texts: Corpus | Column,
+        labels: Column | None = None,
+        *,
+        unchecked: bool = False,
+        threads: int | None = None,
+    ) -> "Model":
+        """A new model without these documents, which must be given as they were learned.
+
+        Args:
+            unchecked: Go on where the model cannot tell whether it has learned them, as one of format 1 cannot.
+        """
+        from howdah.operations.revise.forget import forget
+
+        return Model(forget(self._state, as_corpus(texts, labels), thread_count(threads), unchecked))
+
+    def relabel(self, renames: Mapping[Label, Label], *, threads: int | None = None) -> "Model":
+        """A new model in which each key of `renames` is called by its value. Labels with one name become one."""
+        from howdah.operations.revise.relabel import relabel
+
+        return Model(relabel(self._state, renames, thread_count(threads)))
 
     def without_refinement(self) -> "Model":
         """The Bayes model that a refined one started from, which can be updated."""
@@ -203,7 +240,7 @@ class Model:
         return self.to_bytes()
 
     def __setstate__(self, content: bytes) -> None:
-        self._state = store.decode(content, "in the pickle")
+        self._unchecked = store.decode(content, "in the pickle")
 
 
 def state_of(model: Model) -> State:

@@ -14,7 +14,7 @@ from howdah.documents.corpus import Corpus, Request
 from howdah.documents.spool import rereadable
 from howdah.errors import HowdahError
 from howdah.kernels.tokenize import Texts
-from howdah.learning.count.counting import LabelCodes
+from howdah.learning.count.labelling import LabelCodes
 from howdah.learning.count.sample import Sample, as_objects
 from howdah.learning.tune.leave_one_out import LeftOut
 from howdah.learning.tune.trials import CHUNK_CELLS

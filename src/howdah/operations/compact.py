@@ -10,7 +10,9 @@ from howdah.core.state import State
 from howdah.errors import HowdahError
 from howdah.kernels.sparse import group_sums, row_of_cells
 from howdah.kernels.tokenize import directory_of
+from howdah.learning.score.experience import Experience
 from howdah.learning.score.scorer import Scorer, hash_mask
+from howdah.learning.sums.ledger import Ledger
 from howdah.operations.store import encode
 from howdah.sizes import parse_size
 
@@ -26,11 +28,11 @@ def compact(state: State, size: int | str) -> State:
     kind = Kind.COMPACT_IMPORTED if state.kind.is_imported else Kind.COMPACT
     state.counts.check()
     ranking = np.argsort(-_usefulness(state), kind="stable")
-    counts, recipe = state.counts[0:0], replace(state.recipe, estimated_accuracy=None)
+    counts, recipe = state.counts[0:0], replace(state.recipe, estimated_accuracy=None, experience=Experience())
 
     def attempt(features: int) -> tuple[State, int]:
         scorer = _coarse(state.scorer, np.sort(ranking[:features]))
-        small = State(kind, state.given, counts, recipe, scorer, columns=state.columns)
+        small = State(kind, state.given, counts, recipe, scorer, Ledger(is_whole=False), columns=state.columns)
         return small, sum(map(len, encode(small)))
 
     best, smallest = attempt(1)

@@ -1,7 +1,10 @@
 """Testing: a model's answers beside the true labels."""
 
-from howdah.core.scoring import answer_batches
+from howdah.arrays import Array
+from howdah.core.predictions import Predictions
+from howdah.core.scoring import map_answers
 from howdah.core.state import State
+from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus
 from howdah.evaluation.evaluation import Evaluation
 from howdah.evaluation.multi_label import MultiLabelEvaluation
@@ -11,8 +14,12 @@ def evaluate(state: State, corpus: Corpus, threads: int, with_examples: bool = F
     """Of one corpus, or of one part of it. `Evaluation.finished` closes the whole."""
     evaluation = no_evaluation(state, with_examples)
     batches = corpus.batches(state.request(threads, labelled=True, row_ids=with_examples))
-    for batch, answers in answer_batches(state, batches, threads):
-        evaluation.add_answers(batch, answers)
+
+    def with_learned(batch: Batch, answers: Predictions) -> tuple[Batch, Predictions, Array]:
+        return batch, answers, state.ledger.holds(answers.fingerprints) & answers.known
+
+    for result in map_answers(state, with_learned, batches, threads):
+        evaluation.add_answers(*result)
     return evaluation
 
 

@@ -5,9 +5,9 @@ are trained on the rest and score that pile. Those scores decide how much to add
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,19 +18,18 @@ from howdah.core.state import State
 from howdah.documents.batch import Batch
 from howdah.kernels.sparse import row_of_cells
 from howdah.kernels.tokenize import Texts, Vocabulary
-from howdah.learning.count.counting import LabelCodes, count, finish_counting
-from howdah.learning.count.sample import Sample
+from howdah.learning.count.counting import Counted, count, finish_counting
+from howdah.learning.count.labelling import LabelCodes
 from howdah.learning.refine.shuffling import shuffled
 from howdah.learning.refine.svm import corrected, train_svm
-from howdah.learning.score.evidence import Evidence
+from howdah.learning.score.experience import Experience
 from howdah.learning.score.scorer import Scorer
 from howdah.learning.sums.arithmetic import positions
 from howdah.learning.sums.counts import Counts
-from howdah.learning.tune.calibration import calibrate
-from howdah.learning.tune.combining import carried_over
+from howdah.learning.tune.calibration import Guess, calibrated
+from howdah.learning.tune.judged import Judged
+from howdah.learning.tune.retuning import carried_over
 from howdah.learning.tune.softmax_fit import Prior, fit_softmax
-from howdah.learning.tune.thresholds import choose_thresholds
-from howdah.learning.tune.trials import count_right
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.parallel import map_in_threads
 
@@ -45,25 +44,15 @@ FEWEST_HELD_BACK = 50  # with fewer, a gain could be chance
 SHARES = Prior(np.array([0.5, 1, 0]), np.array([1, 3, 3]), np.array([0.01, 0, -np.inf]), offset_deviation=0.3)
 
 
-@dataclass(frozen=True)
-class HeldBack:
-    """The held-back texts that can be judged."""
-
-    bayes: Array  # (texts, labels) scores
-    svm: Array  # (texts, labels) scores
-    evidence: Evidence
-    targets: Array  # (texts, labels)
-    tried: int  # with those that cannot be judged
+class HeldBack(NamedTuple):
+    judged: Judged
+    bayes: Array  # (texts, labels) scores of the texts that can be judged
+    svm: Array
 
     @classmethod
     def joined(cls, folds: list["HeldBack"]) -> "HeldBack":
-        return cls(
-            np.concatenate([fold.bayes for fold in folds]),
-            np.concatenate([fold.svm for fold in folds]),
-            Evidence.joined(fold.evidence for fold in folds),
-            np.concatenate([fold.targets for fold in folds]),
-            sum(fold.tried for fold in folds),
-        )
+        judged, bayes, svm = zip(*folds, strict=True)
+        return cls(Judged.joined(judged), np.concatenate(bayes), np.concatenate(svm))
 
 
 def refine(state: State, batches: Iterable[Batch], threads: int, memory: int) -> State:
@@ -86,7 +75,7 @@ def refine(state: State, batches: Iterable[Batch], threads: int, memory: int) ->
         tasks: list[Callable[[], Any]] = [on_all, *(partial(on_fold, fold) for fold in range(folds))]
         svm, *results = map_in_threads(lambda task: task(), tasks, threads)
     judged = [result for result in results if result is not None]
-    if sum(len(fold.targets) for fold in judged) < FEWEST_HELD_BACK:
+    if sum(len(fold.bayes) for fold in judged) < FEWEST_HELD_BACK:
         return state
     return _blend(state, svm, HeldBack.joined(judged))
 
@@ -95,7 +84,9 @@ def without_refinement(state: State, threads: int) -> State:
     if state.unrefined is None:
         return state
     state.counts.check()
-    return State.of(state.table(threads), replace(state.given, refine=False), state.unrefined, state.columns)
+    return State.of(
+        state.table(threads), replace(state.given, refine=False), state.unrefined, state.ledger, state.columns
+    )
 
 
 def _plan(counts: Counts) -> tuple[int, int]:
@@ -115,14 +106,14 @@ def _svm(bayes: State, table: WeightedTable, batches: Batches) -> Scorer:
 def _judge(state: State, rest: Batches, held_back: list[Batch], memory: int) -> HeldBack | None:
     """Scores the held-back documents by a Bayes model and an SVM of the rest. None if either side is too small."""
 
-    def count_rest(idf: Vocabulary | None) -> tuple[Counts, Sample]:
+    def count_rest(idf: Vocabulary | None) -> Counted:
         return count(rest(), state.given, state.features, 1, idf, memory)
 
-    counts, sample = count_rest(None)
+    counts = (first := count_rest(None)).counts
     if not held_back or len(counts.labels) < 2 or not len(counts.hashes):
         return None
-    table, _ = finish_counting(count_rest, counts, sample, state.weighting, 1)
-    bayes = State.of(table, state.given, carried_over(state.recipe, state.labels, counts.labels))
+    table = WeightedTable(finish_counting(count_rest, first, state.weighting, 1).counts, state.weighting)
+    bayes = State.of(table, state.given, carried_over(state.recipe, state.labels, counts.labels), first.ledger)
     svm = replace(bayes, scorer=_svm(bayes, table, rest))
 
     texts = Texts.from_arrow(pa.concat_arrays([batch.texts for batch in held_back]))
@@ -137,37 +128,32 @@ def _judge(state: State, rest: Batches, held_back: list[Batch], memory: int) -> 
         wide[:, columns] = scores
         return wide
 
-    (bayes_scores, evidence), (svm_scores, _) = bayes.kernel.score(texts), svm.kernel.score(texts)
+    (bayes_scores, evidence, _), (svm_scores, *_) = bayes.kernel.score(texts), svm.kernel.score(texts)
     fair = evidence.known & targets[:, columns].any(axis=1)
-    return HeldBack(
-        widened(bayes_scores[fair]), widened(svm_scores[fair]), evidence.take(fair), targets[fair], texts.size
+    judged = Judged(
+        evidence.take(fair), targets, np.ones(texts.size), fair, state.counts.label_documents, state.given.multi_label
     )
+    return HeldBack(judged, widened(bayes_scores[fair]), widened(svm_scores[fair]))
 
 
 def _blend(state: State, svm: Scorer, held: HeldBack) -> State:
     """Fits logits = (a * calibrated Bayes + b * SVM + offsets) / length, and divides that by what multiplies Bayes."""
-    independent, slope = state.given.multi_label, state.recipe.calibration.slope
+    judged, recipe, slope = held.judged, state.recipe, state.recipe.calibration.slope
     terms = np.stack([held.bayes * slope, held.svm, np.ones_like(held.svm)])
-    if not independent:
+    if not judged.independent:
         terms -= terms.mean(axis=2, keepdims=True)
-    factors = 1 / held.evidence.length
-    shares, offsets = fit_softmax(terms * factors[:, None], held.targets, SHARES, factors, independent)
-    bayes_share, svm_share, shift = shares
+    factors = 1 / judged.evidence.length
+    fit = fit_softmax(
+        terms * factors[:, None], judged.targets, SHARES, factors, judged.independent, weights=judged.weights
+    )
+    bayes_share, svm_share, shift = fit.coefficients
     slope *= bayes_share
-    svm_share, offsets = svm_share / slope, (offsets + shift) / slope
+    svm_share, offsets = svm_share / slope, (fit.offsets + shift) / slope
 
     scores = held.bayes + svm_share * held.svm + offsets
-    right = count_right(scores, held.targets)
     # The offsets alone may gain, and that is not the SVM's doing.
-    if right <= max(count_right(held.bayes + offsets, held.targets), count_right(held.bayes, held.targets)):
+    if judged.right(scores) <= max(judged.right(held.bayes + offsets), judged.right(held.bayes)):
         return state
-    calibration = calibrate(scores, held.evidence, held.targets, slope, 0.5, independent)
-    recipe = replace(
-        state.recipe,
-        calibration=calibration,
-        thresholds=choose_thresholds(calibration, scores, held.evidence, held.targets),
-        estimated_accuracy=right / held.tried,
-        texts_left_out=held.tried,
-    )
+    refined = calibrated(recipe.parts, recipe.offsets, scores, judged, Guess(slope, uncertainty=0.5), Experience())
     scorer, given = corrected(state.scorer, svm, svm_share, offsets), replace(state.given, refine=True)
-    return replace(state, kind=Kind.REFINED, given=given, recipe=recipe, scorer=scorer, unrefined=state.recipe)
+    return replace(state, kind=Kind.REFINED, given=given, recipe=refined, scorer=scorer, unrefined=recipe)

@@ -1,28 +1,36 @@
 """Saving and loading: a `State` as the plain arrays and JSON that storage/ takes, and back."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
+from howdah.arrays import starts_of
 from howdah.core.kinds import Kind
 from howdah.core.scoring import answer
 from howdah.core.state import State
+from howdah.documents.batch import Label
 from howdah.documents.tally import ColumnNames
 from howdah.errors import HowdahError
+from howdah.kernels.entries import ENTRY
 from howdah.kernels.tokenize import Texts, directory_of
 from howdah.learning.features import Features
+from howdah.learning.score.experience import Experience
 from howdah.learning.score.probabilities import Calibration
 from howdah.learning.score.recipe import Part, Recipe
 from howdah.learning.score.scorer import Scorer
 from howdah.learning.sums import disk
+from howdah.learning.sums.arithmetic import positions
 from howdah.learning.sums.counts import ANY_LABEL, Counts
+from howdah.learning.sums.ledger import ALL_HASHES, Ledger
 from howdah.output import PathLike, replacing
 from howdah.settings import Settings
 from howdah.storage import container, packing, schema
 from howdah.storage.migrations import migrated
-from howdah.storage.schema import Stored, in_section
+from howdah.storage.opening import opened
+from howdah.storage.schema import Arrays, Stored, in_section
 
 
 def save(state: State, path: PathLike) -> None:
@@ -34,6 +42,13 @@ def encode(state: State) -> Iterator[bytes | memoryview]:
     for piece in container.encode(_to_plain(state)):
         yield piece
         disk.release_pages()
+    if state.check_file:
+        state.check_file()
+
+
+def load(path: PathLike, verify: bool, mapped: bool | None) -> State:
+    content, check_file = opened(path, mapped)
+    return replace(decode(content, str(path), verify), check_file=check_file)
 
 
 def decode(content: container.Content, name: str, verify: bool = True) -> State:
@@ -59,10 +74,13 @@ def _to_plain(state: State) -> Stored:
         "recipe": _recipe_to_plain(state.recipe),
         "unrefined": state.unrefined and _recipe_to_plain(state.unrefined),
         "columns": state.columns and _named(state.columns, schema.COLUMNS),
+        "ledger_is_whole": state.ledger.is_whole,
     }
     arrays = in_section("sums", vars(state.counts))
     if state.counts.total:
         arrays |= in_section("total", vars(state.counts.total))
+    if len(state.ledger.entries) or state.ledger.highest < ALL_HASHES:
+        arrays |= in_section("ledger", _ledger_to_plain(state.ledger, state.labels))
     if state.kind.is_compact:
         arrays |= in_section("packed", packing.pack(vars(state.scorer)))
     else:
@@ -90,7 +108,27 @@ def _from_plain(stored: Stored) -> State:
     columns = names and ColumnNames(
         tuple(map(str, names["texts"])), tuple(map(str, names["labels"])), bool(names["required"])
     )
-    return State(kind, given, counts, _recipe_from_plain(description["recipe"]), scorer, unrefined, columns)
+    ledger = replace(
+        _ledger_from_plain(stored.section("ledger"), counts.labels), is_whole=bool(description["ledger_is_whole"])
+    )
+    return State(kind, given, counts, _recipe_from_plain(description["recipe"]), scorer, ledger, unrefined, columns)
+
+
+def _ledger_to_plain(ledger: Ledger, labels: Sequence[Label]) -> Arrays:
+    return {
+        "entries": ledger.entries.view(np.uint64).reshape(-1, 2),
+        "set_starts": starts_of(np.array(list(map(len, ledger.label_sets)), np.int64)),
+        "set_labels": positions(list(chain.from_iterable(ledger.label_sets)), labels).astype(np.uint32),
+        "highest": np.array([ledger.highest], np.uint64),
+    }
+
+
+def _ledger_from_plain(arrays: Arrays, labels: Sequence[Label]) -> Ledger:
+    if not arrays:
+        return Ledger()
+    names = [labels[place] for place in arrays["set_labels"].tolist()]
+    label_sets = tuple(tuple(names[start:end]) for start, end in pairwise(arrays["set_starts"].tolist()))
+    return Ledger(label_sets, arrays["entries"].ravel().view(ENTRY), int(arrays["highest"][0]))
 
 
 def _named(value: object, keys: Iterable[str]) -> dict[str, Any]:
@@ -103,6 +141,7 @@ def _recipe_to_plain(recipe: Recipe) -> dict[str, Any]:
         "offsets": recipe.offsets.tolist(),
         "calibration": _named(recipe.calibration, schema.CALIBRATION),
         "thresholds": recipe.thresholds.tolist(),
+        "experience": {name: np.asarray(getattr(recipe.experience, name)).tolist() for name in schema.EXPERIENCE},
     }
 
 
@@ -112,6 +151,7 @@ def _recipe_from_plain(plain: dict[str, Any]) -> Recipe:
         "offsets": np.array(plain["offsets"], np.float64),
         "calibration": Calibration(**plain["calibration"] | {"slopes": tuple(plain["calibration"]["slopes"])}),
         "thresholds": np.array(plain["thresholds"], np.float64),
+        "experience": Experience(**{name: np.array(x, np.float64) for name, x in plain["experience"].items()}),
     }
     return Recipe(**plain | converted)
 

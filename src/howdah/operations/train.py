@@ -14,6 +14,7 @@ from howdah.learning.count.spilling import memory_bound
 from howdah.learning.features import Features
 from howdah.learning.sums.counts import Counts
 from howdah.learning.tune.tuning import tune
+from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.settings import Settings
 
@@ -35,10 +36,11 @@ def train(corpus: Corpus, settings: Settings, threads: int, memory: int | str | 
 
 def learn(count_pass: CountPass, settings: Settings, corpus: Corpus, threads: int) -> State:
     """All of training but the counting itself."""
-    counts, sample = count_pass(None)
-    _check_trainable(counts, settings, corpus)
-    table, sample = finish_counting(count_pass, counts, sample, WEIGHTINGS[settings.weighting], threads)
-    return State.of(table, settings, tune(sample, table, settings), ColumnNames.agreed(corpus.tally.columns))
+    first, weighting = count_pass(None), WEIGHTINGS[settings.weighting]
+    _check_trainable(first.counts, settings, corpus)
+    counts, sample, ledger = finish_counting(count_pass, first, weighting, threads)
+    table = WeightedTable(counts, weighting, threads)
+    return State.of(table, settings, tune(sample, table, settings), ledger, ColumnNames.agreed(corpus.tally.columns))
 
 
 def _check_trainable(counts: Counts, settings: Settings, corpus: Corpus) -> None:

@@ -15,6 +15,7 @@ from howdah.evaluation.mistakes import Confusion
 from howdah.operations.explain import explain
 from howdah.operations.inspect import strongest_terms
 from howdah.output import UNKNOWN_LABEL, PathLike, printable, replacing
+from howdah.reports.summary import on_learned
 
 MOST_LABELS_DRAWN, MOST_CELLS_WITH_EXAMPLES = 200, 600
 
@@ -60,6 +61,7 @@ def write_report(state: State, evaluation: Evaluation, path: PathLike) -> None:
     page = template("report.html").render(
         state=state,
         evaluation=evaluation,
+        warning=on_learned(evaluation),
         labels=labels,
         cells=sorted(cells, key=lambda cell: (cell["row"], cell["column"])),
         confusions=confusions,

@@ -6,9 +6,9 @@ from typing import Any
 
 from howdah.core.state import State
 from howdah.errors import listed
+from howdah.evaluation.evaluation import Evaluation
 
 FEWEST_TEXTS_FOR_ESTIMATE = 20
-AMPLE_TEXTS = 1000
 
 
 def describe(state: State) -> Iterator[str]:
@@ -39,8 +39,6 @@ def describe(state: State) -> Iterator[str]:
         what = "of first labels right" if state.settings.multi_label else "right"
         how = "that were held back" if state.settings.refine else "left out in turn"
         yield f"Expect about {min(accuracy, 0.99):.0%} {what} on text like this (from {texts:,} texts {how})."
-    elif not state.kind.is_compact and texts < min(state.counts.documents / 4, AMPLE_TEXTS):
-        yield f"It has outgrown the {texts:,} texts that it was tuned on. Training again may make it better."
 
 
 def summarise(state: State) -> dict[str, Any]:
@@ -53,3 +51,12 @@ def summarise(state: State) -> dict[str, Any]:
         "estimated_accuracy": state.recipe.estimated_accuracy,
         "blend": [asdict(part) for part in state.recipe.parts],
     }
+
+
+def on_learned(evaluation: Evaluation) -> str | None:
+    """A warning, where a test has texts that the model was trained on."""
+    learned, new = evaluation.already_learned, evaluation.documents - evaluation.already_learned
+    if evaluation.new_accuracy is None:
+        return f"The model has learned all {learned:,} of these texts, so this says nothing about new ones."
+    on_new = f"On the {new:,} new ones, {evaluation.new_accuracy:.2%} are right."
+    return f"The model has learned {learned:,} of these texts. {on_new}" if learned else None

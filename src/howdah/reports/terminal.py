@@ -11,6 +11,7 @@ from howdah.evaluation.multi_label import MultiLabelEvaluation
 from howdah.operations.audit import Audit
 from howdah.operations.explain import Explanation
 from howdah.output import UNKNOWN_LABEL, printable
+from howdah.reports.summary import on_learned
 
 FOR, AGAINST = "green", "red"
 MOST_MATRIX_LABELS = 30
@@ -18,6 +19,12 @@ CONFUSIONS_SHOWN = 20
 
 
 def report(evaluation: Evaluation, width: int) -> Iterator[RenderableType]:
+    yield from _figures(evaluation, width)
+    if warning := on_learned(evaluation):
+        yield Text(warning, "bold")
+
+
+def _figures(evaluation: Evaluation, width: int) -> Iterator[RenderableType]:
     yield _label_table(evaluation)
     yield ""
     if isinstance(evaluation, MultiLabelEvaluation):
@@ -31,7 +38,7 @@ def report(evaluation: Evaluation, width: int) -> Iterator[RenderableType]:
     yield _coverage_table(evaluation)
     yield ""
     yield Text.assemble(
-        (f"Accuracy {evaluation.accuracy:.2%}", "bold"),
+        (f"Accuracy {'on learned texts ' * (evaluation.new_accuracy is None)}{evaluation.accuracy:.2%}", "bold"),
         f" ({evaluation.correct:,} of {evaluation.documents:,} right, {evaluation.unknown:,} unknown)",
         f"\nKappa {evaluation.kappa:.3f}, calibration error {evaluation.calibration_error:.1%}",
     )

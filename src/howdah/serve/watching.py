@@ -6,7 +6,7 @@ import threading
 from pathlib import Path
 
 from howdah.errors import HowdahError
-from howdah.model.file import from_bytes, load
+from howdah.model.file import load
 from howdah.model.model import Model
 from howdah.output import PathLike, printable
 
@@ -17,7 +17,6 @@ class WatchedModel:
         self.problem: str | None = None
         self._lock = threading.Lock()
         self._seen = self._stamp()
-        load(path, verify=False)  # for its message, if there is no model
         self.model = self._read()
 
     @property
@@ -38,8 +37,7 @@ class WatchedModel:
             self._lock.release()
 
     def _read(self) -> Model:
-        # A copy, and no memory map: `cp` writes over a file in place, which would kill a process that maps it.
-        return from_bytes(self.path.read_bytes(), str(self.path))
+        return load(self.path)
 
     def _stamp(self) -> tuple[int, ...]:
         try:

@@ -16,7 +16,7 @@ from howdah.corpus.layout.spelling import commonest_spellings
 from howdah.corpus.read import Files
 from howdah.documents.corpus import Corpus, Request, Stream
 from howdah.documents.memory import Columns
-from howdah.documents.tally import Tally
+from howdah.documents.tally import BROKEN, Tally
 from howdah.errors import HowdahError, listed, quoted
 from howdah.spark.planning import Piece, plan
 from howdah.spark.session import for_the_driver, one_message
@@ -141,7 +141,8 @@ class FileInput:
 
         def count(number: int, pieces: list[Piece]) -> Iterator[Keyed]:
             for piece in pieces:
-                yield number, sum(map(len, Pieces(reader, [piece] if piece.span else []).batches(reader.request)))
+                part = Pieces(reader, [piece] if piece.span else [])
+                yield number, sum(map(len, part.batches(reader.request))) + part.tally.skipped[BROKEN]
 
         sizes, row = (size for _, size in collect(self._run(groups, count))), 0
         for group in groups:

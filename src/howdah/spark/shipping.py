@@ -30,4 +30,4 @@ def ship(model: Model, spark: SparkSession) -> Callable[[], State]:
 
 @functools.lru_cache(maxsize=4)
 def _open(name: str) -> State:
-    return state_of(load(SparkFiles.get(name)))
+    return state_of(load(SparkFiles.get(name), mapped=True))

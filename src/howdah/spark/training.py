@@ -13,11 +13,12 @@ from howdah.documents.batch import Label
 from howdah.documents.corpus import Corpus, Request
 from howdah.documents.tally import Tally
 from howdah.kernels.tokenize import Vocabulary
-from howdah.learning.count.counting import count
+from howdah.learning.count.counting import Counted, count
 from howdah.learning.count.sample import Sample, Sampler
 from howdah.learning.features import Features
 from howdah.learning.sums import arithmetic
 from howdah.learning.sums.counts import Counts
+from howdah.learning.sums.ledger import Ledger, add_ledgers
 from howdah.learning.sums.ranges import concatenate, hash_range
 from howdah.model.model import Model
 from howdah.operations.train import learn
@@ -35,12 +36,14 @@ class Summary:
 
     labels: tuple[Label, ...] = ()
     sample: Sample = field(default_factory=lambda: Sampler().sample())
+    ledger: Ledger = field(default_factory=Ledger)
     tally: Tally = Tally()
 
     def add(self, other: "Summary") -> None:
         labels = arithmetic.all_labels([self.labels, other.labels])
         samples = [part.sample.relabelled(arithmetic.positions(part.labels, labels)) for part in (self, other)]
         self.labels, self.sample = labels, Sample.joined(samples)
+        self.ledger = add_ledgers([self.ledger, other.ledger])
         self.tally += other.tally
 
 
@@ -61,14 +64,17 @@ def train(
     reducers = source.spark.sparkContext.defaultParallelism
     ranges = reducers * RANGES_PER_REDUCER
 
-    def count_on_cluster(idf: Vocabulary | None) -> tuple[Counts, Sample]:
+    def count_on_cluster(idf: Vocabulary | None) -> Counted:
         shared = source.spark.sparkContext.broadcast(idf)
 
         def count_partition(number: int, part: Corpus) -> Iterator[Keyed]:
-            counts, sample = count(part.batches(request), chosen, features, 1, shared.value)
+            counts, sample, ledger = count(part.batches(request), chosen, features, 1, shared.value)
             counts = counts if chosen.min_count > 1 else counts.pruned(1, 1)  # which drops the occurrences
             yield from ((key, hash_range(counts, key, ranges)) for key in range(ranges))
-            yield -1 - number // PARTITIONS_PER_SAMPLE % MOST_SAMPLES, Summary(counts.labels, sample, part.tally)
+            yield (
+                -1 - number // PARTITIONS_PER_SAMPLE % MOST_SAMPLES,
+                Summary(counts.labels, sample, ledger, part.tally),
+            )
 
         def reduce(batches: Iterator[pa.RecordBatch]) -> Iterator[Keyed]:
             return _reduce(unpacked(batches), chosen)
@@ -82,7 +88,7 @@ def train(
         source.corpus.tally = summary.tally
         source.corpus.check_spellings(summary.labels, request)
         parts = [counts for key, counts in results if key >= 0] or [count([], chosen, features, 1)[0]]
-        return concatenate(parts), summary.sample
+        return Counted(concatenate(parts), summary.sample, summary.ledger)
 
     return Model(learn(count_on_cluster, chosen, source.corpus, thread_count(threads)))
 

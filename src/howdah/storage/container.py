@@ -1,6 +1,6 @@
 """Arrays and JSON in one safetensors file, with a checksum. docs/model-file.md gives the layout.
 
-The safetensors package copies arrays as it reads and writes them. Here they are mapped into memory.
+The safetensors package copies arrays as it reads and writes them. Here they are views of the content.
 """
 
 import json
@@ -14,7 +14,6 @@ import xxhash
 
 from howdah.arrays import Array
 from howdah.errors import HowdahError
-from howdah.output import PathLike
 from howdah.storage.schema import FORMAT_VERSION, Stored
 
 DTYPES = {"U8": "u1", "I8": "i1", "U16": "<u2", "U32": "<u4", "U64": "<u8", "I64": "<i8", "F32": "<f4", "F64": "<f8"}
@@ -23,7 +22,7 @@ CHECKSUM_BYTES = 8
 SIGNATURE = b'{"__metadata__":{"format":"howdah",'
 PIECE_BYTES = 8 << 20
 
-Content = bytes | mmap.mmap
+Content = bytes | memoryview | mmap.mmap
 
 
 def encode(stored: Stored) -> Iterator[bytes | memoryview]:
@@ -48,23 +47,12 @@ def encode(stored: Stored) -> Iterator[bytes | memoryview]:
     yield checksum.digest()
 
 
-def map_file(path: PathLike) -> Content:
-    try:
-        with open(path, "rb") as file:
-            is_model = file.read(8 + len(SIGNATURE))[8:] == SIGNATURE
-            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_model else b""
-    except FileNotFoundError:
-        raise HowdahError(f"There is no model {path}. Check the path, or make one with `howdah train`.") from None
-    except OSError as error:
-        raise HowdahError(f"Cannot read the model {path}: {error.strerror or error}.") from error
-
-
 def decode(content: Content, name: str, verify: bool) -> Stored:
     """The file in its own format version. The arrays are views of `content`."""
     if content[8 : 8 + len(SIGNATURE)] != SIGNATURE:
         raise HowdahError(f"{name} is not a Howdah model, or its start is damaged. `howdah train` makes one.")
     start = 8 + int.from_bytes(content[:8], "little")
-    header = json.loads(content[8 : min(start, len(content))])
+    header = json.loads(bytes(content[8 : min(start, len(content))]))
     metadata = header.pop("__metadata__")
     if int(metadata["version"]) > FORMAT_VERSION:
         raise HowdahError(

@@ -30,7 +30,13 @@ def _from_format_1(old: Stored) -> Stored:
     columns = columns and {"texts": columns["texts"], "labels": [columns["label"]], "required": True}
     # Format 1 wrote a tuned alpha like a given one. It stays fixed, as it did then.
     description = {**description, "columns": columns, "kind": kind, "settings": settings, "features": features}
-    return Stored(description, {new: old.arrays[name] for new, name in names.items()}, 2)
+    # It kept neither the evidence behind its tuned numbers, nor a ledger.
+    nothing = dict.fromkeys(["texts", "right", "candidate_right", "blend", "calibration", "breadths", "slopes"], 0)
+    nothing |= dict.fromkeys(["balance", "label_fair_texts"], 0)
+    nothing |= dict.fromkeys(["label_texts", "label_recent", "label_found", "label_offsets", "label_thresholds"], 0)
+    for name in filter(description.get, ("recipe", "unrefined")):
+        description[name] = {**description[name], "experience": nothing}
+    return Stored(description | {"ledger_is_whole": False}, {new: old.arrays[name] for new, name in names.items()}, 2)
 
 
 def _kind_in_format_1(old: Stored) -> str:

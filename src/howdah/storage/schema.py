@@ -46,6 +46,7 @@ CODED = ("cell_terms", "query_idf", "feature_terms")
 SECTIONS: dict[str, dict[str, Spec]] = {
     "sums": {"hashes": Spec("<u8"), "term_starts": Spec("<i8"), "term_bytes": Spec("u1"), **_CELLS},
     "total": _CELLS,
+    "ledger": {"entries": Spec("<u8", 2), "set_starts": Spec("<i8"), "set_labels": Spec("<u4"), "highest": Spec("<u8")},
     "scorer": {"directory": Spec("<u4"), **dict.fromkeys(CODED, Spec("<f4")), **_PER_LABEL},
     "packed": {
         "hash_bits": Spec("<i8"),
@@ -56,10 +57,14 @@ SECTIONS: dict[str, dict[str, Spec]] = {
 }
 
 # The keys of each JSON object.
-DESCRIPTION = ("kind", "settings", "features", "labels", "recipe", "unrefined", "columns")
+DESCRIPTION = ("kind", "settings", "features", "labels", "recipe", "unrefined", "columns", "ledger_is_whole")
 SETTINGS = ("algorithm", "weighting", "alpha", "min_df", "min_count", "multi_label", "refine")
 FEATURES = ("tokenizer", "ngrams", "tables")
-RECIPE = ("parts", "offsets", "calibration", "thresholds", "estimated_accuracy", "texts_left_out")
+RECIPE = ("parts", "offsets", "calibration", "thresholds", "estimated_accuracy", "texts_left_out", "experience")
+EXPERIENCE = (
+    *("texts", "right", "candidate_right", "blend", "calibration", "breadths", "slopes", "balance"),
+    *("label_texts", "label_fair_texts", "label_recent", "label_found", "label_offsets", "label_thresholds"),
+)
 PART = ("algorithm", "alpha", "shares")
 CALIBRATION = ("slope", "base", "narrowest", "widest", "doubt", "shift", "slopes")
 COLUMNS = ("texts", "labels", "required")
@@ -79,6 +84,7 @@ def check(stored: Stored) -> None:
         _with_keys(description["columns"], COLUMNS)
     for recipe in filter(None, (description["recipe"], description["unrefined"])):
         _with_keys(_with_keys(recipe, RECIPE)["calibration"], CALIBRATION)
+        _with_keys(recipe["experience"], EXPERIENCE)
         for part in recipe["parts"]:
             _with_keys(part, PART)
     for section in {name.partition(".")[0] for name in stored.arrays}:

@@ -6,10 +6,11 @@ import pyarrow as pa
 
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout.columns import Layout
+from howdah.documents.batch import gaps_before
 from howdah.documents.corpus import Stream
 from howdah.documents.labels import as_text
 from howdah.documents.memory import text_array
-from howdah.documents.tally import skipped
+from howdah.documents.tally import Tally, skipped
 from howdah.errors import quoted
 
 PREFIX = "__label__"
@@ -23,13 +24,16 @@ def read(source: Source) -> Stream:
         rows = {number: TAG.split(line) for number, line in enumerate(lines, block.first_line) if line.strip()}
         yield skipped("blank line", len(lines) - len(rows))
         faults = _faults({label for row in rows.values() for label in row[1::2]}, source)
+        tally, gaps = Tally(), None
         if broken := [number for number, row in rows.items() if faults and not faults.keys().isdisjoint(row[1::2])]:
             fault = next(faults[label] for label in rows[broken[0]][1::2] if label in faults)
-            yield source.broken(fault, broken[0], len(broken))
+            tally = source.broken(fault, broken[0], len(broken))
             rows = {number: rows[number] for number in sorted(rows.keys() - broken)}
+            gaps = gaps_before(list(rows), broken)
         labels = pa.array([row[1::2] or None for row in rows.values()], pa.list_(pa.large_string()))
         texts = text_array(["".join(row[0::2]).strip() for row in rows.values()])
-        yield from LAYOUT.batches({0: labels, 1: texts}, source)
+        yield from LAYOUT.batches({0: labels, 1: texts}, source, gaps=gaps)
+        yield tally
 
 
 def _faults(labels: set[str], source: Source) -> dict[str, str]:

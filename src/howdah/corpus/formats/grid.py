@@ -13,7 +13,9 @@ from howdah.documents.corpus import Stream
 from howdah.documents.tally import skipped
 
 
-def batches(columns: list[pa.Array], heading: Heading, source: Source, others: pa.Table | None = None) -> Stream:
+def batches(
+    columns: list[pa.Array], heading: Heading, source: Source, others: pa.Table | None = None, gaps: pa.Array = None
+) -> Stream:
     """Drops the empty rows, and the header where it comes again, as in files that were joined.
 
     `others` are the same columns in their own types, where the format has types.
@@ -32,7 +34,8 @@ def batches(columns: list[pa.Array], heading: Heading, source: Source, others: p
         if found.true_count:
             yield skipped(reason, found.true_count)
             trimmed = [column.filter(pc.invert(found)) for column in trimmed]
+            gaps = None if gaps is None else gaps.filter(pc.invert(found))
             others = None if others is None else others.filter(pc.invert(found))
     yield from heading.layout.batches(
-        {index: unguarded(trimmed[index]) for index in heading.layout.used}, source, others
+        {index: unguarded(trimmed[index]) for index in heading.layout.used}, source, others, gaps
     )

@@ -3,18 +3,28 @@
 import pyarrow.compute as pc
 
 from howdah.corpus.io.source import Source
+from howdah.corpus.layout.choosing import choose_layout
 from howdah.corpus.layout.columns import Layout
+from howdah.corpus.layout.usual_names import LABEL_NAMES, find_named
 from howdah.documents.corpus import Stream
 from howdah.documents.tally import skipped
 
 
 def read(source: Source) -> Stream:
-    if source.request.labelled and source.head:
+    if source.request.labelled and source.head and not has_label_in_path(source):
         raise source.error("plain lines have no labels. If they all have one, give --from LABEL=PATH.")
-    for block in () if source.request.labelled else source.blocks():
+    is_labelled = source.request.labelled and bool(source.head)
+    layout = choose_layout(["text"], source) if is_labelled else Layout(("text",), texts=(0,))
+    for block in source.blocks() if is_labelled or not source.request.labelled else ():
         lines = block.lines()
-        if source.file.label is not None:  # then there is nothing to line up with
+        if is_labelled or source.file.label is not None:  # then there is nothing to line up with
             filled = pc.not_equal(pc.utf8_trim_whitespace(lines), "")
             yield skipped("blank line", filled.false_count)
             lines = lines.filter(filled)
-        yield from Layout(("text",), texts=(0,)).batches({0: lines}, source)
+        yield from layout.batches({0: lines}, source)
+
+
+def has_label_in_path(source: Source) -> bool:
+    """As in `label=spam/part-0.txt`, which Spark writes."""
+    keys = list(source.file.partitions)
+    return bool(find_named(LABEL_NAMES, keys, range(len(keys))))

@@ -47,7 +47,7 @@ class File:
     def partitions(self) -> dict[str, str | None]:
         """The columns that Hive's layout keeps in the names of the folders just above it, such as `label=spam/`."""
         found: dict[str, str | None] = {}
-        for folder in reversed(self.name.split("/")[:-1]):
+        for folder in reversed(os.path.normpath(self.path).split("/")[:-1]):
             key, is_pair, value = folder.partition("=")
             if not (key and is_pair):
                 break

@@ -20,7 +20,7 @@ from howdah.corpus.io.spans import Span
 from howdah.corpus.options import ReadOptions
 from howdah.documents.batch import BATCH_BYTES
 from howdah.documents.corpus import Request
-from howdah.documents.tally import Tally, skipped
+from howdah.documents.tally import BROKEN, Tally, skipped
 from howdah.errors import HowdahError
 from howdah.limits import MAX_DOCUMENT_BYTES
 
@@ -63,7 +63,7 @@ class Source:
         line = None if self.span and self.span.start else line  # a span does not know its line numbers
         if not self.options.skip_bad:
             raise self.error(f"{message} --skip-bad passes over such rows.", line)
-        return replace(skipped("broken row", count), first_broken=str(self.error(message, line)))
+        return replace(skipped(BROKEN, count), first_broken=str(self.error(message, line)))
 
     @cached_property
     def first_bytes(self) -> bytes:
@@ -176,7 +176,8 @@ class Source:
                 data.decode()
             except UnicodeError as error:
                 raise wrong_encoding(str(self.file), self.options.encoding, error, line) from None
-        data = data.removeprefix(codecs.BOM_UTF8) if line == 1 else data
+        if b"\xef" in data:  # files that were joined have a byte-order mark at the start of each
+            data = data.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
         return Lines(data.replace(b"\r", b"\n"), line, data) if old_mac else Lines(data, line)
 
 

@@ -36,6 +36,7 @@ def choose_layout(names: Sequence[str], source: Source, nested: Sequence[str] = 
     labels = labels or find_named(LABEL_NAMES, names, free(own))
     ids = ids or find_named(ID_NAMES, names, free(own))[:1]
 
+    own = [index for index in own if names[index] not in constants]
     rest = free(own)
     if len(rest) == 1 and not texts and (labels or not labelled):
         texts = rest

@@ -34,7 +34,9 @@ class Layout:
         chosen = {*self.texts, *self.labels} | ({self.id} if self.id is not None else set())
         return sorted(index for index in chosen if self.names[index] not in self.constants)
 
-    def batches(self, columns: dict[int, pa.Array], source: Source, others: pa.Table | None = None) -> Iterator[Batch]:
+    def batches(
+        self, columns: dict[int, pa.Array], source: Source, others: pa.Table | None = None, gaps: pa.Array = None
+    ) -> Iterator[Batch]:
         """`others` are all columns as they came. By default, they are `columns`."""
         if others is None and source.request.other_columns:
             others = pa.table(list(columns.values()), [self.names[index] for index in columns])
@@ -49,13 +51,17 @@ class Layout:
         if self.id is not None and not pa.types.is_integer(columns[self.id].type):
             ids = self._as_text(self.id, ids, "id", source)
         batch = Batch(
-            texts, self._labels(columns, source), ids, None if others is None else self._kept(others, constants)
+            texts,
+            self._labels(columns, source),
+            ids,
+            None if others is None else self._kept(others, constants),
+            gaps=gaps,
         )
         return (batch[rows] for rows in cut_runs(starts_of(batch.sizes + 1), 2 * BATCH_BYTES))
 
     def _kept(self, others: pa.Table, constants: dict[str, pa.Array]) -> pa.Table:
         """An id column stays under its own name too, unless that is `id`."""
-        in_use = {self.names[index] for index in (*self.texts, *self.labels)}
+        in_use = {self.names[own[0]] for own in (self.texts, self.labels) if len(own) == 1}
         twin = self.names[self.id] if self.id is not None and self.names[self.id].casefold() == "id" else None
         for key, column in constants.items():
             others = others.append_column(key, column)

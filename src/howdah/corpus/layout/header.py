@@ -1,7 +1,8 @@
 """Finds the header among the first rows of a CSV file or a sheet.
 
-The header is the row with the most *known* names: usual ones, those that flags give, and a model's. Where it has only
-one, nothing but titles of one cell may stand above it. Without such a row, flags must say what the first row is.
+The header is the first of the fullest rows that have a *known* name: a usual one, one that a flag gives, or a model's.
+A row with one of the latter two, or with `text` or `label`, comes before the others. Where it has only one known name,
+nothing but titles of one cell may stand above it. Without such a row, flags must say what the first row is.
 """
 
 from dataclasses import dataclass
@@ -77,7 +78,10 @@ def find_header(rows: list[Row], source: Source) -> Header | None:
     ]
     if not any(names for _, names in candidates):
         return None
-    row, names = max(candidates, key=lambda candidate: (len(candidate[1]), _filled(candidate[0])))
+    row, names = max(
+        (candidate for candidate in candidates if candidate[1]),
+        key=lambda candidate: (bool(candidate[1] & (named | {"text", "label"})), _filled(candidate[0])),
+    )
     above = rows[: rows.index(row)]
     if len(names) == 1 and any(_filled(title) > 1 for title in above):
         return None

@@ -13,7 +13,8 @@ def paths_in(records: Iterable[dict[str, Any]]) -> list[str]:
         if depth < MOST_DEPTH and isinstance(value, list):
             yield from (found for item in value[:10] for found in below(item, path, depth + 1))
         elif depth < MOST_DEPTH and isinstance(value, dict):
-            for key, inner in value.items():
+            # Keys that are numbers are rows, as pandas writes them by default. To pick one would lose the rest.
+            for key, inner in (pair for pair in value.items() if not pair[0].isdecimal()):
                 yield f"{path}.{key}"
                 yield from below(inner, f"{path}.{key}", depth + 1)
 

@@ -1,57 +1,38 @@
 """One pass over a corpus, which adds up its sums on all threads."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from math import inf
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from howdah.arrays import Array, cut_runs, starts_of
-from howdah.documents.batch import Batch, Label
-from howdah.documents.labels import mixed_labels
-from howdah.errors import HowdahError, quoted
+from howdah.documents.batch import Batch
 from howdah.kernels.count import Table
 from howdah.kernels.tokenize import Texts, Vocabulary
+from howdah.learning.count.labelling import LabelCodes
+from howdah.learning.count.listing import Lister, label_sets_of
 from howdah.learning.count.sample import Sample, Sampler
 from howdah.learning.count.spilling import TABLE_SHARE, Spill
 from howdah.learning.features import Features
 from howdah.learning.sums.arithmetic import overflow
 from howdah.learning.sums.counts import ANY_LABEL, Counts
 from howdah.learning.sums.disk import scratch_file
+from howdah.learning.sums.ledger import Ledger
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.learning.weigh.weightings.base import Weighting
-from howdah.limits import MAX_LABELS
 from howdah.parallel import map_in_threads
 from howdah.settings import Settings
 
 
-class LabelCodes:
-    """Numbers the labels as they arrive."""
+class Counted(NamedTuple):
+    """All that a pass keeps of a corpus."""
 
-    def __init__(self, known: Sequence[Label] = ()) -> None:
-        self.codes = {label: code for code, label in enumerate(known)}
-
-    def encode(self, labels: pa.Array) -> tuple[Array, Array]:
-        """Where each document's labels start, and their numbers."""
-        starts = np.arange(len(labels) + 1)
-        if pa.types.is_list(labels.type):
-            starts, labels = starts_of(labels.value_lengths().to_numpy()), labels.flatten()
-        encoded = labels.dictionary_encode()
-        codes = np.array([self._code(label) for label in encoded.dictionary.to_pylist()], np.uint32)
-        return starts, codes[encoded.indices.to_numpy()]
-
-    def _code(self, label: Label) -> int:
-        if not isinstance(label, Label):
-            raise HowdahError(f"Labels must be strings, numbers or booleans, not {quoted(label)}.")
-        first = next(iter(self.codes), label)
-        if type(label) is not type(first):
-            raise mixed_labels([first, label])
-        code = self.codes.setdefault(label, len(self.codes))
-        if code == MAX_LABELS:
-            raise HowdahError(f"There are more than {MAX_LABELS:,} labels. Check --label-column.")
-        return code
+    counts: Counts
+    sample: Sample
+    ledger: Ledger
 
 
 class _Counter:
@@ -61,7 +42,7 @@ class _Counter:
         self.settings, self.features, self.threads, self.idf = settings, features, threads, idf
         self.weighting = WEIGHTINGS[settings.weighting]
         self.table, self.total = Table(self.weighting.unit, threads), Table(self.weighting.unit, threads)
-        self.labels, self.sampler = LabelCodes(), Sampler()
+        self.labels, self.sampler, self.lister = LabelCodes(), Sampler(), Lister()
 
     def count(self, batches: Iterator[Batch], most_bytes: float) -> tuple[Counts, bool]:
         """The sums of the next batches, until the tables take `most_bytes`; and whether that stopped it."""
@@ -75,7 +56,8 @@ class _Counter:
                     return
 
         try:
-            for copies, some in map_in_threads(self._add, encoded(), self.threads):
+            for copies, some, listing in map_in_threads(self._add, encoded(), self.threads):
+                self.lister.add(*listing)
                 documents, by_code = documents + copies, np.pad(by_code, (0, len(self.labels.codes) - len(by_code)))
                 by_code[: len(some)] += some
         except OverflowError:
@@ -93,16 +75,18 @@ class _Counter:
         """Each label's place in sorted order, by its code."""
         return np.argsort([code for _, code in sorted(self.labels.codes.items())]).astype(np.uint32)
 
-    def _add(self, item: tuple[Batch, Array, Array]) -> tuple[int, Array]:
+    def _add(self, item: tuple[Batch, Array, Array]) -> tuple[int, Array, tuple[Any, ...]]:
         batch, starts, codes = item
         bag = self.features.bag(self.weighting.document, self.idf)
         texts = Texts.from_arrow(batch.texts)
         weights = np.ones(len(batch)) if batch.weights is None else batch.weights.to_numpy()
-        self.sampler.offer(batch.texts, *self.table.add(bag, texts, starts, codes, weights), starts, codes, weights)
+        fingerprints, tokens = self.table.add(bag, texts, starts, codes, weights)
+        self.sampler.offer(batch.texts, fingerprints, tokens, starts, codes, weights)
         if self.settings.multi_label:
             self.total.add(bag, texts, np.arange(len(batch) + 1), np.zeros(len(batch), np.uint32), weights)
         copies = np.ceil(weights)
-        return int(copies.sum()), np.bincount(codes, np.repeat(copies, np.diff(starts))).astype(np.int64)
+        listing = fingerprints, *label_sets_of(batch.labels), None if batch.weights is None else weights
+        return int(copies.sum()), np.bincount(codes, np.repeat(copies, np.diff(starts))).astype(np.int64), listing
 
 
 def count(
@@ -112,7 +96,7 @@ def count(
     threads: int,
     idf: Vocabulary | None = None,
     memory: int | None = None,
-) -> tuple[Counts, Sample]:
+) -> Counted:
     """With a bound on `memory`, the table is also pruned, because it may end up on disk."""
     counter, most_bytes = _Counter(settings, features, threads, idf), inf if memory is None else memory * TABLE_SHARE
     # The batches that are on their way when the table fills up still go in, so they must be small beside it.
@@ -131,17 +115,15 @@ def count(
             counts = spill.total(settings, memory)
     elif memory is not None:
         counts = counts.pruned(settings.min_df, settings.min_count)
-    return counts, counter.sampler.sample().relabelled(counter.new_codes())
+    return Counted(counts, counter.sampler.sample().relabelled(counter.new_codes()), counter.lister.ledger())
 
 
 # Counts the whole corpus, on threads or on a cluster. A second pass is given the idf of the first.
-CountPass = Callable[[Vocabulary | None], tuple[Counts, Sample]]
+CountPass = Callable[[Vocabulary | None], Counted]
 
 
-def finish_counting(
-    count_pass: CountPass, counts: Counts, sample: Sample, weighting: Weighting, threads: int
-) -> tuple[WeightedTable, Sample]:
+def finish_counting(count_pass: CountPass, first: Counted, weighting: Weighting, threads: int) -> Counted:
     """Takes the result of the first pass, and makes the second where the weighting needs one."""
-    if weighting.passes > 1:
-        counts, sample = count_pass(WeightedTable(counts, weighting, threads).document_vocabulary)
-    return WeightedTable(counts, weighting, threads), sample
+    if weighting.passes == 1:
+        return first
+    return count_pass(WeightedTable(first.counts, weighting, threads).document_vocabulary)

@@ -1,17 +1,15 @@
 """Tables that outgrew their memory wait on disk, and are then added up a range of hashes at a time."""
 
-import os
 import pickle
 from collections.abc import Iterator
-from contextlib import suppress
 from copy import deepcopy
-from pathlib import Path
 from typing import IO
 
 from howdah.errors import HowdahError
 from howdah.learning.sums import arithmetic, disk
 from howdah.learning.sums.counts import Counts
 from howdah.learning.sums.ranges import concatenate, hash_range
+from howdah.machine import available_memory
 from howdah.settings import Settings
 from howdah.sizes import parse_size
 
@@ -19,23 +17,14 @@ LEAST_MEMORY = 1_000_000
 OVERHEAD = 450_000_000  # the libraries, the batches on their way, and tuning
 TABLE_SHARE = 1 / 3  # a table is copied as it is drained, and goes on filling for a moment
 ADDING_BYTES = 400  # for each cell, at the peak of `arithmetic.add`
-CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def memory_bound(memory: int | str | None) -> int:
     """What the tables may take of `memory`, which is by default half of what the machine or the container has."""
-    size = _available() // 2 if memory is None else parse_size(memory, "--memory")
+    size = available_memory() // 2 if memory is None else parse_size(memory, "--memory")
     if size < LEAST_MEMORY:
         raise HowdahError(f"--memory {memory} is too little. Give at least 1MB, with its unit.")
     return max(size - OVERHEAD, min(size, OVERHEAD // 4))
-
-
-def _available() -> int:
-    sizes = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-    for path in CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):
-            sizes.append(int(Path(path).read_text()))
-    return min(sizes)
 
 
 class Spill:

@@ -12,7 +12,7 @@ from howdah.arrays import Array
 from howdah.documents.batch import Batch
 from howdah.kernels.descend import Descent
 from howdah.kernels.tokenize import Texts
-from howdah.learning.count.counting import LabelCodes
+from howdah.learning.count.labelling import LabelCodes
 from howdah.learning.features import token_counts
 from howdah.learning.score.scorer import NO_VALUES, Scorer
 from howdah.learning.weigh.rows import Block

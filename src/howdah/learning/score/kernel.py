@@ -29,6 +29,7 @@ class Kernel:
         """A reader of queries, for one thread."""
         return self._features.bag(self._scaling, self._vocabulary)
 
-    def score(self, texts: Texts) -> tuple[Array, Evidence]:
-        scores, evidence = self._weights.score(self.bag(), texts)
-        return scores, Evidence(*evidence)
+    def score(self, texts: Texts) -> tuple[Array, Evidence, Array]:
+        """The scores (texts, labels), the evidence, and each text's fingerprint."""
+        scores, evidence, fingerprints = self._weights.score(self.bag(), texts)
+        return scores, Evidence(*evidence), fingerprints

@@ -1,10 +1,11 @@
 """The few tuned numbers that turn a table of sums into a scorer with probabilities."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import log1p
 from typing import Any
 
 from howdah.arrays import Array
+from howdah.learning.score.experience import Experience
 from howdah.learning.score.probabilities import Calibration
 from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.settings import Settings
@@ -33,7 +34,8 @@ class Recipe:
     calibration: Calibration
     thresholds: Array  # for each label, where a document may have several; else empty
     estimated_accuracy: float | None = None
-    texts_left_out: int = 0  # how many the estimate rests on
+    texts_left_out: int = 0  # how many the numbers rest on
+    experience: Experience = field(default_factory=Experience)  # which the next tuning starts from
 
     def in_effect(self, given: Settings) -> Settings:
         """What the user gave, with the algorithm and alpha filled in where tuning chose one of each."""

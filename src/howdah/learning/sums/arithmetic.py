@@ -39,6 +39,12 @@ def add(tables: Sequence[Counts]) -> Counts:
     )
 
 
+def renamed(counts: Counts, names: Sequence[Label]) -> Counts:
+    """With a new name for each label. Those that get the same one are added up."""
+    result = _signed_sum([replace(counts, labels=tuple(names))])
+    return replace(result, cell_documents=result.cell_documents.astype(np.uint32), total=counts.total)
+
+
 def subtract(counts: Counts, change: Counts) -> Counts:
     """Without the cells, features and labels that nothing is left of."""
     negated: dict[str, Any] = {name: -getattr(change, name).astype(np.int64) for name in SUMMED}
@@ -96,7 +102,7 @@ def _signed_sum(tables: Sequence[Counts]) -> Counts:
     new_labels = [positions(table.labels, labels) for table in tables]
     label_documents = np.zeros(len(labels), np.int64)
     for table, places in zip(tables, new_labels, strict=True):
-        label_documents[places] += table.label_documents
+        np.add.at(label_documents, places, table.label_documents)
 
     old_hashes = np.concatenate([table.hashes for table in tables])  # (old rows,)
     rows = _Runs.of(old_hashes)
@@ -113,7 +119,7 @@ def _signed_sum(tables: Sequence[Counts]) -> Counts:
     documents = total("cell_documents")
     has_occurrences = all(len(table.cell_occurrences) == len(table.cell_labels) for table in tables)
     occurrences = total("cell_occurrences") if has_occurrences else np.empty(0)
-    could_overflow = sum(int(table.cell_sums.max(initial=0)) for table in tables) >= 2**63
+    could_overflow = sum(table.cell_sums.sum(dtype=np.float64) for table in tables) >= 2**62
     if documents.max(initial=0) > MOST_UINT32 or (could_overflow and total("cell_sums", np.float64).max() >= 2.0**63):
         raise overflow()
     return Counts(

@@ -10,11 +10,15 @@ A *pattern* is a number for each label, such as the logarithm of its size. A *pu
 or their weights. Each product above is one *term* of the regression, and all of it folds into one linear scorer.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from howdah.arrays import Array
+from howdah.learning.score.experience import Experience
 from howdah.learning.score.recipe import WORD_SHARE, Part, Recipe, share_unit
-from howdah.learning.tune.softmax_fit import Prior, fit_softmax
+from howdah.learning.tune.calibration import Guess, calibrated
+from howdah.learning.tune.softmax_fit import Fit, Prior, fit_softmax
 from howdah.learning.tune.trials import Candidate, Trials
 from howdah.learning.weigh.weighted import WeightedTable
 
@@ -28,33 +32,65 @@ LEAST_SHARE = 1 / 20  # of the default. Shares stay positive, so that misleading
 FEW_TEXTS, FOLDS = 1_500, 5
 
 
-def blend(trials: Trials, table: WeightedTable, candidates: list[Candidate]) -> Recipe:
+def blend(trials: Trials, table: WeightedTable, candidates: list[Candidate], past: Experience) -> Recipe:
     """Fits the shares, the pulls and the offsets, and calibrates the result."""
-    groups, patterns = table.features.groups, _patterns(table, trials.independent)
-    factors = 1 / trials.evidence.length
-    terms, prior = _terms(trials, patterns, factors), _prior(candidates, groups, len(patterns), trials.independent)
+    judged, groups = trials.judged, table.features.groups
+    patterns, factors = _patterns(table, judged.independent), 1 / judged.evidence.length
+    terms, prior = _terms(trials, patterns, factors), _prior(candidates, groups, len(patterns), judged.independent)
+    fitted_terms, offset_factors = terms, factors
+    if not judged.is_fair:
+        fitted_terms, offset_factors = np.einsum("cd,ctl->dtl", _onto_default(prior), terms), 0 * factors
+    prior = replace(prior, lesson=past.blend, offset_lesson=past.label_offsets)
 
-    def fit(texts: Array | slice, start: tuple[Array, Array] | None = None) -> tuple[Array, Array]:
-        some = np.ascontiguousarray(terms[:, texts])
-        return fit_softmax(some, trials.targets[texts], prior, factors[texts], trials.independent, table.threads, start)
+    def fit(texts: Array | slice, start: Fit | None = None) -> Fit:
+        some, targets, weights = (
+            np.ascontiguousarray(fitted_terms[:, texts]),
+            judged.targets[texts],
+            judged.weights[texts],
+        )
+        return fit_softmax(
+            some, targets, prior, offset_factors[texts], judged.independent, table.threads, start, weights
+        )
 
-    def score(texts: Array | slice, coefficients: Array, offsets: Array) -> Array:
-        scores: Array = np.einsum("ctl,c->tl", terms[:, texts], coefficients) / factors[texts, None] + offsets
+    def score(texts: Array | slice, fit: Fit) -> Array:
+        scores: Array = np.einsum("ctl,c->tl", terms[:, texts], fit.coefficients) / factors[texts, None]
+        scores += fit.offsets
         return scores
 
-    coefficients, offsets = fit(slice(None))
-    scores = score(slice(None), coefficients, offsets)
-    if len(trials) < FEW_TEXTS:
-        for fold in range(min(FOLDS, len(trials))):
-            held_back = np.arange(len(trials)) % FOLDS == fold
-            scores[held_back] = score(held_back, *fit(~held_back, (coefficients, offsets)))
+    whole = fit(slice(None))
+    scores = score(slice(None), whole)
+    if len(judged) + past.texts < FEW_TEXTS:
+        for fold in range(min(FOLDS, len(judged))):
+            held_back = np.arange(len(judged)) % FOLDS == fold
+            scores[held_back] = score(held_back, fit(~held_back, whole))
 
-    shares, pulls = np.split(coefficients, [len(candidates) * groups])
+    shares, pulls = np.split(whole.coefficients, [len(candidates) * groups])
     by_candidate = zip(candidates, shares.reshape(-1, groups).tolist(), strict=True)
     parts = tuple(Part(*candidate, tuple(own)) for candidate, own in by_candidate)
-    all_offsets = np.einsum("pg,pl->gl", pulls.reshape(len(patterns), 1 + groups), patterns)
-    all_offsets[0] += offsets
-    return trials.calibrated(parts, all_offsets, scores, slope=1.0, uncertainty=0.5)
+    offsets = np.einsum("pg,pl->gl", pulls.reshape(len(patterns), 1 + groups), patterns)
+    offsets[0] += whole.offsets
+    experience = past + Experience(blend=whole.lesson, label_offsets=whole.offset_lesson)
+    return calibrated(parts, offsets, scores, judged, Guess(slope=1.0, uncertainty=0.5), experience)
+
+
+def only_on_scale(past: Experience, table: WeightedTable, candidates: list[Candidate], kept: float) -> Experience:
+    """With all but the share `kept` of the lessons cut down to what they say about how sharp the default blend is."""
+    if not past.blend.ndim:
+        return past
+    independent = table.counts.total is not None
+    onto = _onto_default(_prior(candidates, table.features.groups, len(_patterns(table, independent)), independent))
+    curvature = np.einsum("ca,cd,db->ab", onto, past.blend[:, :-1], onto)
+    lesson = np.column_stack([curvature, np.einsum("ca,c->a", onto, past.blend[:, -1])])
+    return replace(past, blend=kept * past.blend + (1 - kept) * lesson, label_offsets=kept * past.label_offsets)
+
+
+def _onto_default(prior: Prior) -> Array:
+    """The matrix that takes any coefficients to the nearest multiple of the default ones.
+
+    Texts of a few labels would make the blend favour those labels. Seen through this, they can only set its scale.
+    """
+    nearness = prior.means / prior.deviations**2
+    return np.outer(prior.means, nearness / (nearness * prior.means).sum())
 
 
 def _patterns(table: WeightedTable, independent: bool) -> Array:
@@ -69,7 +105,7 @@ def _terms(trials: Trials, patterns: Array, factors: Array) -> Array:
     pulled = np.column_stack([np.ones(texts), trials.masses])  # the bias, and each group's weights
     pulls = np.einsum("pl,tg->pgtl", patterns, pulled).reshape(len(patterns) * (1 + groups), texts, labels)
     terms = np.concatenate([trials.sums.reshape(candidates * groups, texts, labels), pulls], dtype=np.float32)
-    if not trials.independent:  # a softmax ignores the mean, and single precision is better spent on the rest
+    if not trials.judged.independent:  # a softmax ignores the mean, and single precision is better spent on the rest
         terms -= terms.mean(axis=2, keepdims=True)
     terms *= factors[:, None].astype(np.float32)
     return terms

@@ -1,55 +1,96 @@
 """Fits a `Calibration`, so that probabilities come true as often as they say."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from howdah.arrays import Array
-from howdah.learning.score.evidence import Evidence
+from howdah.arrays import Array, histogram, quantiles
+from howdah.learning.score.experience import Experience
 from howdah.learning.score.probabilities import KNEES, Calibration, given_any, odds_of, pieces
+from howdah.learning.score.recipe import Part, Recipe
+from howdah.learning.tune.judged import Judged
 from howdah.learning.tune.softmax_fit import Prior, fit_softmax
+from howdah.learning.tune.thresholds import threshold_evidence, thresholds_from
 
 BREADTH_QUANTILES = (0.05, 0.99)  # outside these, too few texts were seen to trust the fit
+BREADTH_EDGES = 2 ** (np.arange(65) / 8)  # up to a text of some 65,000 different words
 BALANCING_TEXTS = 500  # enough to fit one number
 SHIFT_DEVIATION = 5  # wide, because the odds of a label among hundreds are far from even
 
 
-def calibrate(
-    scores: Array, evidence: Evidence, targets: Array, slope: float, uncertainty: float, independent: bool
-) -> Calibration:
-    """Fits to texts that were left out. `scores` and `targets` are (texts, labels).
+class Guess(NamedTuple):
+    """The slope that is expected with no evidence, and by what share of itself it may be off."""
 
-    The logits are linear in the calibration's slope and base, so this is a softmax regression on two terms. Both are
-    fitted as multiples of the guess `slope`, with a prior of 1 and 0 and the deviation `uncertainty`.
+    slope: float
+    uncertainty: float
+
+
+def calibrated(
+    parts: tuple[Part, ...], offsets: Array, scores: Array, judged: Judged, guess: Guess, past: Experience
+) -> Recipe:
+    """The recipe of a scorer that gave some texts these (texts, labels) `scores`. What they show is added to `past`."""
+    calibration, experience = _calibrate(scores, judged, guess, past)
+    chosen = np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None]
+    thresholds = np.empty(0)
+    if judged.independent:
+        probabilities = calibration.probabilities(scores, judged.evidence)
+        experience += Experience(label_thresholds=threshold_evidence(probabilities, judged))
+        thresholds = thresholds_from(experience.label_thresholds)
+        chosen |= probabilities >= thresholds
+    experience += Experience(
+        texts=judged.all_weights.sum(),
+        label_fair_texts=judged.by_label().sum() * judged.is_fair * judged.label_shares,
+        right=np.array(judged.right(scores)),
+        label_texts=judged.by_label(),
+        label_found=judged.by_label(chosen),
+    )
+    is_fair = experience.label_fair_texts.sum() > experience.label_texts.sum() / 2
+    accuracy = float(experience.right / experience.texts) if is_fair else None
+    return Recipe(parts, offsets, calibration, thresholds, accuracy, round(float(experience.texts)), experience)
+
+
+def _calibrate(scores: Array, judged: Judged, guess: Guess, past: Experience) -> tuple[Calibration, Experience]:
+    """The logits are linear in the calibration's slope and base, so this is a softmax regression on two terms.
+
+    Both are fitted as multiples of the guessed slope, with a prior of 1 and 0.
     """
-    narrowest, widest = np.quantile(evidence.breadth, BREADTH_QUANTILES).tolist() if len(scores) else (1.0, 1.0)
+    independent, weights = judged.independent, judged.weights
+    breadths = past.breadths + histogram(judged.evidence.breadth, BREADTH_EDGES, weights)
+    narrowest, widest = quantiles(breadths, BREADTH_EDGES, BREADTH_QUANTILES) if breadths.any() else (1.0, 1.0)
     # Laplace's rule of succession: n texts cannot show that mistakes are rarer than about one in n.
-    shape = Calibration(slope, 0.0, max(narrowest, 1.0), max(widest, 2.0), doubt=1 / (len(scores) + 10))
-    scaled = slope * (scores if independent else scores - scores.max(axis=1, keepdims=True))
-    slope_term, base_term = (scaled * factor[:, None] for factor in shape.factors(evidence))
+    shape = Calibration(guess.slope, 0.0, narrowest, max(widest, 2.0), doubt=1 / float(breadths.sum() + 10))
+    scaled = guess.slope * (scores if independent else scores - scores.max(axis=1, keepdims=True))
+    slope_term, base_term = (scaled * factor[:, None] for factor in shape.factors(judged.evidence))
     shift_term = np.full_like(scaled, independent)  # a softmax ignores a shift
     prior = Prior(
         means=np.array([1.0, 0, 0]),
-        deviations=np.array([uncertainty, uncertainty, SHIFT_DEVIATION]),
+        deviations=np.array([guess.uncertainty, guess.uncertainty, SHIFT_DEVIATION]),
         lowest=np.array([1e-3, 0, -np.inf]),  # a higher score must stay more probable
+        lesson=past.calibration,
     )
-    fitted, _ = fit_softmax(np.stack([slope_term, base_term, shift_term]), targets, prior, independent=independent)
-    per_slope, per_base, shift = fitted.tolist()
-    calibration = replace(shape, slope=per_slope * slope, base=per_base * slope)
+    terms = np.stack([slope_term, base_term, shift_term])
+    fit = fit_softmax(terms, judged.targets, prior, independent=independent, weights=weights)
+    per_slope, per_base, shift = fit.coefficients.tolist()
+    calibration = replace(shape, slope=per_slope * guess.slope, base=per_base * guess.slope)
+    experience = replace(past, breadths=breadths, calibration=past.calibration + fit.lesson)
     if not independent:
-        return calibration
-    logits = per_slope * slope_term + per_base * base_term + shift
-    return replace(calibration, shift=shift, slopes=_fit_slopes(logits, targets))
+        return calibration, experience
+    slopes, experience = _fit_slopes(per_slope * slope_term + per_base * base_term + shift, judged, experience)
+    return replace(calibration, shift=shift, slopes=slopes), experience
 
 
-def _fit_slopes(logits: Array, targets: Array) -> tuple[float, ...]:
+def _fit_slopes(logits: Array, judged: Judged, past: Experience) -> tuple[tuple[float, ...], Experience]:
     """A slope for each piece of an independent label's logit. At 1, they would change nothing."""
     terms = np.stack(pieces(logits))  # (pieces, texts, labels)
-    prior = Prior(means=np.ones(len(terms)), deviations=np.ones(len(terms)), lowest=np.full(len(terms), 0.05))
-    slopes, _ = fit_softmax(terms, targets, prior, independent=True)
+    ones = np.ones(len(terms))
+    prior = Prior(means=ones, deviations=ones, lowest=0.05 * ones, lesson=past.slopes)
+    slopes, _, lesson, _ = fit_softmax(terms, judged.targets, prior, independent=True, weights=judged.weights)
     odds = odds_of(np.einsum("p,ptl->tl", slopes, terms[:, :BALANCING_TEXTS]))
-    slopes[0] += _balancing_shift(odds) / KNEES[0]  # the first piece is the constant KNEES[0]
-    return tuple(slopes.tolist())
+    experience = past + Experience(slopes=lesson, balance=judged.weights.sum() * np.array([_balancing_shift(odds), 1]))
+    shifts, texts = experience.balance
+    slopes[0] += shifts / (texts or 1) / KNEES[0]  # the first piece is the constant KNEES[0]
+    return tuple(slopes.tolist()), experience
 
 
 def _balancing_shift(odds: Array) -> float:

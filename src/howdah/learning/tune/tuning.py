@@ -7,10 +7,13 @@ import numpy as np
 
 from howdah.arrays import Array
 from howdah.learning.count.sample import Sample
+from howdah.learning.score.experience import Experience
 from howdah.learning.score.recipe import WORD_SHARE, Part, Recipe, share_unit
 from howdah.learning.tune.blending import blend
-from howdah.learning.tune.trials import Candidate, Trials, count_right, run_trials
+from howdah.learning.tune.calibration import Guess, calibrated
+from howdah.learning.tune.trials import Candidate, Trials, run_trials
 from howdah.learning.weigh.weighted import WeightedTable
+from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.settings import Settings
 
 ALPHAS = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
@@ -26,37 +29,61 @@ FEWEST_TO_FIT = 20  # with fewer texts to judge, the defaults stand
 
 def tune(sample: Sample, table: WeightedTable, settings: Settings) -> Recipe:
     """`settings` are those that the user gave."""
-    algorithms = table.weighting.algorithms if settings.algorithm == "auto" else (settings.formula,)
-    blends = settings.algorithm == "auto" and table.weighting.blends
-    alphas = ALPHAS if settings.alpha is None else (settings.alpha,)
-    candidates = [(algorithm, alpha) for algorithm in algorithms for alpha in alphas]
-    if blends and settings.alpha is None:
-        candidates = [(algorithm, alpha) for algorithm, own in BLEND_ALPHAS.items() for alpha in own]
-    cells = TUNING_CELLS if len(candidates) > 1 else CALIBRATION_CELLS
-    trials = run_trials(sample, table, settings, candidates, cells)
-    fit = blend if blends else _choose
-    recipe = fit(trials, table, candidates)
-    if len(trials) < FEWEST_TO_FIT:
-        defaults = fit(Trials.of_none(table, len(candidates)), table, candidates)
-        recipe = replace(defaults, estimated_accuracy=recipe.estimated_accuracy, texts_left_out=recipe.texts_left_out)
-    return recipe
+    return fit(try_sample(sample, table, settings), table, settings, Experience())
 
 
 def untuned(table: WeightedTable, settings: Settings) -> Recipe:
-    """For a named algorithm and alpha, where there are no texts to leave out."""
-    return _choose(Trials.of_none(table, 1), table, [(settings.algorithm, settings.alpha or USUAL_ALPHA)])
+    """Where there are no texts to leave out."""
+    return fit(Trials.of_none(table, len(candidates_for(settings))), table, settings, Experience())
 
 
-def _choose(trials: Trials, table: WeightedTable, candidates: list[Candidate]) -> Recipe:
-    def attempt(candidate: Candidate, sums: Array) -> tuple[float, Candidate, Array, float]:
-        scales = table.weighting.label_scales(*candidate, table)
-        biases = table.weighting.biases(candidate[0], table.counts.label_documents - trials.copies)
-        scores = sums.sum(axis=0, dtype=np.float64) * scales + biases
-        # An unusual alpha must get more texts right, not just as many.
-        merit = count_right(scores, trials.targets) - 2 * abs(log10(candidate[1] / USUAL_ALPHA))
-        return merit, candidate, scores, float(scales.mean())
+def candidates_for(settings: Settings) -> list[Candidate]:
+    if _blends(settings) and settings.alpha is None:
+        return [(algorithm, alpha) for algorithm, own in BLEND_ALPHAS.items() for alpha in own]
+    algorithms = WEIGHTINGS[settings.weighting].algorithms if settings.algorithm == "auto" else (settings.formula,)
+    return [
+        (algorithm, alpha)
+        for algorithm in algorithms
+        for alpha in (ALPHAS if settings.alpha is None else (settings.alpha,))
+    ]
 
-    _, (algorithm, alpha), scores, scale = max(map(attempt, candidates, trials.sums), key=lambda result: result[0])
-    groups, _, labels = trials.sums.shape[1:]
-    parts, slope = (Part(algorithm, alpha, (1.0,) * groups),), WORD_SHARE * share_unit(alpha) / scale
-    return trials.calibrated(parts, np.zeros((1 + groups, labels)), scores, slope, uncertainty=3.0)
+
+def try_sample(sample: Sample, table: WeightedTable, settings: Settings) -> Trials:
+    candidates = candidates_for(settings)
+    return run_trials(sample, table, settings, candidates, TUNING_CELLS if len(candidates) > 1 else CALIBRATION_CELLS)
+
+
+def fit(trials: Trials, table: WeightedTable, settings: Settings, past: Experience) -> Recipe:
+    """The recipe that these texts and the past ones speak for together."""
+    candidates, method = candidates_for(settings), blend if _blends(settings) else _choose
+    recipe = method(trials, table, candidates, past)
+    if recipe.experience.breadths.sum() >= FEWEST_TO_FIT:  # that histogram counts the texts that could be judged
+        return recipe
+    defaults = method(Trials.of_none(table, len(candidates)), table, candidates, Experience())
+    return replace(
+        defaults,
+        estimated_accuracy=recipe.estimated_accuracy,
+        texts_left_out=recipe.texts_left_out,
+        experience=recipe.experience,
+    )
+
+
+def _blends(settings: Settings) -> bool:
+    return settings.algorithm == "auto" and WEIGHTINGS[settings.weighting].blends
+
+
+def _choose(trials: Trials, table: WeightedTable, candidates: list[Candidate], past: Experience) -> Recipe:
+    scales = [table.weighting.label_scales(*candidate, table) for candidate in candidates]
+
+    def scores(place: int) -> Array:
+        biases = table.weighting.biases(candidates[place][0], table.counts.label_documents - trials.copies)
+        scores: Array = trials.sums[place].sum(axis=0, dtype=np.float64) * scales[place] + biases
+        return scores
+
+    past += Experience(candidate_right=np.array([trials.judged.right(scores(x)) for x in range(len(candidates))]))
+    # An unusual alpha must get more texts right, not just as many.
+    best = int(np.argmax(past.candidate_right - [2 * abs(log10(alpha / USUAL_ALPHA)) for _, alpha in candidates]))
+    (algorithm, alpha), (groups, _, labels) = candidates[best], trials.sums.shape[1:]
+    guess = Guess(slope=WORD_SHARE * share_unit(alpha) / float(scales[best].mean()), uncertainty=3.0)
+    parts = (Part(algorithm, alpha, (1.0,) * groups),)
+    return calibrated(parts, np.zeros((1 + groups, labels)), scores(best), trials.judged, guess, past)

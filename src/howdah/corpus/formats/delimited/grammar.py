@@ -20,14 +20,12 @@ class Grammar:
         mark = re.escape(separator)
         padding = "" if separator == " " else " *+"
         inside = r'(?:[^"\\]++|\\.|"")*+' if quotes == "backslash" else r'(?:[^"]++|"")*+'
-        bare = {
-            "backslash": rf"(?:[^{mark}\r\n\\]++|\\.)*+",
-            None: rf'(?:[^{mark}\r\n"]++|(?<!\\)")*+',  # a backslash before a quote needs a word from the user
-        }.get(quotes, rf"[^{mark}\r\n]*+")
+        # Unless the user has spoken, a backslash before a quote is unclear.
+        bare = rf'(?:[^{mark}\r\n"]++|(?<!\\)")*+' if quotes is None else rf"[^{mark}\r\n]*+"
         tight, padded = (f'(?:{pad}"{inside}"{pad}|(?!{padding}"){bare})' for pad in ("", padding))
         if quotes == "plain":
             tight = padded = bare
-        end, unquoted_lines = r"(?:\r\n?|\n)", r'[^"\\]*[\r\n]' if quotes == "backslash" else r'[^"]*[\r\n]'
+        end, unquoted_lines = r"(?:\r\n?|\n)", r'[^"]*[\r\n]'
 
         def compiled(pattern: str) -> re.Pattern[bytes]:
             return re.compile(pattern.encode(), re.DOTALL)
@@ -35,11 +33,11 @@ class Grammar:
         self.sound_records = compiled(f"(?:{unquoted_lines}|{tight}(?:{mark}{tight})*+{end})*+")
         self.record = compiled(f"{padded}(?:{mark}{padded})*+{end}")  # with any spaces around quoted cells
         self.unfinished = compiled(rf'(?:{padded}{mark})*+{padding}"{inside}\Z')
+        self._backslashes = compiled(rf'(?<![^{mark}\r\n])"{inside}"|\\(?!")')
         self._quoted_cell = compiled(rf'(?<![^{mark}]){padding}("{inside}"){padding}')
 
     def width(self, record: bytes) -> int:
         outside = record if self.quotes == "plain" or b'"' not in record else self._quoted_cell.sub(b"", record)
-        outside = re.sub(rb"(?s)\\.", b"", outside) if self.quotes == "backslash" else outside
         return outside.count(self.separator.encode()) + 1
 
     def unpadded(self, record: bytes) -> bytes:
@@ -50,12 +48,15 @@ class Grammar:
         cells = line.replace(b'"', b'""').split(self.separator.encode())
         return self.separator.encode().join(b'"%b"' % cell for cell in cells) + b"\n"
 
+    def _literal_backslashes_doubled(self, found: re.Match[bytes]) -> bytes:
+        """Spark escapes only inside quotes, and Arrow would take every backslash for an escape."""
+        return b"\\\\" if found[0] == b"\\" else re.sub(rb'(\\[\\"])|(\\)', rb"\1\2\2", found[0])
+
     def parse(self, records: bytes, width: int) -> tuple[list[pa.Array], list[Any]]:
         """The columns of sound records, and Arrow's account of those that have another width."""
         misfits: list[Any] = []
-        if self.quotes == "backslash":  # Spark leaves a backslash alone where it escapes nothing
-            lone = rb'(\\[\\"\r\n%b])|(\\)' % re.escape(self.separator).encode()
-            records = re.sub(lone, rb"\1\2\2", records)
+        if self.quotes == "backslash" and b"\\" in records:
+            records = self._backslashes.sub(self._literal_backslashes_doubled, records)
 
         def note(row: Any) -> str:
             misfits.append(row)

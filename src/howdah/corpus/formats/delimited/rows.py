@@ -1,20 +1,25 @@
 """Reads the rows of a CSV or TSV file. Each must have as many cells as the header, or as the first row."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain, islice
+
+import numpy as np
 
 from howdah.corpus.formats import grid
 from howdah.corpus.formats.delimited.dialect import dialects
 from howdah.corpus.formats.delimited.grammar import LINE, NO_SEPARATOR, Grammar
 from howdah.corpus.io.source import Lines, Source, count_lines
 from howdah.corpus.layout.header import Heading, read_heading
-from howdah.documents.batch import Batch
+from howdah.documents.batch import Batch, gaps_before
 from howdah.documents.corpus import Stream
 from howdah.documents.tally import Tally, skipped
 from howdah.errors import listed
 from howdah.limits import MAX_DOCUMENT_BYTES
 from howdah.parallel import map_in_threads
+
+LONGEST_BROKEN_RECORD = 50  # lines
 
 
 def read(source: Source) -> Stream:
@@ -58,15 +63,23 @@ def _sound_records(start: int, grammar: Grammar, source: Source) -> Iterator[Lin
             elif block and len(data) - at <= MAX_DOCUMENT_BYTES and grammar.unfinished.match(data, at):
                 break  # the next block may close the quote
             elif odd := LINE.match(data, at):
-                if fault := _quote_fault(data, at, grammar):
-                    yield (before := Lines(b"".join(parts), line))
-                    line, parts = line + _line_count(before.data) + 1, []
-                    yield source.broken(fault, line - 1)
-                else:
+                if not (fault := _quote_fault(data, at, grammar)):
                     parts.append(grammar.as_plain(odd[1]))
-                at = odd.end()
+                    at = odd.end()
+                    continue
+                yield (before := Lines(b"".join(parts), line))
+                line, parts, lines = line + _line_count(before.data), [], _broken_record(data, at)
+                yield source.broken(fault, line) + skipped("further line of a broken row", len(lines) - 1)
+                line, at = line + len(lines), lines[-1].end()
         yield (whole := Lines(b"".join(parts), line))
         data, line = data[at:], line + _line_count(whole.data)
+
+
+def _broken_record(data: bytes, at: int) -> list[re.Match[bytes]]:
+    """One line; or, if that leaves a quote open, all up to a near one that closes it. Those would pass for rows."""
+    lines = list(islice(LINE.finditer(data, at), LONGEST_BROKEN_RECORD))
+    odd = [place for place, line in enumerate(lines) if line[1].count(b'"') % 2]
+    return lines[: odd[1] + 1] if len(odd) > 1 and odd[0] == 0 else lines[:1]
 
 
 def _line_count(data: bytes) -> int:
@@ -104,18 +117,23 @@ def _batches(block: Lines, grammar: Grammar, heading: Heading, source: Source) -
         _check_no_rows_are_joined(block, grammar, heading.width, source)
     wrong = [row for row in misfits if row.text.strip(f' \t"{grammar.separator}')]
     yield skipped("blank row", len(misfits) - len(wrong))
+    broken = Tally()
     if wrong:
         records = islice(grammar.record.finditer(block.data), wrong[0].number - 1, None)
         line = block.first_line + _line_count(block.data[: next(records).start()])
         cure = f"A cell that holds {grammar.separator!r} or a line break needs quotes around it."
         if grammar.separator == "\t" and heading.width == 2 and not heading.rows and wrong[0].actual_columns > 2:
             cure += " If all after the first tab is text, give --format tabbed."
-        yield source.broken(
+        broken = source.broken(
             f"this row has {wrong[0].actual_columns} cells, where {heading.width} are expected. {cure}",
             line,
             len(wrong),
         )
-    yield from grid.batches(columns, heading, source)
+    # Arrow numbers the records from 1, and leaves the misfits out.
+    kept = np.delete(np.arange(len(columns[0]) + len(misfits)), [row.number - 1 for row in misfits]) if wrong else None
+    gaps = None if kept is None else gaps_before(kept, [row.number - 1 for row in wrong])
+    yield from grid.batches(columns, heading, source, gaps=gaps)
+    yield broken
 
 
 def _check_no_rows_are_joined(block: Lines, grammar: Grammar, width: int, source: Source) -> None:

@@ -58,7 +58,7 @@ def read_blocks(blocks: Iterator[Lines], source: Source, texts_too: bool = False
 
 
 def _only_broken(block: Lines, source: Source, texts_too: bool) -> Tally:
-    records, _, tally = _parse_slowly(block, source, texts_too)
+    records, _, tally, _ = _parse_slowly(block, source, texts_too)
     if records:
         raise source.error("there is no object near the start of the file.")
     return tally
@@ -81,9 +81,9 @@ class _Table:
         layout = self.layout
         late_ids = [key for key in ID_KEYS if key not in layout.names] if layout.id is None else []
         late_ids = [key for key in late_ids if f'"{key}"'.encode() in block.data]
-        columns, tally, data = self._parse_quickly(block.data, late_ids), Tally(), block.data
+        columns, tally, data, gaps = self._parse_quickly(block.data, late_ids), Tally(), block.data, None
         if columns is None:
-            records, lines, tally = _parse_slowly(block, self.source, self.texts_too, self._fault)
+            records, lines, tally, gaps = _parse_slowly(block, self.source, self.texts_too, self._fault)
             columns = {path: values.column([pick(row, path) for row in records]) for path in [*self.types, *late_ids]}
             data = b"\n".join(lines)
         for key in late_ids:
@@ -92,7 +92,7 @@ class _Table:
                 break
         used = {index: columns[layout.names[index]] for index in layout.used}
         others = values.raw_columns(data, len(used[layout.used[0]])) if self.source.request.other_columns else None
-        return [tally, *layout.batches(used, self.source, others)]
+        return [*layout.batches(used, self.source, others, gaps), tally]
 
     def _has_text(self, record: Record) -> bool:
         return any(key in record or pick(record, key) is not None for key in self.text_keys)
@@ -136,9 +136,10 @@ _OPENING = re.compile(rb"\s*\{")
 
 def _parse_slowly(
     block: Lines, source: Source, texts_too: bool, fault_of: Callable[[Record], str | None] = lambda _: None
-) -> tuple[list[Record], list[bytes], Tally]:
-    """The objects, the line of each, and what was passed over."""
-    records, lines, blank, faults = [], [], 0, []
+) -> tuple[list[Record], list[bytes], Tally, pa.Array]:
+    """The objects, the line of each, what was passed over, and how many broken lines come before each."""
+    records, lines, blank, gaps = [], [], 0, []
+    faults: list[tuple[str, int]] = []
     end = 0
     for line in block.data.split(b"\n")[:-1] if block.data.strip() else ():
         end += len(line) + 1
@@ -164,7 +165,8 @@ def _parse_slowly(
         else:
             records.append(record)
             lines.append(line)
+            gaps.append(len(faults))
     tally = skipped("blank line", blank if lines or faults else count_lines(block.data) * (not texts_too))
     if faults:
         tally += source.broken(faults[0][0], block.line_at(faults[0][1]), len(faults))
-    return records, lines, tally
+    return records, lines, tally, pa.array(gaps, pa.int64())

@@ -1,0 +1,150 @@
+"""What update and forget share: documents read against a model's ledger, and counted as a plan says."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from howdah.arrays import Array, take_runs
+from howdah.core.kinds import Operation
+from howdah.core.state import State
+from howdah.documents.batch import Batch, Label
+from howdah.documents.corpus import Corpus
+from howdah.documents.labels import as_text
+from howdah.errors import HowdahError, quoted
+from howdah.kernels.tokenize import Texts
+from howdah.learning.count.counting import Counted, count
+from howdah.learning.count.listing import Lister, label_sets_of
+from howdah.learning.sums.arithmetic import all_labels
+from howdah.learning.sums.ledger import LabelSet, Ledger, add_ledgers, entries_of
+from howdah.parallel import map_in_threads
+
+
+@dataclass(frozen=True)
+class Revision:
+    """What an operation did, in documents."""
+
+    added: int = 0
+    corrected: int = 0
+    already_learned: int = 0
+    unchecked: int = 0  # those of which the ledger could not tell whether the model had them
+    shared: int = 0  # texts that more than one of the merged models had
+
+
+def check_has_sums(state: State) -> None:
+    state.kind.require(Operation.REVISE)
+    state.counts.check()
+    state.ledger.check()
+
+
+class Change:
+    """Some documents, as a model reads them."""
+
+    def __init__(self, state: State, corpus: Corpus, threads: int) -> None:
+        check_has_sums(state)
+        self.state, self.corpus, self.threads = state, corpus, threads
+
+    def listed(self) -> Ledger:
+        """One pass, which lists every text."""
+        lister = Lister(bounded=False)
+        for batch, fingerprints in map_in_threads(self._identified, self._batches(), self.threads):
+            lister.add(fingerprints, *label_sets_of(batch.labels), None)
+        if not len((ledger := lister.ledger()).entries):
+            raise self.corpus.no_documents()
+        all_labels([self.state.labels, *ledger.label_sets])  # which refuses labels of another type
+        return ledger
+
+    def counted(self, plan: Ledger | None = None) -> Counted:
+        """One pass, which counts every row; or else each text of `plan` with the labels and the copies that it says."""
+        batches = self._batches() if plan is None else self._planned(plan)
+        counted = count(batches, self.state.given, self.state.features, self.threads)
+        if plan is None and not counted.counts.labels:
+            raise self.corpus.no_documents()
+        return counted._replace(counts=counted.counts.pruned(1, 1))
+
+    def find(self, fingerprint: int) -> str:
+        """One of the texts, for a message."""
+        for batch, fingerprints in map(self._identified, self._batches()):
+            for row in np.flatnonzero(fingerprints == fingerprint):
+                return str(batch.texts[row].as_py())
+        return ""
+
+    def _planned(self, plan: Ledger) -> Iterator[Batch]:
+        if not len(plan.entries):
+            return
+        labels = pa.array([list(own) if self.state.given.multi_label else own[0] for own in plan.label_sets])
+        texts, starts = np.unique(plan.texts, return_index=True)
+        starts, is_done = np.append(starts, len(plan.texts)), np.zeros(len(texts), bool)
+        for batch, fingerprints in map_in_threads(self._identified, self._batches(), self.threads):
+            distinct, rows = np.unique(fingerprints, return_index=True)
+            places = np.minimum(texts.searchsorted(distinct), len(texts) - 1)
+            is_wanted = (texts[places] == distinct) & ~is_done[places]
+            is_done[places[is_wanted]] = True
+            new_starts, chosen = take_runs(starts, places[is_wanted])
+            entries, rows = plan.entries[chosen], np.repeat(rows[is_wanted], np.diff(new_starts))
+            if len(rows):
+                copies = pa.array(entries["copies"].astype(np.float64))
+                yield Batch(
+                    batch.texts.take(rows), labels.take(np.ascontiguousarray(entries["labels"])), weights=copies
+                )
+        if not is_done.all():
+            raise HowdahError(f"{self.corpus.name} changed while it was read. Nothing was changed; try again.")
+
+    def _identified(self, batch: Batch) -> tuple[Batch, Array]:
+        return batch, self.state.features.bag().identify(Texts.from_arrow(batch.texts))[0]
+
+    def _batches(self) -> Iterator[Batch]:
+        batches = self.corpus.batches(self.state.request(self.threads, labelled=True, row_ids=False))
+        if not self.corpus.labels_are_text or isinstance(self.state.labels[0], str):
+            return batches
+        return (_typed(batch, self.state.labels) for batch in batches)
+
+
+def _typed(batch: Batch, known: Sequence[Label]) -> Batch:
+    batch = batch.with_each_label(
+        pa.array([like(known[0], text) for text in batch.each_label.to_pylist()], pa.scalar(known[0]).type)
+    )
+    if pa.types.is_list(batch.labels.type):  # numbers sort otherwise than their digits
+        return replace(batch, labels=pa.array(list(map(sorted, batch.labels.to_pylist())), batch.labels.type))
+    return batch
+
+
+def like(known: Label, text: str) -> Label:
+    """A label that came as text, in the type of a model's."""
+    kind = type(known)
+    with suppress(ValueError):
+        if as_text(label := text == "true" if kind is bool else kind(text)) == text:
+            return label
+    raise HowdahError(
+        f"The model's labels are like {known!r}, and {quoted(text)} is not. Write it that way, or train again."
+    )
+
+
+class Comparison(NamedTuple):
+    """An entry for each text of a change under each label set that the change or the model has it with."""
+
+    label_sets: tuple[LabelSet, ...]
+    entries: Array
+    given: Array  # (entries,) copies in the change
+    held: Array  # (entries,) copies in the model
+
+    @classmethod
+    def of(cls, change: Ledger, model: Ledger) -> "Comparison":
+        held = Ledger(model.label_sets, model.about(np.unique(change.texts)))
+        both = add_ledgers([change, held], bounded=False)
+        texts = np.unique(both.texts)
+
+        def keys(entries: Array) -> Array:
+            keys: Array = texts.searchsorted(entries["text"]) << 32 | entries["labels"]
+            return keys
+
+        given = np.zeros(len(both.entries), np.int64)
+        given[keys(both.entries).searchsorted(keys(change.under(both.label_sets)))] = change.entries["copies"]
+        return cls(both.label_sets, both.entries, given, both.entries["copies"] - given)
+
+    def plan(self, copies: Array) -> Ledger:
+        entries = entries_of(self.entries["text"], self.entries["labels"], copies)
+        return Ledger(self.label_sets, entries[copies > 0])

@@ -1,0 +1,58 @@
+"""`forget`: takes documents out of a model again."""
+
+import numpy as np
+
+from howdah.core.state import State
+from howdah.documents.corpus import Corpus
+from howdah.documents.spool import rereadable
+from howdah.errors import HowdahError, listed, quoted
+from howdah.learning.sums.arithmetic import subtract
+from howdah.learning.sums.ledger import MOST_TEXTS, add_ledgers
+from howdah.learning.tune.retuning import Tuned, retune
+from howdah.learning.weigh.weighted import WeightedTable
+from howdah.operations.revise.changes import Change, Comparison
+
+
+def forget(state: State, corpus: Corpus, threads: int, unchecked: bool) -> State:
+    """With `unchecked`, a document that the ledger cannot tell of is taken out if the sums allow it."""
+    with rereadable(corpus) as corpus:
+        change = Change(state, corpus, threads)
+        comparison = Comparison.of(change.listed(), state.ledger)
+        _check_was_learned(comparison, change, unchecked)
+        counts = subtract(state.counts, change.counted().counts)
+    if len(counts.labels) < 2 or not len(counts.hashes):
+        raise HowdahError("That would leave fewer than two labels, or no words. Delete the model instead.")
+    ledger = add_ledgers([state.ledger, comparison.plan(np.minimum(comparison.given, comparison.held)).negated()])
+    if not {label for labels in ledger.label_sets for label in labels} <= set(counts.labels):
+        raise HowdahError(
+            "The model never learned some of these documents: they would use up a label. Nothing was changed."
+        )
+    table = WeightedTable(counts, state.weighting, threads)
+    return State.of(
+        table, state.given, retune([Tuned(state.recipe, state.counts)], table, state.given), ledger, state.columns
+    )
+
+
+def _check_was_learned(comparison: Comparison, change: Change, unchecked: bool) -> None:
+    label_sets, entries, given, held = comparison
+    missing, can_tell = np.maximum(given - held, 0), change.state.ledger.can_tell(entries["text"])
+    if (missing * can_tell).any():
+        first = np.flatnonzero(missing * can_tell)[0]
+        text, labels = entries["text"][first], label_sets[entries["labels"][first]]
+        others = [label_sets[own] for own in entries["labels"][(entries["text"] == text) & (held > 0)]]
+        has = (
+            f" It has that text only {'less often' if labels in others else f'under {listed(others[0])}'}."
+            if others
+            else ""
+        )
+        raise HowdahError(
+            f"The model never learned {int((missing * can_tell).sum()):,} of these documents, or has forgotten them, "
+            f"such as {quoted(change.find(text))} under {listed(labels)}.{has} Nothing was changed. "
+            "Give each with the whole text and the label that it was learned with."
+        )
+    if missing.any() and not unchecked:
+        raise HowdahError(
+            f"The model cannot tell whether it has learned {int(missing.sum()):,} of these documents: it comes from "
+            f"format 1, or has fractional weights, or over {MOST_TEXTS:,} texts. Nothing was changed. "
+            "If you are sure that it has, give --unchecked."
+        )

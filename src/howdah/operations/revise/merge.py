@@ -1,0 +1,54 @@
+"""`merge`: adds models up."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from howdah.core.state import State
+from howdah.corpus.layout.spelling import similar_pair
+from howdah.documents.tally import ColumnNames
+from howdah.errors import HowdahError, listed
+from howdah.learning.sums.arithmetic import add
+from howdah.learning.sums.ledger import add_ledgers
+from howdah.learning.tune.retuning import Tuned, retune
+from howdah.learning.weigh.weighted import WeightedTable
+from howdah.operations.revise.changes import Revision, check_has_sums
+from howdah.settings import Settings, flag
+
+COUNTING_SETTINGS = ("weighting", "ngrams", "tokenizer", "multi_label")
+
+
+def merge(states: Sequence[State], threads: int) -> tuple[State, Revision]:
+    for state in states:
+        check_has_sums(state)
+    _check_count_alike(states)
+    counts = add([state.counts for state in states])
+    for one, other in combinations({state.labels for state in states}, 2):
+        if pair := similar_pair(one, other):
+            raise HowdahError(
+                f"The models spell a label in two ways, {listed(sorted(pair, key=str))}. Use `howdah relabel`."
+            )
+    given, table = _most_common_settings(states), WeightedTable(counts, states[0].weighting, threads)
+    recipe = retune([Tuned(state.recipe, state.counts) for state in states if state.given == given], table, given)
+    ledger = add_ledgers([state.ledger for state in states])
+    _, holders = np.unique(np.concatenate([np.unique(state.ledger.texts) for state in states]), return_counts=True)
+    merged = State.of(table, given, recipe, ledger, ColumnNames.agreed(state.columns for state in states))
+    return merged, Revision(shared=int((holders > 1).sum()))
+
+
+def _check_count_alike(states: Sequence[State]) -> None:
+    for name in COUNTING_SETTINGS:
+        first, *others = dict.fromkeys(getattr(state.given, name) for state in states)
+        if others:
+            raise HowdahError(
+                f"The models count differently: {flag(name)} is {first} in one and {others[0]} in another."
+            )
+
+
+def _most_common_settings(states: Sequence[State]) -> Settings:
+    documents = Counter[Settings]()
+    for state in states:
+        documents[state.given] += state.counts.documents
+    return max(sorted(documents, key=repr), key=documents.__getitem__)
