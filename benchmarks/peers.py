@@ -68,6 +68,10 @@ class FastText:
         labels, _ = self.model.predict([" ".join(words(text)) for text in texts])
         return [label[0].removeprefix("__label__") for label in labels]
 
+    def predict_proba(self, texts):
+        """Of the best label alone."""
+        return self.model.predict([" ".join(words(text)) for text in texts])[1]
+
     def size(self):
         return self.model.get_input_matrix().nbytes
 

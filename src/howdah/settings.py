@@ -26,6 +26,7 @@ class Settings:
     min_count: int = 1
     multi_label: bool = False
     refine: bool = False
+    balance: bool = False
 
     def __post_init__(self) -> None:
         check_choice("algorithm", self.algorithm, AlgorithmName)
@@ -36,10 +37,12 @@ class Settings:
         self._check_number("ngrams", Integral, 1, MAX_NGRAMS)
         self._check_number("min_df", Integral, 1, 10**9)
         self._check_number("min_count", Integral, 1, 10**9)
-        for name in ("multi_label", "refine"):
+        for name in ("multi_label", "refine", "balance"):
             object.__setattr__(self, name, bool(getattr(self, name)))
         if self.multi_label and self.weighting in ("mahout", "twcnb"):
             raise HowdahError(f"The {self.weighting} weighting is for one label a document. Leave out --weighting.")
+        if self.multi_label and self.balance:
+            raise HowdahError("--balance is for one label a document. With --multi-label, each has its own threshold.")
         if self.weighting == "twcnb" and self.algorithm == "bayes":
             raise HowdahError(
                 "The twcnb weighting is a complement method. Use --algorithm cbayes, or another weighting."

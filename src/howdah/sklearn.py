@@ -41,6 +41,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         min_df: int = 1,
         min_count: int = 1,
         refine: bool = False,
+        balance: bool = False,
         threads: int | None = None,
     ) -> None:
         self.algorithm = algorithm
@@ -51,6 +52,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.min_df = min_df
         self.min_count = min_count
         self.refine = refine
+        self.balance = balance
         self.threads = threads
 
     def fit(self, X: Column, y: Any, sample_weight: Any = None) -> Self:

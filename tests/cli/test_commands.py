@@ -111,7 +111,7 @@ def test_top_and_threshold(cli):
 
 def test_train_says_what_it_chose_and_what_to_expect(cli):
     output = cli("train", TICKETS / "train.jsonl", "-o", "m.howdah", "--algorithm", "bayes")
-    assert "bayes at alpha" in output
+    assert "bayes at alpha" in cli("inspect", "m.howdah")
     assert "Expect about" in output
 
 

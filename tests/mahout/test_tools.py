@@ -28,7 +28,10 @@ def test_the_report_is_mahouts_to_the_byte():
     truths = ["sport"] * 7 + ["food"] * 5 + ["tech"] * 6 + ["money"] * 4
     evaluation = Evaluation(labels)
     evaluation.add(
-        Batch(pa.array(truths), pa.array(truths)), np.array([0] * 7 + [1] * 5 + [0, 1] + [2] * 4 + [3] * 4), np.ones(22)
+        Batch(pa.array(truths), pa.array(truths)),
+        np.array([0] * 7 + [1] * 5 + [0, 1] + [2] * 4 + [3] * 4),
+        np.ones(22),
+        np.zeros(22, bool),
     )
     lines = [*report.summary(evaluation), *report.confusion_matrix(evaluation, "unknown")]
     assert "\n".join(lines).strip() == (GOLDEN / "bayes_ng1/report_sequential.txt").read_text().strip()

@@ -24,10 +24,12 @@ def test_a_text_with_no_known_word_is_unknown(weighting, algorithm):
     assert model.predict_proba(["zzqx"])[0] == pytest.approx([1 / 3] * 3)
 
 
-@pytest.mark.parametrize(("text", "same"), [("refund" + " zzqx" * 20, "refund"), ("refund\ninvoice", "refund invoice")])
-def test_unknown_words_and_line_breaks_change_nothing(base_model, text, same):
-    assert base_model.predict([text]) == ["billing"]
-    assert np.array_equal(base_model.predict_proba([text]), base_model.predict_proba([same]))
+def test_unknown_words_add_no_confidence_and_line_breaks_change_nothing(base_model):
+    texts = ["refund" + " zzqx" * 20, "refund", "refund\ninvoice", "refund invoice"]
+    padded, plain, broken, whole = base_model.predict_proba(texts).max(axis=1)
+    assert base_model.predict(texts) == ["billing"] * 4
+    assert padded <= plain
+    assert broken == whole
 
 
 def test_text_without_spaces():

@@ -62,7 +62,7 @@ def test_figures_match_scikit_learn(settings, tmp_path):
 def test_probabilities_are_those_given_that_some_label_applies():
     plain = Calibration(1, 0, 1, 1, doubt=0, shift=0, slopes=(1, 1, 1, 1))
     # Alone, the labels have 1/2 and 1/5, so that neither applies in 2/5 of the cases.
-    assert plain.probabilities(np.log([[1, 1 / 4]]), Evidence(*np.ones((3, 1))))[0] == approx([5 / 6, 1 / 3])
+    assert plain.probabilities(np.log([[1, 1 / 4]]), Evidence(*np.ones((4, 1))))[0] == approx([5 / 6, 1 / 3])
 
 
 def test_update_merge_and_forget(tmp_path):

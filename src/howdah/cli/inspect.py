@@ -20,6 +20,7 @@ def inspect(
     """Show a model's settings, its labels and their strongest words."""
     from howdah.model.model import state_of
     from howdah.operations.inspect import dump as rows_of
+    from howdah.reports.summary import describe_scoring
     from howdah.reports.terminal import plain, table
 
     model = howdah.load(model_file)
@@ -40,5 +41,7 @@ def inspect(
     for (label, terms), documents in zip(strongest.items(), state_of(model).counts.label_documents, strict=True):
         labels.add_row(plain(label), f"{documents:,}", plain(", ".join(terms)))
     settings = (flag(name) + f" {value}" * (value is not True) for name, value in summary["settings"].items() if value)
-    print_lines([*model.describe(), f"Settings: {' '.join(settings)}"])
+    print_lines(
+        [*map(printable, model.describe()), describe_scoring(state_of(model)), f"Settings: {' '.join(settings)}"]
+    )
     console().print("", labels)

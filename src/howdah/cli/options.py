@@ -122,6 +122,7 @@ class Learning:
     min_count: Annotated[int, _learning(metavar="N", help="Drop features that occur fewer times.")] = 1
     multi_label: Annotated[bool, _learning("--multi-label", help="A document may have several labels.")] = False
     refine: Annotated[bool, _learning("--refine", help="Correct the Bayes model with a linear SVM.")] = False
+    balance: Annotated[bool, _learning("--balance", help="Treat the labels as equally common.")] = False
 
 
 def load_to_score(path: Path) -> "howdah.Model":

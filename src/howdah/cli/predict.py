@@ -63,13 +63,14 @@ def predict(
 
 def _tabbed(record: dict[str, Any]) -> str:
     label, probability = record["label"], record["probability"]
-    label = ", ".join(map(str, record["labels"])) if record.get("labels") else label
+    if record.get("labels") or ("labels" in record and probability is not None):
+        label = ", ".join(map(str, record["labels"])) or "(none)"
     cells = [
         record["id"],
         UNKNOWN_LABEL if label is None else label,
         "" if probability is None else _rounded(probability),
     ]
-    for other in record.get("top", [])[label is not None :]:
+    for other in record.get("top", [])[record["label"] is not None :]:
         cells += [other["label"], _rounded(other["probability"])]
     cells += [f"{name}={score:.6g}" for name, score in record.get("scores", {}).items()]
     return "\t".join(map(printable, cells))

@@ -54,6 +54,8 @@ class Predictions:
 
     def winners(self, threshold: float = 0.0) -> Array:
         answered = self.known & (self.confidences >= threshold) if threshold else self.known
+        if self.recipe.calibration.may_be_none and not threshold:
+            answered = answered & (self.probabilities >= self.recipe.thresholds).any(axis=1)
         return np.where(answered, self.scores.argmax(axis=1), UNKNOWN)
 
     def labels(self, threshold: float = 0.0) -> list[Label | None]:
@@ -71,7 +73,7 @@ class Predictions:
         """
         chosen = self.probabilities >= (threshold or self.recipe.thresholds)
         if not threshold:
-            chosen[np.arange(len(chosen)), self.scores.argmax(axis=1)] = True
+            chosen[np.arange(len(chosen)), self.scores.argmax(axis=1)] = self.winners() != UNKNOWN
         rows, columns = np.nonzero(chosen & self.known[:, None])
         return np.searchsorted(rows, np.arange(len(chosen) + 1)), columns[
             np.lexsort((-self.scores[rows, columns], rows))

@@ -18,7 +18,7 @@ from howdah.learning.score.scorer import Scorer, build_scorer
 from howdah.learning.sums.counts import Counts
 from howdah.learning.sums.ledger import Ledger
 from howdah.learning.weigh.weighted import WeightedTable
-from howdah.learning.weigh.weightings import WEIGHTINGS
+from howdah.learning.weigh.weightings import weighting_of
 from howdah.learning.weigh.weightings.base import Weighting
 from howdah.settings import Settings
 
@@ -53,9 +53,9 @@ class State:
     def features(self) -> Features:
         return self.counts.features
 
-    @property
+    @cached_property
     def weighting(self) -> Weighting:
-        return WEIGHTINGS[self.given.weighting]
+        return weighting_of(self.given)
 
     @property
     def settings(self) -> Settings:
@@ -76,4 +76,4 @@ class State:
     @cached_property
     def kernel(self) -> Kernel:
         """Made on first use, and then shared by all threads."""
-        return Kernel(self.scorer, self.features, self.weighting)
+        return Kernel(self.scorer, self.features, self.weighting, self.counts.documents)

@@ -142,7 +142,9 @@ def _take_labels(labels: Any, start: int, count: int, multi_label: bool) -> pa.A
     kind = _label_array([label for row in lists for label in row]).type
     lists = [sorted(set(row)) for row in lists]
     if multi_label:
-        return pa.array([row or None for row in lists], pa.list_(kind))
+        is_empty = (isinstance(row, _LISTS) and not len(row) for row in rows)  # no label applies
+        kept = [row if row or empty else None for row, empty in zip(lists, is_empty, strict=True)]
+        return pa.array(kept, pa.list_(pa.string() if kind == pa.null() else kind))
     for row in lists:
         if len(row) > 1:
             raise several_labels("The labels", row)

@@ -108,6 +108,11 @@ class Evaluation:
         return self.correct / self.documents
 
     @property
+    def baseline_accuracy(self) -> float:
+        """That of always answering the commonest label."""
+        return max((figures.documents for figures in self.per_label.values()), default=0) / self.documents
+
+    @property
     def new_accuracy(self) -> float | None:
         """On the documents that the model has not learned. None if there are none."""
         new = self.documents - self.already_learned
@@ -143,7 +148,7 @@ class Evaluation:
 
     @property
     def macro(self) -> Figures:
-        each = self.per_label.values()
+        each = self.per_label.values() or [Figures(0, 0, 0, 0)]
         precision, recall, f1 = (
             fmean(getattr(figures, name) for figures in each) for name in ("precision", "recall", "f1")
         )
@@ -180,7 +185,7 @@ class Evaluation:
 
     def summary(self) -> dict[str, Any]:
         """The object that `howdah test --json` prints."""
-        names = ["documents", "correct", "unknown", "accuracy", "macro_f1", "micro_f1", "kappa"]
+        names = ["documents", "correct", "unknown", "accuracy", "baseline_accuracy", "macro_f1", "micro_f1", "kappa"]
         names += ["already_learned", "new_accuracy", "calibration_error", "coverage", "labels", "confusion"]
         return {
             **{name: getattr(self, name) for name in names},

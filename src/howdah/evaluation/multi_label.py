@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -24,6 +25,7 @@ class MultiLabelEvaluation(Evaluation):
         super().__init__(model_labels, with_examples)
         self.true, self.given, self.right = Counter[Label](), Counter[Label](), Counter[Label]()
         self.right_within = Counter[int]()
+        self.bare = Counter[bool]()  # the documents to which no label applies, by whether they got one
 
     def add_answers(self, batch: Batch, answers: Predictions, learned: Array) -> None:
         compared = []
@@ -34,15 +36,31 @@ class MultiLabelEvaluation(Evaluation):
             self.given.update(given)
             self.right.update(label for label in given if label in truths)
             self.right_within.update({k: sum(label in truths for label in ranking[:k]) for k in RANKS if given})
-            compared.append(given[0] if given and given[0] in truths else truths[0])
+            if truths:
+                compared.append(given[0] if given and given[0] in truths else truths[0])
+            else:
+                self.bare[bool(given)] += 1
         if len(set(map(type, compared))) > 1:  # a file's label that a model of numbers lacks
             compared = list(map(str, compared))
-        self.add(Batch(batch.texts, pa.array(compared), batch.ids), answers.winners(), answers.confidences, learned)
+        has_labels = batch.labels.value_lengths().to_numpy() > 0
+        self.already_learned += int(learned[~has_labels].sum())
+        self._learned_correct += int((learned & (answers.winners() < 0))[~has_labels].sum())
+        if compared:
+            batch = replace(batch.filter(pa.array(has_labels)), labels=pa.array(compared))
+            self.add(batch, *(values[has_labels] for values in (answers.winners(), answers.confidences, learned)))
 
     def merge(self, other: Evaluation) -> None:
         super().merge(other)
-        for name in ("true", "given", "right", "right_within"):
+        for name in ("true", "given", "right", "right_within", "bare"):
             getattr(self, name).update(getattr(other, name))
+
+    @property
+    def documents(self) -> int:
+        return super().documents + self.bare.total()
+
+    @property
+    def correct(self) -> int:
+        return super().correct + self.bare[False]
 
     @property
     def labels(self) -> list[Label]:

@@ -13,5 +13,6 @@ class Weights:
         label_scales: Array,
         biases: Array,
         scores_unknown: bool,
+        unknown_idf: float,
     ) -> None: ...
     def score(self, bag: Bag, texts: Texts) -> tuple[Array, Array, Array]: ...

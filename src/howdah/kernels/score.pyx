@@ -14,7 +14,7 @@ cdef enum:
 
 
 cdef struct Evidence:  # as in learning/score/evidence.py
-    double features, total, length
+    double features, total, length, familiarity
 
 
 cdef struct Row:
@@ -32,11 +32,13 @@ cdef class Weights:
     cdef const double[:, ::1] label_terms
     cdef const double[::1] label_scales, biases
     cdef bint scores_unknown
+    cdef double unknown_idf
 
     def __init__(
         self, Vocabulary vocabulary not None, row_starts, cell_labels, cell_terms, feature_terms,
-        label_terms, label_scales, biases, scores_unknown,
+        label_terms, label_scales, biases, scores_unknown, unknown_idf,
     ):
+        self.unknown_idf = unknown_idf
         self.vocabulary, self.row_starts, self.cell_labels = vocabulary, row_starts, cell_labels
         self.cell_terms, self.feature_terms, self.label_terms = cell_terms, feature_terms, label_terms
         self.label_scales, self.biases, self.scores_unknown = label_scales, biases, scores_unknown
@@ -82,6 +84,10 @@ cdef class Weights:
         cdef double mass, total = 0, squares = 0, shared = 0
         cdef bint scores_unknown = self.scores_unknown
         cdef uint64_t order
+        cdef double known_words = 0
+        for feature in range(bag.words_size):
+            known_words += values[feature] * (features[feature] >= 0)
+        cdef double familiarity = known_words / (known_words + bag.unknown_words * self.unknown_idf + 1e-300)
         for order in range(<uint64_t>bag.ngrams):  # drops the unknown features from the bag, which is sorted by order
             mass = 0
             while i < size and hashes[i] & LENGTH_MASK == order:
@@ -97,7 +103,7 @@ cdef class Weights:
         if self.feature_terms.shape[0]:
             for i in range(known):
                 shared += values[i] * self.feature_terms[features[i]]
-        evidence[0] = Evidence(features=known, total=total, length=sqrt(squares))
+        evidence[0] = Evidence(features=known, total=total, length=sqrt(squares), familiarity=familiarity)
 
         for label in range(labels):
             scores[label] = shared

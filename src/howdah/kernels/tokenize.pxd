@@ -33,9 +33,10 @@ cdef class Bag:
     # The document that was read last: its folded text, and where each token starts and ends in it.
     cdef int64_t text_size, tokens
     cdef uint32_t* edges
-    cdef uint64_t fingerprint
-    # Its distinct features, in order of appearance.
-    cdef int64_t size
+    cdef uint64_t fingerprint, least_phrase
+    # Its distinct features, in order of appearance. The first `words_size` are single tokens.
+    cdef int64_t size, words_size
+    cdef double unknown_words  # what the values of those not in the vocabulary would add up to, at a weight of 1
     cdef uint64_t* hashes
     cdef uint32_t* counts
     cdef uint32_t* first_tokens  # where one of its occurrences starts
@@ -45,6 +46,7 @@ cdef class Bag:
 
     cdef int read(self, Texts texts, int64_t document) except -1 nogil
     cdef uint64_t* cut(self, Texts texts, int64_t document) except NULL nogil
+    cdef uint64_t lot(self) noexcept nogil
     cdef int collect(self, uint64_t* tokens) except -1 nogil
     cdef int64_t make_room(self, int64_t features) except -1 nogil
     cdef void scale(self) noexcept nogil

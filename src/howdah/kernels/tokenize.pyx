@@ -3,7 +3,7 @@
 import numpy as np
 
 from libc.math cimport log1p, sqrt
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport UINT32_MAX, UINT64_MAX, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
@@ -21,6 +21,7 @@ cdef enum:
     NO_LENGTH, VALUE_LENGTH, COUNT_LENGTH, ROOT_MEAN_SQUARE
 
 cdef enum:
+    PHRASE_TOKENS = 4
     SPARE_EDGES = 16  # that `list_edges` may write past the end
 
 LENGTHS = {"none": NO_LENGTH, "values": VALUE_LENGTH, "counts": COUNT_LENGTH, "rms": ROOT_MEAN_SQUARE}
@@ -184,15 +185,27 @@ cdef class Bag:
 
         # The second half is room for the n-grams.
         cdef uint64_t* tokens = <uint64_t*>reserve(&self.token_buffer, found * sizeof(uint64_t))
-        cdef uint64_t fingerprint = 0
+        cdef uint64_t fingerprint = 0, phrase = 0, least_phrase = UINT64_MAX
         for i in range(found // 2):
             tokens[i] = hash_token(text + edges[2 * i], edges[2 * i + 1] - edges[2 * i])
             fingerprint = (fingerprint << 23 | fingerprint >> 41) * SEED_D + tokens[i]
+            phrase = (phrase << 64 // PHRASE_TOKENS) + tokens[i]  # earlier tokens are shifted out
+            least_phrase = min(least_phrase, phrase) if i >= PHRASE_TOKENS else phrase
+        self.least_phrase = least_phrase
         self.text_size = size
         self.tokens = found // 2
         self.edges = edges
         self.fingerprint = mix(fingerprint ^ SEED_A, SEED_B)
         return tokens
+
+    cdef uint64_t lot(self) noexcept nogil:
+        """A number for drawing a sample by, lowest first. It is random, but mostly close for near-copies.
+
+        Its top half is the least hash of any run of four tokens, times the number of those so that length is no
+        advantage. Its bottom half tells texts apart.
+        """
+        cdef uint64_t phrases = max(self.tokens - PHRASE_TOKENS + 1, 1)
+        return min((self.least_phrase >> 32) * phrases >> 4, <uint64_t>UINT32_MAX) << 32 | self.fingerprint >> 32
 
     cdef int collect(self, uint64_t* tokens) except -1 nogil:
         """Counts the n-grams in a small hash table that stays in cache.
@@ -228,6 +241,8 @@ cdef class Bag:
                 hashes[entry] = feature
                 first_tokens[entry] = i
                 counts[entry] += 1
+            if not extra:
+                self.words_size = size
         self.size = size
         return 0
 
@@ -254,13 +269,16 @@ cdef class Bag:
         cdef const int64_t* features = self.features
         cdef const float* weights
         cdef int64_t size = self.size, i, is_known
-        cdef double squares = 0, factor
+        cdef double squares = 0, factor, unknown_words = 0
         if self.damped:
             for i in range(size):
                 values[i] = DAMPED[counts[i]] if counts[i] < 256 else log1p(counts[i])
         else:
             for i in range(size):
                 values[i] = counts[i]
+        if self.vocabulary is not None:
+            for i in range(self.words_size):
+                unknown_words += values[i] * (features[i] < 0)
         if self.vocabulary is not None and self.vocabulary.weights.shape[0]:
             weights = &self.vocabulary.weights[0]
             for i in range(size):  # no branch could predict which features are known
@@ -276,6 +294,8 @@ cdef class Bag:
             factor = 1 / sqrt(squares / size if self.length == ROOT_MEAN_SQUARE else squares)
             for i in range(size):
                 values[i] *= factor
+            unknown_words *= factor
+        self.unknown_words = unknown_words
 
     def words(self, Texts texts):
         """The tokens of each document."""
@@ -315,11 +335,16 @@ cdef class Bag:
         return result
 
     def vectors(self, Texts texts):
-        """The known features of the documents as a sparse matrix: row starts, features and values."""
+        """The known features of the documents as a sparse matrix: row starts, features and values.
+
+        Also gives each document's `unknown_words`.
+        """
         if self.vocabulary is None:
             raise ValueError("Vectors need a vocabulary.")
         row_starts = np.zeros(texts.size + 1, np.int64)
+        unknown_array = np.empty(texts.size)
         cdef int64_t[::1] starts = row_starts
+        cdef double[::1] unknown = unknown_array
         cdef Buffer feature_buffer = Buffer(NULL, 0), value_buffer = Buffer(NULL, 0)
         cdef int64_t document, i, size = 0
         cdef int64_t* features = NULL
@@ -333,11 +358,12 @@ cdef class Bag:
                     for i in range(self.size):
                         features[size], values[size] = self.features[i], self.values[i]
                         size += self.features[i] >= 0
-                    starts[document + 1] = size
+                    starts[document + 1], unknown[document] = size, self.unknown_words
             return (
                 row_starts,
                 np.frombuffer((<char*>features)[:size * 8] if size else b"", np.int64),
                 np.frombuffer((<char*>values)[:size * 8] if size else b"", np.float64),
+                unknown_array,
             )
         finally:
             free(feature_buffer.data)

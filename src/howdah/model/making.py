@@ -27,6 +27,7 @@ def train(
     min_count: int = 1,
     multi_label: bool = False,
     refine: bool = False,
+    balance: bool = False,
     threads: int | None = None,
     memory: int | str | None = None,
 ) -> Model:
@@ -43,6 +44,7 @@ def train(
         min_df, min_count: Drop the features that are in fewer documents, or that occur fewer times.
         multi_label: Each text has a list of labels.
         refine: Correct the Bayes model with a linear SVM, where that helps.
+        balance: Treat the labels as equally common.
         threads: By default, all cores.
         memory: Past this, such as "2GB", sums go to disk. By default, half of all.
 
@@ -50,7 +52,7 @@ def train(
     >>> model.predict(["Where is the parcel?", "zzz"])
     ['shipping', None]
     """
-    settings = Settings(algorithm, weighting, alpha, ngrams, tokenizer, min_df, min_count, multi_label, refine)
+    settings = Settings(algorithm, weighting, alpha, ngrams, tokenizer, min_df, min_count, multi_label, refine, balance)
     return Model(training.train(as_corpus(texts, labels), settings, thread_count(threads), memory))
 
 

@@ -213,7 +213,7 @@ class Model:
         return Model(compact(self._state, size))
 
     def describe(self) -> list[str]:
-        """What the model holds, what tuning chose, and what to expect of it."""
+        """What the model holds, and what to expect of it."""
         return list(summary.describe(self._state))
 
     def summary(self) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """`howdah.audit`: finds the training documents whose labels are most likely wrong."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from howdah.arrays import Array, cut_runs, starts_of, take_runs
 from howdah.core.state import State
@@ -14,8 +15,10 @@ from howdah.documents.corpus import Corpus, Request
 from howdah.documents.spool import rereadable
 from howdah.errors import HowdahError
 from howdah.kernels.tokenize import Texts
+from howdah.learning.count.families import Identities
 from howdah.learning.count.labelling import LabelCodes
 from howdah.learning.count.sample import Sample, as_objects
+from howdah.learning.tune.kin import ALONE, Kin, Members, pairs_of, with_relatives
 from howdah.learning.tune.leave_one_out import LeftOut
 from howdah.learning.tune.trials import CHUNK_CELLS
 from howdah.operations.train import train
@@ -60,7 +63,7 @@ class Audit:
 
 
 def audit(corpus: Corpus, settings: Settings, top: int, threads: int, memory: int | str | None) -> Audit:
-    """Three passes: one trains, one finds the copies of each text, and one scores each with its copies left out."""
+    """One pass trains, two find and count near-copies, and the last scores each document with those left out."""
     if top < 1:
         raise HowdahError(f"--top must be at least 1, not {top}.")
     for name in ("multi_label", "refine"):
@@ -68,7 +71,7 @@ def audit(corpus: Corpus, settings: Settings, top: int, threads: int, memory: in
             raise HowdahError(f"audit judges by leaving one label out of a Bayes model, so it takes no {flag(name)}.")
     request = Request(threads=threads)
     with rereadable(corpus, request) as corpus:
-        judge = _Judge(train(corpus, settings, threads, memory), corpus.batches(request))
+        judge = _Judge(train(corpus, settings, threads, memory), lambda: corpus.batches(request), threads)
         return _gather(map_in_threads(judge.judge, judge.chunks(corpus.batches(request)), threads), judge.labels, top)
 
 
@@ -76,7 +79,7 @@ class _Verdicts(NamedTuple):
     """Each array is (documents,)."""
 
     batch: Batch
-    texts: Array  # a number that a document shares with its copies
+    text_numbers: Array  # one that a document shares with its copies
     in_conflict: Array  # whether those have several labels
     suggested: Array  # a label that is at least as probable as the document's own, or -1
     own_probabilities: Array
@@ -112,18 +115,39 @@ def _gather(verdicts: Iterable[_Verdicts], labels: Sequence[Label], top: int) ->
 
 
 class _Judge:
-    """Knows how often each text occurs under each label, which takes some 40 bytes a document."""
+    """Knows how often each text occurs under each label, and what each family of near-copies has added."""
 
-    def __init__(self, state: State, batches: Iterator[Batch]) -> None:
-        self.state, self.labels, self.table = state, state.labels, state.table()
-        fingerprints, _, codes = map(np.concatenate, zip(*map(self._identify, batches), strict=True))
+    def __init__(self, state: State, batches: Callable[[], Iterator[Batch]], threads: int) -> None:
+        self.state, self.labels, self.table = state, state.labels, state.table(threads)
+        self.codes, parts = LabelCodes(self.labels), []
+
+        def texts() -> Iterator[pa.Array]:
+            for batch in batches():
+                parts.append(self.codes.encode(batch.labels)[1])
+                yield batch.texts
+
         # Texts are numbered in order of fingerprint. A *pair* is a text under one label.
-        self.fingerprints, texts, self.documents = np.unique(fingerprints, return_inverse=True, return_counts=True)
-        pairs, self.copies = np.unique(texts << 32 | codes, return_counts=True)
+        self.fingerprints, families, text_of = Identities.of(state.features, texts(), threads)
+        codes, self.families, self.documents = np.concatenate(parts), with_relatives(families), np.bincount(text_of)
+        pairs, self.copies = np.unique(text_of << 32 | codes, return_counts=True)
         self.pair_labels = pairs.astype(np.uint32)
         self.starts = np.searchsorted(pairs, np.arange(len(self.fingerprints) + 1) << 32)  # of each text's pairs
         (wordless,), _ = state.features.bag().identify(Texts.from_strings([""]))
         self.in_conflict = (np.diff(self.starts) > 1) & (self.fingerprints != wordless)
+        self.kin = self._kin(batches(), self.families[text_of], codes)
+
+    def _kin(self, batches: Iterator[Batch], families: Array, codes: Array) -> Kin:
+        """`families` and `codes` are those of each document."""
+        has_kin = families != ALONE
+
+        def members() -> Iterator[Members]:
+            first = 0
+            for batch in batches if has_kin.any() else ():
+                rows = np.flatnonzero(has_kin[first : first + len(batch)])
+                yield Members(batch.texts.take(rows), families[first + rows], codes[first + rows], np.ones(len(rows)))
+                first += len(batch)
+
+        return Kin(self.table, pairs_of(families[has_kin], codes[has_kin]), members())
 
     def chunks(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         size = max(TOKEN_BYTES * CHUNK_CELLS // len(self.labels), 1)
@@ -131,14 +155,22 @@ class _Judge:
             yield from (batch[rows] for rows in cut_runs(starts_of(batch.sizes + TOKEN_BYTES), size))
 
     def judge(self, batch: Batch) -> _Verdicts:
-        fingerprints, tokens, codes = self._identify(batch)
-        texts = np.searchsorted(self.fingerprints, fingerprints)
+        fingerprints, tokens = self.state.features.bag().identify(Texts.from_arrow(batch.texts))
+        texts, (_, codes) = np.searchsorted(self.fingerprints, fingerprints), self.codes.encode(batch.labels)
         starts, pairs = take_runs(self.starts, texts)
-        labels, copies = self.pair_labels[pairs], self.copies[pairs]
         sample = Sample(
-            as_objects(batch.texts), fingerprints, tokens, self.documents[texts], starts, labels, copies, copies
+            texts=as_objects(batch.texts),
+            lots=fingerprints,
+            fingerprints=fingerprints,
+            tokens=tokens,
+            documents=self.documents[texts],
+            starts=starts,
+            labels=self.pair_labels[pairs],
+            copies=self.copies[pairs],
+            weights=self.copies[pairs],
         )
-        chances = self._probabilities(LeftOut(sample, self.table), self.in_conflict[texts])  # (documents, labels)
+        left_out = LeftOut(sample, self.table, relatives=(self.kin, self.families[texts]))
+        chances = self._probabilities(left_out, self.in_conflict[texts])  # (documents, labels)
 
         own_cells = np.arange(len(batch)), codes
         own = chances[own_cells]
@@ -154,9 +186,3 @@ class _Judge:
         # Where leaving it out shows nothing, only the other labels of a text's copies speak against its own.
         by_copies = left_out.copies / left_out.copies.sum(axis=1, keepdims=True) * in_conflict[:, None]
         return np.where(left_out.can_be_judged[:, None], by_model, by_copies)
-
-    def _identify(self, batch: Batch) -> tuple[Array, Array, Array]:
-        """Each document's fingerprint, number of tokens and label."""
-        fingerprints, tokens = self.state.features.bag().identify(Texts.from_arrow(batch.texts))
-        _, codes = LabelCodes(self.labels).encode(batch.labels)
-        return fingerprints, tokens, codes

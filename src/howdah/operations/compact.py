@@ -8,10 +8,12 @@ from howdah.arrays import Array, starts_of, take_runs
 from howdah.core.kinds import Kind, Operation
 from howdah.core.state import State
 from howdah.errors import HowdahError
-from howdah.kernels.sparse import group_sums, row_of_cells
+from howdah.kernels.sparse import group_sums, row_of_cells, row_sums
 from howdah.kernels.tokenize import directory_of
+from howdah.learning.features import token_counts
 from howdah.learning.score.experience import Experience
 from howdah.learning.score.scorer import Scorer, hash_mask
+from howdah.learning.sums.counts import Counts
 from howdah.learning.sums.ledger import Ledger
 from howdah.operations.store import encode
 from howdah.sizes import parse_size
@@ -29,10 +31,17 @@ def compact(state: State, size: int | str) -> State:
     state.counts.check()
     ranking = np.argsort(-_usefulness(state), kind="stable")
     counts, recipe = state.counts[0:0], replace(state.recipe, estimated_accuracy=None, experience=Experience())
+    # What a left-out text meets of each word.
+    word_masses = (_documents(state.counts) - 1) * (token_counts(state.scorer.hashes) == 1)
+    word_masses *= state.scorer.query_idf if len(state.scorer.query_idf) else 1
 
     def attempt(features: int) -> tuple[State, int]:
-        scorer = _coarse(state.scorer, np.sort(ranking[:features]))
-        small = State(kind, state.given, counts, recipe, scorer, Ledger(is_whole=False), columns=state.columns)
+        kept = np.sort(ranking[:features])
+        scorer, share = _coarse(state.scorer, kept), word_masses[kept].sum() / (word_masses.sum() or 1)
+        # With fewer words, every text is less familiar.
+        unfamiliar = tuple(round(float(share) ** 2 * value, 4) for value in recipe.calibration.unfamiliar)
+        own = replace(recipe, calibration=replace(recipe.calibration, unfamiliar=unfamiliar))
+        small = State(kind, state.given, counts, own, scorer, Ledger(is_whole=False), columns=state.columns)
         return small, sum(map(len, encode(small)))
 
     best, smallest = attempt(1)
@@ -54,10 +63,17 @@ def _usefulness(state: State) -> Array:
     rows, terms = row_of_cells(scorer.row_starts), scorer.cell_terms.astype(np.float64)
     sums, squares = (group_sums(rows, values, len(scorer.hashes)) for values in (terms, terms**2))
     spreads = np.sqrt(np.maximum(squares - sums**2 / labels, 0))
-    documents = group_sums(rows, np.maximum(state.counts.cell_documents, 1.0), len(scorer.hashes))
+    if state.counts.bare_documents:  # then it also counts that a feature speaks against all labels
+        spreads += np.abs(scorer.feature_terms + sums / labels)
+    documents = _documents(state.counts)
     # What occurred once mostly never comes again, as Good and Turing found.
     usefulness: Array = (documents - 0.8) * spreads * (scorer.query_idf if len(scorer.query_idf) else 1)
     return usefulness
+
+
+def _documents(counts: Counts) -> Array:
+    once = counts.total or counts
+    return row_sums(once.row_starts, np.maximum(once.cell_documents, 1.0))
 
 
 def _coarse(scorer: Scorer, features: Array) -> Scorer:
@@ -66,7 +82,7 @@ def _coarse(scorer: Scorer, features: Array) -> Scorer:
     features = features[firsts]
     starts, cells = take_runs(scorer.row_starts, features)
     rows, terms = row_of_cells(starts), _quantised(scorer.cell_terms[cells])
-    kept = np.abs(terms) > SMALLEST_CELL * np.maximum.reduceat(np.abs(terms), starts[:-1])[rows]
+    kept = np.abs(terms) > SMALLEST_CELL * np.maximum.reduceat(np.append(np.abs(terms), 0), starts[:-1])[rows]
     return replace(
         scorer,
         hashes=hashes,
@@ -82,6 +98,6 @@ def _coarse(scorer: Scorer, features: Array) -> Scorer:
 
 def _quantised(values: Array) -> Array:
     """Steps are even in the square root, so they are finer among the many small values."""
-    step = np.sqrt(np.abs(values).max()) / LEVELS or 1
+    step = np.sqrt(np.abs(values).max(initial=0)) / LEVELS or 1
     coarse: Array = (np.sign(values) * (np.rint(np.sqrt(np.abs(values)) / step) * step) ** 2 + 0.0).astype(np.float32)
     return coarse

@@ -29,6 +29,8 @@ class Explanation:
     margin: float = 0.0  # the label's score less the runner-up's
     constant: float = 0.0
     words: tuple[tuple[str, float], ...] = ()  # n-grams too, from most for to most against
+    # Set where the probability is held down because the model knows so little of the text: the share that it knows.
+    unfamiliar: float | None = None
     spans: tuple[tuple[int, int, float], ...] = field(
         default=(), repr=False
     )  # where each token stands in the text, with its share of the weights
@@ -80,6 +82,7 @@ def explain(state: State, text: str, label: Label | None, against: Label | None)
         float(sum(sign * answers.scores[0, side] for side, sign in sides.items())),
         float(sum(sign * state.scorer.biases[side] for side, sign in sides.items())),
         tuple(sorted(weights.items(), key=lambda pair: -pair[1])),
+        float(answers.evidence.familiarity[0]) if state.recipe.calibration.ceilings(answers.evidence)[0] < 1 else None,
         tuple(zip(*_places(text, tokens, state.features), shares.tolist(), strict=True)),
     )
 
@@ -88,7 +91,7 @@ def _contributions(state: State, texts: Texts, occurrences: Counter[str], sides:
     scorer, terms = state.scorer, list(occurrences)
     hashes = Bag("whitespace", 1).feature_hashes(Texts.from_strings(terms))
     features = scorer.find(hashes)
-    _, known, known_values = state.kernel.bag().vectors(texts)
+    _, known, known_values, _ = state.kernel.bag().vectors(texts)
     value_of = dict(zip(known.tolist(), known_values.tolist(), strict=True))
     counts = (features >= 0) | state.weighting.scores_unknown_words
     values = [value_of.get(feature, occurrences[term]) for feature, term in zip(features.tolist(), terms, strict=True)]

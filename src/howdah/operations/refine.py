@@ -1,9 +1,11 @@
 """`train --refine`: adds an SVM's correction to a Bayes model, if documents that neither has learned show a gain.
 
-The texts are dealt into *piles* by their hash. For each of the first few piles (the *folds*), a Bayes model and an SVM
-are trained on the rest and score that pile. Those scores decide how much to add of one more SVM, trained on all.
+The texts of the tuning sample are dealt into *piles*, with near-copies together. For each of the first few piles (the
+*folds*), a Bayes model and an SVM are trained on all other documents and score that pile. Those scores decide how much
+to add of one more SVM, trained on all.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -20,12 +22,12 @@ from howdah.kernels.sparse import row_of_cells
 from howdah.kernels.tokenize import Texts, Vocabulary
 from howdah.learning.count.counting import Counted, count, finish_counting
 from howdah.learning.count.labelling import LabelCodes
+from howdah.learning.count.sample import Sample, with_families
 from howdah.learning.refine.shuffling import shuffled
 from howdah.learning.refine.svm import corrected, train_svm
 from howdah.learning.score.experience import Experience
 from howdah.learning.score.scorer import Scorer
 from howdah.learning.sums.arithmetic import positions
-from howdah.learning.sums.counts import Counts
 from howdah.learning.tune.calibration import Guess, calibrated
 from howdah.learning.tune.judged import Judged
 from howdah.learning.tune.retuning import carried_over
@@ -37,7 +39,7 @@ Batches = Callable[[], Iterable[Batch]]
 
 FOLDS = 5
 FOLD_CELLS = 60_000_000  # more than one fold is judged only while a pass over all of them reads fewer cells
-MOST_HELD_BACK, MOST_SCORES = 20_000, 4_000_000  # texts, and texts times labels: enough to fit a few numbers
+MOST_SCORES = 4_000_000  # held-back texts times labels: enough to fit a few numbers
 FEWEST_HELD_BACK = 50  # with fewer, a gain could be chance
 
 # Of the shares of Bayes and of the SVM, and of a shift of all labels. That of Bayes stays positive, to divide by.
@@ -55,24 +57,24 @@ class HeldBack(NamedTuple):
         return cls(Judged.joined(judged), np.concatenate(bayes), np.concatenate(svm))
 
 
-def refine(state: State, batches: Iterable[Batch], threads: int, memory: int) -> State:
+def refine(state: State, sample: Sample, batches: Iterable[Batch], threads: int, memory: int) -> State:
     """`batches` are the documents that `state` was trained on."""
-    folds, piles = _plan(state.counts)
-    with shuffled(batches, state.features) as corpus:
+    folds = _folds(state, sample, threads)
+    with shuffled(batches, state.features, state.labels[0]) as corpus:
 
-        def documents(fold: int, held_back: bool = False) -> Iterator[Batch]:
+        def documents(fold: Array, held_back: bool = False) -> Iterator[Batch]:
             for batch, fingerprints in corpus.ranges():
-                is_in_fold = fingerprints % np.uint64(piles) == fold
+                is_in_fold = np.isin(fingerprints, fold)
                 if len(kept := batch.filter(pa.array(is_in_fold == held_back))):
                     yield kept
 
         def on_all() -> Scorer:
             return _svm(state, state.table(), lambda: (batch for batch, _ in corpus.ranges() if len(batch)))
 
-        def on_fold(fold: int) -> HeldBack | None:
+        def on_fold(fold: Array) -> HeldBack | None:
             return _judge(state, partial(documents, fold), list(documents(fold, held_back=True)), memory)
 
-        tasks: list[Callable[[], Any]] = [on_all, *(partial(on_fold, fold) for fold in range(folds))]
+        tasks: list[Callable[[], Any]] = [on_all, *(partial(on_fold, fold) for fold in folds)]
         svm, *results = map_in_threads(lambda task: task(), tasks, threads)
     judged = [result for result in results if result is not None]
     if sum(len(fold.bayes) for fold in judged) < FEWEST_HELD_BACK:
@@ -89,14 +91,17 @@ def without_refinement(state: State, threads: int) -> State:
     )
 
 
-def _plan(counts: Counts) -> tuple[int, int]:
-    """The number of folds, and of piles. A large corpus has more piles, so that each is smaller."""
-    row_sizes = np.diff(counts.row_starts)
+def _folds(state: State, sample: Sample, threads: int) -> list[Array]:
+    """The fingerprints in each fold. No pile has more than a fifth of the documents."""
+    counts, row_sizes = state.counts, np.diff(state.counts.row_starts)
+    sample, families = with_families(sample, state.features, threads)
+    piles = math.ceil(FOLDS * min(sample.documents.sum() / counts.documents, 1))
     # Each document that holds a feature makes a pass read that feature's whole row.
     cells_in_a_pass = (np.repeat(row_sizes, row_sizes) * counts.cell_documents).sum()
-    folds = int(np.clip(FOLD_CELLS // cells_in_a_pass, 1, FOLDS))
-    most_held_back = min(MOST_HELD_BACK, MOST_SCORES // len(counts.labels) + 1)
-    return folds, max(FOLDS, counts.documents * folds // most_held_back)
+    folds = int(np.clip(FOLD_CELLS // cells_in_a_pass, 1, piles))
+    is_used = families < (MOST_SCORES // len(counts.labels) + 1) * piles // folds
+    pile_of = sample.fingerprints[families] % np.uint64(piles)
+    return [sample.fingerprints[is_used & (pile_of == fold)] for fold in range(folds)]
 
 
 def _svm(bayes: State, table: WeightedTable, batches: Batches) -> Scorer:
@@ -129,16 +134,16 @@ def _judge(state: State, rest: Batches, held_back: list[Batch], memory: int) -> 
         return wide
 
     (bayes_scores, evidence, _), (svm_scores, *_) = bayes.kernel.score(texts), svm.kernel.score(texts)
-    fair = evidence.known & targets[:, columns].any(axis=1)
-    judged = Judged(
-        evidence.take(fair), targets, np.ones(texts.size), fair, state.counts.label_documents, state.given.multi_label
-    )
+    is_lonely = np.asarray(targets.any(axis=1) & ~targets[:, columns].any(axis=1))
+    fair = evidence.known & ~is_lonely
+    judged = Judged(evidence.take(fair), targets, np.ones(texts.size), fair, is_lonely, state.counts)
     return HeldBack(judged, widened(bayes_scores[fair]), widened(svm_scores[fair]))
 
 
 def _blend(state: State, svm: Scorer, held: HeldBack) -> State:
     """Fits logits = (a * calibrated Bayes + b * SVM + offsets) / length, and divides that by what multiplies Bayes."""
-    judged, recipe, slope = held.judged, state.recipe, state.recipe.calibration.slope
+    judged = held.judged.weighed(held.judged.all_weights, state.given.balance)
+    recipe, slope = state.recipe, state.recipe.calibration.slope
     terms = np.stack([held.bayes * slope, held.svm, np.ones_like(held.svm)])
     if not judged.independent:
         terms -= terms.mean(axis=2, keepdims=True)

@@ -1,11 +1,11 @@
 """`howdah.split`: a corpus written out again as a training set and a test set."""
 
 import os
+from collections.abc import Iterator
 from contextlib import ExitStack
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from howdah.arrays import Array, starts_of
 from howdah.corpus.read import read
@@ -15,10 +15,12 @@ from howdah.documents.corpus import Corpus, Request
 from howdah.documents.labels import label_hashes
 from howdah.documents.spool import rereadable
 from howdah.errors import HowdahError
-from howdah.kernels.tokenize import Texts
+from howdah.learning.count.families import Identities
+from howdah.learning.count.listing import label_sets_of
 from howdah.learning.features import Features
 from howdah.operations.convert import corpus_table
 from howdah.output import PathLike
+from howdah.parallel import thread_count
 
 
 def split(
@@ -32,7 +34,7 @@ def split(
     exact_cells: bool = False,
     multi_label: bool = False,
 ) -> tuple[int, int]:
-    """Splits each label at random, with all copies of a text on one side. Returns the size of each part.
+    """Splits each label at random, with copies and near-copies on one side. Returns the size of each part.
 
     Args:
         corpus: A path, or what `howdah.read` gave.
@@ -51,11 +53,17 @@ def split(
         checked_suffix(path, CORPUS_SUFFIXES)
     request = Request(other_columns=keep_columns, row_ids=False, multi_label=multi_label)
     with rereadable(corpus) as again, ExitStack() as stack:
-        keys = [(_fingerprints(batch), _label_hashes(batch)) for batch in again.batches(request)]
-        if not keys:
+        labels = []
+
+        def texts() -> Iterator[pa.Array]:
+            for batch in again.batches(request):
+                labels.append(_label_hashes(batch))
+                yield batch.texts
+
+        _, families, text_of = Identities.of(Features(), texts(), thread_count(None))
+        if not labels:
             raise corpus.no_documents()
-        fingerprints, labels = map(np.concatenate, zip(*keys, strict=True))
-        in_test = _draw(fingerprints, labels, test_share, seed)
+        in_test = _draw(families[text_of], np.concatenate(labels), test_share, seed)
         if not in_test.any():
             raise HowdahError("No label has enough different texts to give one to the test set. Raise --test-share.")
         writers = [
@@ -72,25 +80,22 @@ def split(
     return writers[0].rows, writers[1].rows
 
 
-def _fingerprints(batch: Batch) -> Array:
-    return Features().bag().identify(Texts.from_arrow(batch.texts))[0]
-
-
 def _label_hashes(batch: Batch) -> Array:
     """A document with several labels is split by its first."""
-    labels = pc.list_element(batch.labels, 0) if pa.types.is_list(batch.labels.type) else batch.labels
-    return label_hashes(labels.to_pylist())
+    label_sets, places = label_sets_of(batch.labels)
+    hashes: Array = label_hashes([labels[0] if labels else None for labels in label_sets])[places]
+    return hashes
 
 
-def _draw(fingerprints: Array, labels: Array, share: float, seed: int) -> Array:
+def _draw(families: Array, labels: Array, share: float, seed: int) -> Array:
     """Whether each document is for testing. All three arrays are (documents,).
 
-    The copies of a text are one *group*. Groups are lined up by label, and at random within a label. A group is for
+    Families of near-copies are lined up by label, and at random within a label. A family is for
     testing if its middle lies in the first `share` of its label's documents.
     """
-    _, group_of, sizes = np.unique(fingerprints, return_inverse=True, return_counts=True)
+    _, family_of, sizes = np.unique(families, return_inverse=True, return_counts=True)
     strata = np.full(len(sizes), np.iinfo(np.uint64).max, np.uint64)
-    np.minimum.at(strata, group_of, labels)  # a group with several labels goes by one of them
+    np.minimum.at(strata, family_of, labels)  # a family with several labels goes by one of them
     order = np.lexsort((np.random.PCG64(seed % 2**64).random_raw(len(sizes)), strata))
     strata, sizes = strata[order], sizes[order]
 
@@ -102,5 +107,5 @@ def _draw(fingerprints: Array, labels: Array, share: float, seed: int) -> Array:
 
     is_early = starts - label_starts + sizes / 2 <= share * (label_ends - label_starts)
     is_last = ends == label_ends  # which always stays for training
-    in_test: Array = (is_early & ~is_last)[np.argsort(order)][group_of]
+    in_test: Array = (is_early & ~is_last)[np.argsort(order)][family_of]
     return in_test

@@ -75,6 +75,7 @@ def _to_plain(state: State) -> Stored:
         "unrefined": state.unrefined and _recipe_to_plain(state.unrefined),
         "columns": state.columns and _named(state.columns, schema.COLUMNS),
         "ledger_is_whole": state.ledger.is_whole,
+        "bare_documents": state.counts.bare_documents,
     }
     arrays = in_section("sums", vars(state.counts))
     if state.counts.total:
@@ -93,7 +94,7 @@ def _from_plain(stored: Stored) -> State:
     kind, features = Kind(description["kind"]), Features(**description["features"])
     given = Settings(**description["settings"], tokenizer=features.tokenizer, ngrams=features.ngrams)
     sums: dict[str, Any] = stored.section("sums")
-    counts = Counts(features, tuple(description["labels"]), **sums)
+    counts = Counts(features, tuple(description["labels"]), **sums, bare_documents=int(description["bare_documents"]))
     if given.multi_label:
         total: dict[str, Any] = {**sums, **stored.section("total")}
         counts = replace(counts, total=Counts(features, (ANY_LABEL,), **total))
@@ -149,7 +150,9 @@ def _recipe_from_plain(plain: dict[str, Any]) -> Recipe:
     converted: dict[str, Any] = {
         "parts": tuple(Part(**part | {"shares": tuple(part["shares"])}) for part in plain["parts"]),
         "offsets": np.array(plain["offsets"], np.float64),
-        "calibration": Calibration(**plain["calibration"] | {"slopes": tuple(plain["calibration"]["slopes"])}),
+        "calibration": Calibration(
+            **plain["calibration"] | {name: tuple(plain["calibration"][name]) for name in ("slopes", "unfamiliar")}
+        ),
         "thresholds": np.array(plain["thresholds"], np.float64),
         "experience": Experience(**{name: np.array(x, np.float64) for name, x in plain["experience"].items()}),
     }

@@ -10,12 +10,13 @@ from howdah.documents.spool import rereadable
 from howdah.documents.tally import ColumnNames
 from howdah.errors import HowdahError, listed, quoted
 from howdah.learning.count.counting import CountPass, count, finish_counting
+from howdah.learning.count.sample import Sample
 from howdah.learning.count.spilling import memory_bound
 from howdah.learning.features import Features
 from howdah.learning.sums.counts import Counts
 from howdah.learning.tune.tuning import tune
 from howdah.learning.weigh.weighted import WeightedTable
-from howdah.learning.weigh.weightings import WEIGHTINGS
+from howdah.learning.weigh.weightings import WEIGHTINGS, weighting_of
 from howdah.settings import Settings
 
 
@@ -24,23 +25,25 @@ def train(corpus: Corpus, settings: Settings, threads: int, memory: int | str | 
     request = Request(threads=threads, row_ids=False, multi_label=settings.multi_label)
     reads_again = settings.refine or WEIGHTINGS[settings.weighting].passes > 1
     with rereadable(corpus) if reads_again else nullcontext(corpus) as corpus:
-        state = learn(
+        state, sample = learn(
             lambda idf: count(corpus.batches(request), bayes, features, threads, idf, bound), bayes, corpus, threads
         )
         if not settings.refine:
             return state
         from howdah.operations.refine import refine
 
-        return refine(state, corpus.batches(request), threads, bound)
+        return refine(state, sample, corpus.batches(request), threads, bound)
 
 
-def learn(count_pass: CountPass, settings: Settings, corpus: Corpus, threads: int) -> State:
-    """All of training but the counting itself."""
-    first, weighting = count_pass(None), WEIGHTINGS[settings.weighting]
+def learn(count_pass: CountPass, settings: Settings, corpus: Corpus, threads: int) -> tuple[State, Sample]:
+    """All of training but the counting itself. Also gives the sample that it tuned on."""
+    first, weighting = count_pass(None), weighting_of(settings)
     _check_trainable(first.counts, settings, corpus)
     counts, sample, ledger = finish_counting(count_pass, first, weighting, threads)
     table = WeightedTable(counts, weighting, threads)
-    return State.of(table, settings, tune(sample, table, settings), ledger, ColumnNames.agreed(corpus.tally.columns))
+    return State.of(
+        table, settings, tune(sample, table, settings), ledger, ColumnNames.agreed(corpus.tally.columns)
+    ), sample
 
 
 def _check_trainable(counts: Counts, settings: Settings, corpus: Corpus) -> None:
@@ -53,7 +56,7 @@ def _check_trainable(counts: Counts, settings: Settings, corpus: Corpus) -> None
         )
     if settings.multi_label and list(map(as_text, counts.labels)) in (["0", "1"], ["false", "true"]):
         raise HowdahError("The labels are rows of 0 and 1. Give each document the list of its labels' names.")
-    if settings.multi_label and counts.label_documents.sum() == counts.documents:
+    if settings.multi_label and counts.label_documents.sum() == counts.documents and not counts.bare_documents:
         raise HowdahError(
             f"No document in {corpus.name} has two labels: they are like {listed(counts.labels, 3)}. Leave out "
             "--multi-label, or name what parts the labels with --label-separator."

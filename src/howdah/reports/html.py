@@ -15,7 +15,7 @@ from howdah.evaluation.mistakes import Confusion
 from howdah.operations.explain import explain
 from howdah.operations.inspect import strongest_terms
 from howdah.output import UNKNOWN_LABEL, PathLike, printable, replacing
-from howdah.reports.summary import on_learned
+from howdah.reports.summary import on_learned, on_unfamiliar
 
 MOST_LABELS_DRAWN, MOST_CELLS_WITH_EXAMPLES = 200, 600
 
@@ -32,6 +32,7 @@ def template(name: str) -> jinja2.Template:
     environment.filters.update(
         name=lambda label: UNKNOWN_LABEL if label is None else printable(label),
         prose=lambda text: "\n".join(map(printable, text.replace("\r", "").replace("\t", " ").split("\n"))),
+        on_unfamiliar=on_unfamiliar,
         percent="{:.1%}".format,
         number="{:,}".format,
     )

@@ -11,7 +11,7 @@ from howdah.evaluation.multi_label import MultiLabelEvaluation
 from howdah.operations.audit import Audit
 from howdah.operations.explain import Explanation
 from howdah.output import UNKNOWN_LABEL, printable
-from howdah.reports.summary import on_learned
+from howdah.reports.summary import on_learned, on_missed, on_unfamiliar
 
 FOR, AGAINST = "green", "red"
 MOST_MATRIX_LABELS = 30
@@ -20,6 +20,9 @@ CONFUSIONS_SHOWN = 20
 
 def report(evaluation: Evaluation, width: int) -> Iterator[RenderableType]:
     yield from _figures(evaluation, width)
+    recalls = {label: (own.recall, own.documents) for label, own in evaluation.per_label.items()}
+    if missed := on_missed(recalls):
+        yield plain(missed)
     if warning := on_learned(evaluation):
         yield Text(warning, "bold")
 
@@ -40,6 +43,7 @@ def _figures(evaluation: Evaluation, width: int) -> Iterator[RenderableType]:
     yield Text.assemble(
         (f"Accuracy {'on learned texts ' * (evaluation.new_accuracy is None)}{evaluation.accuracy:.2%}", "bold"),
         f" ({evaluation.correct:,} of {evaluation.documents:,} right, {evaluation.unknown:,} unknown)",
+        f"; always answering the commonest label gives {evaluation.baseline_accuracy:.2%}",
         f"\nKappa {evaluation.kappa:.3f}, calibration error {evaluation.calibration_error:.1%}",
     )
 
@@ -120,6 +124,8 @@ def explanation_report(explanation: Explanation, words: int) -> Iterator[Rendera
     yield Text.assemble(
         label, f" (probability {chance:.3f}) over ", other, f", by a margin of {explanation.margin:.3g}\n"
     )
+    if explanation.unfamiliar is not None:
+        yield f"{on_unfamiliar(explanation.unfamiliar)}\n"
     coloured = Text()
     for piece, weight in explanation.pieces():
         style = "" if abs(weight) < 0.08 else (FOR if weight > 0 else AGAINST) + " bold reverse" * (abs(weight) > 0.5)

@@ -90,7 +90,7 @@ def train(
         parts = [counts for key, counts in results if key >= 0] or [count([], chosen, features, 1)[0]]
         return Counted(concatenate(parts), summary.sample, summary.ledger)
 
-    return Model(learn(count_on_cluster, chosen, source.corpus, thread_count(threads)))
+    return Model(learn(count_on_cluster, chosen, source.corpus, thread_count(threads))[0])
 
 
 def _reduce(results: Iterator[Keyed], settings: Settings) -> Iterator[Keyed]:

@@ -10,7 +10,7 @@ from howdah.storage.schema import FORMAT_VERSION, Stored
 
 def _from_format_1(old: Stored) -> Stored:
     """Names the kind, sets the features apart from the settings, and sorts the arrays into sections."""
-    description, settings = old.description, dict(old.description["settings"])
+    description, settings = old.description, {**old.description["settings"], "balance": False}
     features = {"tokenizer": settings.pop("tokenizer"), "ngrams": settings.pop("ngrams"), "tables": 1}
     kind = _kind_in_format_1(old)
 
@@ -32,11 +32,16 @@ def _from_format_1(old: Stored) -> Stored:
     description = {**description, "columns": columns, "kind": kind, "settings": settings, "features": features}
     # It kept neither the evidence behind its tuned numbers, nor a ledger.
     nothing = dict.fromkeys(["texts", "right", "candidate_right", "blend", "calibration", "breadths", "slopes"], 0)
-    nothing |= dict.fromkeys(["balance", "label_fair_texts"], 0)
+    nothing |= dict.fromkeys(["balance", "label_fair_texts", "lonely", "familiarities"], 0)
     nothing |= dict.fromkeys(["label_texts", "label_recent", "label_found", "label_offsets", "label_thresholds"], 0)
     for name in filter(description.get, ("recipe", "unrefined")):
-        description[name] = {**description[name], "experience": nothing}
-    return Stored(description | {"ledger_is_whole": False}, {new: old.arrays[name] for new, name in names.items()}, 2)
+        calibration = {**description[name]["calibration"], "may_be_none": False, "unfamiliar": []}
+        description[name] = {**description[name], "calibration": calibration, "experience": nothing}
+    return Stored(
+        description | {"ledger_is_whole": False, "bare_documents": 0},
+        {new: old.arrays[name] for new, name in names.items()},
+        2,
+    )
 
 
 def _kind_in_format_1(old: Stored) -> str:

@@ -57,16 +57,37 @@ SECTIONS: dict[str, dict[str, Spec]] = {
 }
 
 # The keys of each JSON object.
-DESCRIPTION = ("kind", "settings", "features", "labels", "recipe", "unrefined", "columns", "ledger_is_whole")
-SETTINGS = ("algorithm", "weighting", "alpha", "min_df", "min_count", "multi_label", "refine")
+DESCRIPTION = (
+    "kind",
+    "settings",
+    "features",
+    "labels",
+    "recipe",
+    "unrefined",
+    "columns",
+    "ledger_is_whole",
+    "bare_documents",
+)
+SETTINGS = ("algorithm", "weighting", "alpha", "min_df", "min_count", "multi_label", "refine", "balance")
 FEATURES = ("tokenizer", "ngrams", "tables")
 RECIPE = ("parts", "offsets", "calibration", "thresholds", "estimated_accuracy", "texts_left_out", "experience")
 EXPERIENCE = (
-    *("texts", "right", "candidate_right", "blend", "calibration", "breadths", "slopes", "balance"),
+    *(
+        "texts",
+        "right",
+        "lonely",
+        "familiarities",
+        "candidate_right",
+        "blend",
+        "calibration",
+        "breadths",
+        "slopes",
+        "balance",
+    ),
     *("label_texts", "label_fair_texts", "label_recent", "label_found", "label_offsets", "label_thresholds"),
 )
 PART = ("algorithm", "alpha", "shares")
-CALIBRATION = ("slope", "base", "narrowest", "widest", "doubt", "shift", "slopes")
+CALIBRATION = ("slope", "base", "narrowest", "widest", "doubt", "shift", "slopes", "may_be_none", "unfamiliar")
 COLUMNS = ("texts", "labels", "required")
 
 

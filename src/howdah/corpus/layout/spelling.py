@@ -92,7 +92,9 @@ class Speller:
     def _clean_lists(self, lists: list[Any], place: str, multi_label: bool) -> pa.Array:
         rows = [sorted({self.spell(label or "", place) or "" for label in row or ()} - {""}) for row in lists]
         if multi_label:
-            return pa.array([row or None for row in rows], pa.list_(pa.large_string()))
+            # An empty list says that no label applies. One of empty names says nothing.
+            kept = [row if row or given == [] else None for row, given in zip(rows, lists, strict=True)]
+            return pa.array(kept, pa.list_(pa.large_string()))
         for row in rows:
             if len(row) > 1:
                 raise several_labels(place, row)

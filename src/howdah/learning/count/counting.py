@@ -46,7 +46,7 @@ class _Counter:
 
     def count(self, batches: Iterator[Batch], most_bytes: float) -> tuple[Counts, bool]:
         """The sums of the next batches, until the tables take `most_bytes`; and whether that stopped it."""
-        is_full, documents, by_code = False, 0, np.zeros(len(self.labels.codes), np.int64)
+        is_full, documents, bare, by_code = False, 0, 0, np.zeros(len(self.labels.codes), np.int64)
 
         def encoded() -> Iterator[tuple[Batch, Array, Array]]:
             nonlocal is_full
@@ -56,10 +56,11 @@ class _Counter:
                     return
 
         try:
-            for copies, some, listing in map_in_threads(self._add, encoded(), self.threads):
+            for copies, bare_copies, some, listing in map_in_threads(self._add, encoded(), self.threads):
                 self.lister.add(*listing)
                 documents, by_code = documents + copies, np.pad(by_code, (0, len(self.labels.codes) - len(by_code)))
                 by_code[: len(some)] += some
+                bare += bare_copies
         except OverflowError:
             raise overflow() from None
         drain = partial(map_in_threads, threads=self.threads)
@@ -69,24 +70,26 @@ class _Counter:
                 self.features, (ANY_LABEL,), np.array([documents]), **self.total.drain(np.zeros(1, np.uint32), drain)
             )
         names, arrays = tuple(sorted(self.labels.codes)), self.table.drain(new_codes, drain)
-        return Counts(self.features, names, by_code[np.argsort(new_codes)], **arrays, total=total), is_full
+        counts = Counts(self.features, names, by_code[np.argsort(new_codes)], **arrays, bare_documents=bare)
+        return counts.beside(total) if total else counts, is_full
 
     def new_codes(self) -> Array:
         """Each label's place in sorted order, by its code."""
         return np.argsort([code for _, code in sorted(self.labels.codes.items())]).astype(np.uint32)
 
-    def _add(self, item: tuple[Batch, Array, Array]) -> tuple[int, Array, tuple[Any, ...]]:
+    def _add(self, item: tuple[Batch, Array, Array]) -> tuple[int, int, Array, tuple[Any, ...]]:
         batch, starts, codes = item
         bag = self.features.bag(self.weighting.document, self.idf)
         texts = Texts.from_arrow(batch.texts)
         weights = np.ones(len(batch)) if batch.weights is None else batch.weights.to_numpy()
-        fingerprints, tokens = self.table.add(bag, texts, starts, codes, weights)
-        self.sampler.offer(batch.texts, fingerprints, tokens, starts, codes, weights)
+        identified = self.table.add(bag, texts, starts, codes, weights)
+        self.sampler.offer(batch.texts, identified, starts, codes, weights)
         if self.settings.multi_label:
             self.total.add(bag, texts, np.arange(len(batch) + 1), np.zeros(len(batch), np.uint32), weights)
         copies = np.ceil(weights)
-        listing = fingerprints, *label_sets_of(batch.labels), None if batch.weights is None else weights
-        return int(copies.sum()), np.bincount(codes, np.repeat(copies, np.diff(starts))).astype(np.int64), listing
+        listing = identified[0], *label_sets_of(batch.labels), None if batch.weights is None else weights
+        by_label = np.bincount(codes, np.repeat(copies, np.diff(starts))).astype(np.int64)
+        return int(copies.sum()), int(copies[np.diff(starts) == 0].sum()), by_label, listing
 
 
 def count(

@@ -23,6 +23,8 @@ class LabelCodes:
         starts = np.arange(len(labels) + 1)
         if pa.types.is_list(labels.type):
             starts, labels = starts_of(labels.value_lengths().to_numpy()), labels.flatten()
+        if not len(labels):
+            return starts, np.empty(0, np.uint32)
         encoded = labels.dictionary_encode()
         codes = np.array([self._code(label) for label in encoded.dictionary.to_pylist()], np.uint32)
         return starts, codes[encoded.indices.to_numpy()]

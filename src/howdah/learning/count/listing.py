@@ -45,6 +45,8 @@ def label_sets_of(labels: pa.Array) -> tuple[list[LabelSet], Array]:
     if not pa.types.is_list(labels.type):
         encoded = labels.dictionary_encode()
         return [(label,) for label in encoded.dictionary.to_pylist()], encoded.indices.to_numpy()
+    if not len(labels.flatten()):
+        return [()], np.zeros(len(labels), np.int64)
     codes = labels.flatten().dictionary_encode().indices.cast(pa.string())
     starts = starts_of(labels.value_lengths().to_numpy()).astype(np.int32)
     keys = pc.binary_join(pa.ListArray.from_arrays(starts, codes), " ").dictionary_encode().indices.to_numpy()

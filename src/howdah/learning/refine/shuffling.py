@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from howdah.arrays import Array
-from howdah.documents.batch import Batch
+from howdah.documents.batch import Batch, Label
 from howdah.documents.labels import label_hashes
 from howdah.errors import HowdahError
 from howdah.kernels.tokenize import Texts
@@ -23,10 +23,10 @@ RUN_BYTES = 32 << 20
 class Shuffled:
     """Sorted runs on disk, read back as ranges of fingerprints that are each about the size of a run."""
 
-    def __init__(self, batches: Iterable[Batch], features: Features, file: IO[bytes]) -> None:
+    def __init__(self, batches: Iterable[Batch], features: Features, example: Label, file: IO[bytes]) -> None:
         self.tokens, writer = 0, None
         for run in in_groups(batches, lambda batch: batch.texts.nbytes + 64 * len(batch), RUN_BYTES):
-            table = pa.concat_tables(self._keyed(batch, features) for batch in run).sort_by("fingerprint")
+            table = pa.concat_tables(self._keyed(batch, features, example) for batch in run).sort_by("fingerprint")
             writer = writer or pa.ipc.new_stream(file, table.schema)
             writer.write_table(table.combine_chunks())
         # Arrow takes the zeros that end a mapped file for the end of the stream.
@@ -44,17 +44,26 @@ class Shuffled:
             disk.release_pages()
             yield Batch(texts, labels), fingerprints.to_numpy()
 
-    def _keyed(self, batch: Batch, features: Features) -> pa.Table:
+    def _keyed(self, batch: Batch, features: Features, example: Label) -> pa.Table:
         if batch.weights is not None:
             raise HowdahError("refine takes no sample_weight. Leave out one of them.")
         fingerprints, tokens = features.bag().identify(Texts.from_arrow(batch.texts))
         self.tokens += int(tokens.sum())
         labels = batch.labels.to_pylist()
+        kind = pa.scalar(example).type
+        kind = pa.list_(kind) if pa.types.is_list(batch.labels.type) else kind  # the same for every batch
         texts = batch.texts.cast(pa.large_string())
-        return pa.table({"text": texts, "label": labels, "fingerprint": fingerprints, "tiebreak": label_hashes(labels)})
+        return pa.table(
+            {
+                "text": texts,
+                "label": pa.array(labels, kind),
+                "fingerprint": fingerprints,
+                "tiebreak": label_hashes(labels),
+            }
+        )
 
 
 @contextmanager
-def shuffled(batches: Iterable[Batch], features: Features) -> Iterator[Shuffled]:
+def shuffled(batches: Iterable[Batch], features: Features, example: Label) -> Iterator[Shuffled]:
     with disk.scratch_file() as file:
-        yield Shuffled(batches, features, file)
+        yield Shuffled(batches, features, example, file)

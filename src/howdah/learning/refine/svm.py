@@ -48,7 +48,7 @@ def train_svm(
     steps, done = PASSES * table.counts.documents, 0
 
     def vectors() -> Iterator[tuple[Array, ...]]:
-        return ((*bag.vectors(Texts.from_arrow(batch.texts)), *codes.encode(batch.labels)) for batch in ranges())
+        return ((*bag.vectors(Texts.from_arrow(batch.texts))[:3], *codes.encode(batch.labels)) for batch in ranges())
 
     first = next(vectors())
     is_whole = len(first[0]) - 1 == table.counts.documents  # then it need not be read again

@@ -14,6 +14,7 @@ class Evidence(NamedTuple):
     features: Array
     total: Array
     length: Array  # L2
+    familiarity: Array  # the share of the text's words that the model knows, each weighed by its idf
 
     @classmethod
     def of_none(cls) -> "Evidence":

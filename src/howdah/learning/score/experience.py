@@ -7,6 +7,8 @@ import numpy as np
 
 from howdah.arrays import Array
 
+FEWEST_TEXTS, MOST_LONELY = 20, 0.2  # for an estimate. A lonely text cannot come out right, as a new one could.
+
 NOTHING: Any = np.float64(0)
 
 
@@ -16,6 +18,8 @@ class Experience:
 
     texts: Array = NOTHING  # how many were tried
     right: Array = NOTHING  # how many of those came out right
+    lonely: Array = NOTHING  # how many had a label that no other text has
+    familiarities: Array = NOTHING  # a histogram
     candidate_right: Array = NOTHING  # (candidates,) the same for each formula, where one is to be chosen
     blend: Array = NOTHING  # the lesson on the shares and pulls
     calibration: Array = NOTHING  # the lesson on the slope, the base and the shift
@@ -35,6 +39,15 @@ class Experience:
 
     def __mul__(self, factor: float) -> "Experience":
         return Experience(**{name: value * factor for name, value in vars(self).items()})
+
+    def why_no_estimate(self) -> str | None:
+        if self.lonely > self.texts * MOST_LONELY:
+            return "too many labels have only one text"
+        if self.texts < FEWEST_TEXTS:
+            return "there are too few different texts"
+        if self.label_fair_texts.sum() <= self.label_texts.sum() / 2:
+            return "the documents came sorted by label, or the labels have changed since"
+        return None
 
     def relabelled(self, places: Array, labels: int) -> "Experience":
         """`places` says which of the new labels each old one becomes, or -1 for none."""

@@ -10,7 +10,7 @@ from howdah.learning.weigh.weightings.base import Weighting
 
 
 class Kernel:
-    def __init__(self, scorer: Scorer, features: Features, weighting: Weighting) -> None:
+    def __init__(self, scorer: Scorer, features: Features, weighting: Weighting, documents: int) -> None:
         self._vocabulary = scorer.vocabulary()
         self._features, self._scaling = features, weighting.query
         self._weights = Weights(
@@ -23,6 +23,7 @@ class Kernel:
             scorer.label_scales,
             scorer.biases,
             weighting.scores_unknown_words,
+            weighting.unknown_idf(documents),
         )
 
     def bag(self) -> Bag:

@@ -9,6 +9,9 @@ from howdah.learning.score.evidence import Evidence
 
 # The logits at which an independent label's slope may change: about 5%, and even odds.
 KNEES = (-3.0, 0.0)
+# The most that a probability can be at a familiarity of 0, and at each of `Calibration.unfamiliar`.
+CEILINGS = (0.1, 0.6, 0.78, 1.0)
+LEAST_TRUST = 0.02  # so that the best label stays the most probable
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,9 @@ class Calibration:
     # because the many absent labels and the few likely ones need different slopes.
     shift: float | None = None
     slopes: tuple[float, ...] = ()  # one for each of `pieces`
+    may_be_none: bool = False  # whether a text can have none of those labels
+    # A softmax compares the labels, and never asks whether any fits. These familiarities are low for training texts.
+    unfamiliar: tuple[float, ...] = ()
 
     def probabilities(self, scores: Array, evidence: Evidence) -> Array:
         """(texts, labels), like `scores`."""
@@ -41,9 +47,22 @@ class Calibration:
             shares = softmax(logits)
         else:
             logits = np.einsum("p,ptl->tl", self.slopes, pieces(logits + self.shift))
-            shares = evidence.known[:, None] * given_any(odds_of(logits))
-        probabilities: Array = (1 - self.doubt) * shares + self.doubt / scores.shape[1]
+            odds = odds_of(logits)
+            shares = evidence.known[:, None] * (odds / (1 + odds) if self.may_be_none else given_any(odds))
+        labels, ceilings = scores.shape[1], self.ceilings(evidence)
+        if self.shift is None:  # what is not trusted is spread evenly, and the best label gets its part of that too
+            trust = (1 - self.doubt) * np.maximum((ceilings * labels - 1) / (labels - 1), LEAST_TRUST)[:, None]
+            probabilities: Array = trust * shares + (1 - trust) / labels
+        else:
+            probabilities = ceilings[:, None] * ((1 - self.doubt) * shares + self.doubt / labels)
         return probabilities
+
+    def ceilings(self, evidence: Evidence) -> Array:
+        """(texts,) the probability that a text would get if its known words left no doubt."""
+        if not self.unfamiliar:
+            return np.ones(len(evidence.familiarity))
+        ceilings: Array = np.interp(evidence.familiarity, (0, *self.unfamiliar), CEILINGS)
+        return ceilings
 
     def factors(self, evidence: Evidence) -> tuple[Array, Array]:
         """What `slope` and `base` are multiplied by, each (texts,). Both are 0 for an unknown text."""

@@ -48,13 +48,23 @@ def renamed(counts: Counts, names: Sequence[Label]) -> Counts:
 def subtract(counts: Counts, change: Counts) -> Counts:
     """Without the cells, features and labels that nothing is left of."""
     negated: dict[str, Any] = {name: -getattr(change, name).astype(np.int64) for name in SUMMED}
-    rest = _signed_sum([counts, replace(change, **negated)])
+    rest = _signed_sum([counts, replace(change, **negated, bare_documents=-change.bare_documents)])
     _check_was_learned(rest)
     rest = _without_empty(rest)
     total = counts.total and change.total and subtract(counts.total, change.total)
-    if total and not np.array_equal(total.hashes, rest.hashes):
+    if total is None:
+        return rest
+    is_covered = (
+        len(total.hashes)
+        and (total.hashes.take(total.hashes.searchsorted(rest.hashes), mode="clip") == rest.hashes).all()
+    )
+    if (
+        rest.bare_documents < 0
+        or (len(rest.hashes) and not is_covered)
+        or (len(total.hashes) > len(rest.hashes) and not rest.bare_documents)
+    ):
         raise _never_learned("they had other labels")
-    return replace(rest, total=total)
+    return rest.beside(total)
 
 
 def _check_was_learned(rest: Counts) -> None:
@@ -83,6 +93,7 @@ def _without_empty(counts: Counts) -> Counts:
         cell_labels=np.searchsorted(labels, counts.cell_labels[cells]).astype(np.uint32),
         cell_sums=counts.cell_sums[cells],
         cell_documents=counts.cell_documents[cells].astype(np.uint32),
+        bare_documents=counts.bare_documents,
     )
 
 
@@ -133,6 +144,7 @@ def _signed_sum(tables: Sequence[Counts]) -> Counts:
         cell_sums=total("cell_sums"),
         cell_documents=documents,
         cell_occurrences=np.minimum(occurrences, MOST_UINT32).astype(np.uint32),
+        bare_documents=sum(table.bare_documents for table in tables),
     )
 
 

@@ -1,6 +1,7 @@
 """The table of sums: all that Howdah keeps of a corpus."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -33,6 +34,7 @@ class Counts:
     cell_occurrences: Array = field(default_factory=lambda: np.empty(0, np.uint32))  # only until `min_count` has pruned
     # Where a document may have several labels: the same rows under one label that every document has once.
     total: "Counts | None" = None
+    bare_documents: int = 0  # those to which no label applies. A feature that only they have has an empty row.
     on_disk: bool = False  # whether the arrays are in temporary files, as what is made of them should then be
 
     @property
@@ -57,6 +59,14 @@ class Counts:
             on_disk=False,
             **cells,
         )
+
+    def beside(self, total: "Counts") -> "Counts":
+        """With this total, and so with its features."""
+        if len(total.hashes) == len(self.hashes):
+            return replace(self, total=total)
+        row_starts = self.row_starts[np.append(self.hashes.searchsorted(total.hashes), len(self.hashes))]
+        terms: dict[str, Any] = {name: getattr(total, name) for name in ("hashes", "term_starts", "term_bytes")}
+        return replace(self, **terms, row_starts=row_starts, total=total)
 
     def term(self, feature: int) -> str:
         start, end = self.term_starts[feature : feature + 2]

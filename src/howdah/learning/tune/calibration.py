@@ -15,6 +15,11 @@ from howdah.learning.tune.thresholds import threshold_evidence, thresholds_from
 
 BREADTH_QUANTILES = (0.05, 0.99)  # outside these, too few texts were seen to trust the fit
 BREADTH_EDGES = 2 ** (np.arange(65) / 8)  # up to a text of some 65,000 different words
+FAMILIARITY_EDGES = np.arange(101) / 100
+TIMID_SHARES = (0.045, 0.11)  # of the training texts, for a large model and for a small one
+TIMID_RANKS = (0.1, 0.85, 1.0)  # within that share, for each of the ceilings
+ALWAYS_FAMILIAR = (0.6, 0.78, 0.84)  # where nearly all words are known, one new name or number is still no alarm
+UNFAMILIAR_BY_DEFAULT = (0.05, 0.15, 0.2)
 BALANCING_TEXTS = 500  # enough to fit one number
 SHIFT_DEVIATION = 5  # wide, because the odds of a label among hundreds are far from even
 
@@ -32,21 +37,22 @@ def calibrated(
     """The recipe of a scorer that gave some texts these (texts, labels) `scores`. What they show is added to `past`."""
     calibration, experience = _calibrate(scores, judged, guess, past)
     chosen = np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None]
-    thresholds = np.empty(0)
+    thresholds, right = np.empty(0), judged.right(scores)
     if judged.independent:
         probabilities = calibration.probabilities(scores, judged.evidence)
         experience += Experience(label_thresholds=threshold_evidence(probabilities, judged))
         thresholds = thresholds_from(experience.label_thresholds)
-        chosen |= probabilities >= thresholds
+        chosen = (probabilities >= thresholds) | (chosen & (not judged.may_be_none))
+        right = judged.right(scores, chosen.any(axis=1))
     experience += Experience(
         texts=judged.all_weights.sum(),
         label_fair_texts=judged.by_label().sum() * judged.is_fair * judged.label_shares,
-        right=np.array(judged.right(scores)),
+        right=np.array(right),
+        lonely=judged.all_weights[judged.is_lonely].sum(),
         label_texts=judged.by_label(),
         label_found=judged.by_label(chosen),
     )
-    is_fair = experience.label_fair_texts.sum() > experience.label_texts.sum() / 2
-    accuracy = float(experience.right / experience.texts) if is_fair else None
+    accuracy = None if experience.why_no_estimate() else float(experience.right / experience.texts)
     return Recipe(parts, offsets, calibration, thresholds, accuracy, round(float(experience.texts)), experience)
 
 
@@ -72,12 +78,29 @@ def _calibrate(scores: Array, judged: Judged, guess: Guess, past: Experience) ->
     terms = np.stack([slope_term, base_term, shift_term])
     fit = fit_softmax(terms, judged.targets, prior, independent=independent, weights=weights)
     per_slope, per_base, shift = fit.coefficients.tolist()
-    calibration = replace(shape, slope=per_slope * guess.slope, base=per_base * guess.slope)
-    experience = replace(past, breadths=breadths, calibration=past.calibration + fit.lesson)
+    familiarities = past.familiarities + histogram(judged.evidence.familiarity, FAMILIARITY_EDGES, weights)
+    calibration = replace(
+        shape, slope=per_slope * guess.slope, base=per_base * guess.slope, unfamiliar=_unfamiliar(familiarities)
+    )
+    experience = replace(
+        past, familiarities=familiarities, breadths=breadths, calibration=past.calibration + fit.lesson
+    )
     if not independent:
         return calibration, experience
     slopes, experience = _fit_slopes(per_slope * slope_term + per_base * base_term + shift, judged, experience)
-    return replace(calibration, shift=shift, slopes=slopes), experience
+    return replace(calibration, shift=shift, slopes=slopes, may_be_none=judged.may_be_none), experience
+
+
+def _unfamiliar(familiarities: Array) -> tuple[float, ...]:
+    """The familiarities at which probabilities are held down: those of the least familiar training texts.
+
+    They make those texts timid too. A small model knows other text nearly as well as its own, and must pay more.
+    """
+    if not (texts := familiarities.sum()):
+        return UNFAMILIAR_BY_DEFAULT
+    share = np.clip(2.2 / np.sqrt(texts), *TIMID_SHARES)
+    found = quantiles(familiarities, FAMILIARITY_EDGES, tuple(share * rank for rank in TIMID_RANKS))
+    return tuple(np.minimum(found, ALWAYS_FAMILIAR).tolist())
 
 
 def _fit_slopes(logits: Array, judged: Judged, past: Experience) -> tuple[tuple[float, ...], Experience]:
@@ -89,7 +112,8 @@ def _fit_slopes(logits: Array, judged: Judged, past: Experience) -> tuple[tuple[
     odds = odds_of(np.einsum("p,ptl->tl", slopes, terms[:, :BALANCING_TEXTS]))
     experience = past + Experience(slopes=lesson, balance=judged.weights.sum() * np.array([_balancing_shift(odds), 1]))
     shifts, texts = experience.balance
-    slopes[0] += shifts / (texts or 1) / KNEES[0]  # the first piece is the constant KNEES[0]
+    if not judged.may_be_none:
+        slopes[0] += shifts / (texts or 1) / KNEES[0]  # the first piece is the constant KNEES[0]
     return tuple(slopes.tolist()), experience
 
 

@@ -11,11 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howdah.arrays import Array, starts_of
+from howdah.arrays import Array
 from howdah.documents.batch import Label
-from howdah.kernels.tokenize import Texts
 from howdah.learning.count.counting import Counted
-from howdah.learning.count.sample import Sample
 from howdah.learning.score.experience import NOTHING, Experience
 from howdah.learning.score.recipe import Recipe
 from howdah.learning.sums.arithmetic import positions
@@ -90,22 +88,6 @@ def carried_over(recipe: Recipe, old: Sequence[Label], new: Sequence[Label]) -> 
         thresholds = np.append(thresholds, np.median(thresholds))[sources[:-1]]
     experience = recipe.experience.relabelled(moves, len(new))
     return replace(recipe, offsets=offsets, thresholds=thresholds, estimated_accuracy=None, experience=experience)
-
-
-def seem_learned(sample: Sample, old: WeightedTable, new: WeightedTable) -> Array:
-    """Whether a text, or a near-copy of it, seems to be in the old table, where it would vouch for itself.
-
-    A new text has more features that no document had than features that just one had. A copy has far fewer.
-    """
-    texts, once = Texts.from_arrow(sample.strings), old.counts.total or old.counts
-    (starts, known, _), (all_starts, _, _) = (
-        x.features.bag(vocabulary=x.vocabulary).vectors(texts) for x in (old, new)
-    )
-    cells = once.row_starts[known]
-    were_unique = (once.row_starts[known + 1] == cells + 1) & (once.cell_documents[cells] == 1)
-    unseen = np.diff(all_starts) - np.diff(starts)
-    seem_learned: Array = np.diff(starts_of(were_unique)[starts]) > 2 * unseen + 4
-    return seem_learned
 
 
 def _faded(recipe: Recipe, factor: float) -> Recipe:

@@ -9,8 +9,9 @@ import pyarrow as pa
 from howdah.arrays import Array, cut_runs, starts_of
 from howdah.documents.batch import Batch
 from howdah.learning.count.counting import count
-from howdah.learning.count.sample import Sample
+from howdah.learning.count.sample import Sample, with_families
 from howdah.learning.tune.judged import Judged
+from howdah.learning.tune.kin import ALONE, kin_of, with_relatives
 from howdah.learning.tune.leave_one_out import LeftOut
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.parallel import in_groups, map_in_threads
@@ -37,8 +38,10 @@ class Trials:
     def of_none(cls, table: WeightedTable, candidates: int) -> "Trials":
         """With no text to go by, a fit gives its defaults."""
         groups, labels = table.features.groups, len(table.counts.labels)
-        judged = Judged.of_none(table.counts.label_documents, table.counts.total is not None)
-        return cls(judged, np.empty((candidates, groups, 0, labels)), np.empty((0, groups)), np.empty((0, labels)))
+        judged = Judged.of_none(table.counts)
+        return cls(
+            judged, np.empty((candidates, groups, 0, labels), np.float32), np.empty((0, groups)), np.empty((0, labels))
+        )
 
     @classmethod
     def joined(cls, parts: list["Trials"]) -> "Trials":
@@ -50,7 +53,7 @@ class Trials:
         )
 
 
-def _chunks(sample: Sample, table: WeightedTable, settings: Settings) -> Iterator[tuple[Sample, WeightedTable]]:
+def _chunks(sample: Sample, table: WeightedTable, settings: Settings) -> Iterator[tuple[slice, WeightedTable]]:
     """Parts that are small enough for `LeftOut` to stay in cache, each with a table in memory that has its rows."""
     runs = cut_runs(starts_of(sample.tokens + 1), max(CHUNK_CELLS // len(table.counts.labels), 1))
     for group in in_groups(runs, lambda texts: int(sample.tokens[texts].sum()) * table.features.ngrams, SWEEP_FEATURES):
@@ -58,40 +61,62 @@ def _chunks(sample: Sample, table: WeightedTable, settings: Settings) -> Iterato
         if table.counts.on_disk:  # one sweep through it is far cheaper than looking all over it
             texts = sample[group[0].start : group[-1].stop].strings
             batch = Batch(texts, pa.array(np.zeros(len(texts), bool)))
-            near = table.only(count([batch], replace(settings, multi_label=False), table.features, 1)[0].hashes)
-        yield from ((sample[texts], near) for texts in group)
+            near = table.only(count([batch], replace(settings, multi_label=False), table.features, 1).counts.hashes)
+        yield from ((texts, near) for texts in group)
 
 
 def run_trials(
     sample: Sample, table: WeightedTable, settings: Settings, candidates: Sequence[Candidate], most_cells: int
 ) -> Trials:
-    """Goes through the sample until it has read about `most_cells` cells of the table."""
+    """Goes through the sample, one text of each family, until it has read about `most_cells` cells of the table."""
     labels = len(table.counts.labels)
+    # Each of several labels needs its own examples, for its threshold.
+    most_scores, most_cells = (limit * (4 if settings.multi_label else 1) for limit in (MOST_SCORES, most_cells))
+    sample, families = with_families(sample, table.features, table.threads)
+    firsts = np.flatnonzero(families == np.arange(len(sample)))
+    if settings.balance:
+        firsts = firsts[_label_by_label(sample.labels[sample.starts[firsts]])]
+    firsts = firsts[: max(most_scores // labels, min(FEWEST_TEXTS, 4 * MOST_SCORES // labels))]
+    families = np.where(np.isin(families, firsts), with_relatives(families), ALONE)
+    kin = kin_of(sample, families, table)
+    sample, families = sample[firsts], families[firsts]
 
-    def leave_out(item: tuple[Sample, WeightedTable]) -> tuple[Trials, int]:
-        chunk, near = item
-        left_out = LeftOut(chunk, table, near)
-        judged = left_out.can_be_judged
+    def leave_out(item: tuple[slice, WeightedTable]) -> tuple[Trials, int]:
+        chunk = sample[item[0]]
+        left_out = LeftOut(chunk, table, item[1], (kin, families[item[0]]))
+        tried = ~left_out.seems_copied
+        judged = left_out.can_be_judged & tried
         sums = np.stack([left_out.sums(*candidate)[judged] for candidate in candidates], dtype=np.float32)
-        targets = left_out.copies / chunk.documents[:, None]
+        by_label = chunk.by_label(chunk.weights, labels)
+        weights = (
+            np.where(by_label.any(axis=1), by_label.max(axis=1), chunk.documents)
+            if settings.multi_label
+            else by_label.sum(axis=1)
+        )
+        targets = by_label / weights[:, None]
         texts = Judged(
             left_out.evidence.take(judged),
-            targets,
-            np.ones(len(chunk)),
-            judged,
-            table.counts.label_documents,
-            settings.multi_label,
+            targets[tried],
+            weights[tried],
+            judged[tried],
+            left_out.is_lonely[tried],
+            table.counts,
         )
         trials = Trials(texts, sums.transpose(0, 2, 1, 3), left_out.masses[judged], left_out.copies[judged])
         return trials, len(left_out.block.weights)
 
-    # Each of several labels needs its own examples, for its threshold.
-    most_scores, most_cells = (limit * (4 if settings.multi_label else 1) for limit in (MOST_SCORES, most_cells))
-    sample = sample[: max(most_scores // labels, min(FEWEST_TEXTS, 4 * MOST_SCORES // labels))]
-    results, tried, cells = [], 0, 0
+    results, tried, cells = [Trials.of_none(table, len(candidates))], 0, 0
     for trials, size in map_in_threads(leave_out, _chunks(sample, table, settings), table.threads):
         results.append(trials)
         tried, cells = tried + len(trials.judged.all_weights), cells + size
         if cells > most_cells and tried >= FEWEST_TEXTS:
             break
-    return Trials.joined(results) if results else Trials.of_none(table, len(candidates))
+    trials = Trials.joined(results)
+    return replace(trials, judged=trials.judged.weighed(trials.judged.all_weights, settings.balance))
+
+
+def _label_by_label(labels: Array) -> Array:
+    """An order in which the labels take turns, so that all texts of a rare one are reached."""
+    order = np.argsort(labels, kind="stable")
+    turns = np.arange(len(labels)) - labels[order].searchsorted(labels[order])
+    return order[np.argsort(turns, kind="stable")]

@@ -61,7 +61,7 @@ class Change:
         """One pass, which counts every row; or else each text of `plan` with the labels and the copies that it says."""
         batches = self._batches() if plan is None else self._planned(plan)
         counted = count(batches, self.state.given, self.state.features, self.threads)
-        if plan is None and not counted.counts.labels:
+        if plan is None and not counted.counts.documents:
             raise self.corpus.no_documents()
         return counted._replace(counts=counted.counts.pruned(1, 1))
 
@@ -75,7 +75,9 @@ class Change:
     def _planned(self, plan: Ledger) -> Iterator[Batch]:
         if not len(plan.entries):
             return
-        labels = pa.array([list(own) if self.state.given.multi_label else own[0] for own in plan.label_sets])
+        labels = pa.array(
+            [list(own) if self.state.given.multi_label else own[0] for own in plan.label_sets], self._label_type
+        )
         texts, starts = np.unique(plan.texts, return_index=True)
         starts, is_done = np.append(starts, len(plan.texts)), np.zeros(len(texts), bool)
         for batch, fingerprints in map_in_threads(self._identified, self._batches(), self.threads):
@@ -92,6 +94,11 @@ class Change:
                 )
         if not is_done.all():
             raise HowdahError(f"{self.corpus.name} changed while it was read. Nothing was changed; try again.")
+
+    @property
+    def _label_type(self) -> pa.DataType:
+        kind = pa.scalar(self.state.labels[0]).type
+        return pa.list_(kind) if self.state.given.multi_label else kind
 
     def _identified(self, batch: Batch) -> tuple[Batch, Array]:
         return batch, self.state.features.bag().identify(Texts.from_arrow(batch.texts))[0]

@@ -47,7 +47,7 @@ def _check_was_learned(comparison: Comparison, change: Change, unchecked: bool) 
         )
         raise HowdahError(
             f"The model never learned {int((missing * can_tell).sum()):,} of these documents, or has forgotten them, "
-            f"such as {quoted(change.find(text))} under {listed(labels)}.{has} Nothing was changed. "
+            f"such as {quoted(change.find(text))} under {listed(labels) or 'no label'}.{has} Nothing was changed. "
             "Give each with the whole text and the label that it was learned with."
         )
     if missing.any() and not unchecked:

@@ -9,7 +9,7 @@ from howdah.documents.spool import rereadable
 from howdah.errors import HowdahError, listed
 from howdah.learning.sums.arithmetic import add, subtract
 from howdah.learning.sums.ledger import Ledger, add_ledgers
-from howdah.learning.tune.retuning import Tuned, retune, seem_learned
+from howdah.learning.tune.retuning import Tuned, retune
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.operations.revise.changes import Change, Comparison, Revision
 
@@ -36,7 +36,6 @@ def update(state: State, corpus: Corpus, threads: int, repeats: bool) -> tuple[S
         raise HowdahError(f"That would leave only the label {listed(counts.labels)}. Nothing was changed.")
     table = WeightedTable(counts, state.weighting, threads)
     sample = added.sample[np.flatnonzero(~state.ledger.holds(added.sample.fingerprints))]
-    sample = sample[np.flatnonzero(~seem_learned(sample, state.table(), table))]
     recipe = retune([Tuned(state.recipe, state.counts)], table, state.given, added._replace(sample=sample))
     return State.of(table, state.given, recipe, add_ledgers(ledgers), state.columns), revision
 

@@ -31,6 +31,9 @@ class Weighting:
     algorithms: tuple[str, ...] = ("cbayes", "bayes")
     blends = True  # a theta normaliser belongs to one algorithm and alpha, so `auto` then chooses one
 
+    def __init__(self, is_balanced: bool = False) -> None:
+        self.is_balanced = is_balanced
+
     def document_idf(self, rows: Rows) -> Array:
         """Multiplies a training document's values before they are scaled, where there are two passes."""
         return np.ones(len(rows))
@@ -39,8 +42,18 @@ class Weighting:
         """Multiplies a query's values before they are scaled."""
         return None
 
+    def unknown_idf(self, documents: int) -> float:
+        """The query idf of a feature that no document has."""
+        return 1.0
+
     def weights(self, rows: Rows) -> Array:
-        """W[k,j] of each cell."""
+        """W[k,j] of each cell. Balanced, it is as if each label had the same number of documents."""
+        weights = self.plain_weights(rows)
+        if self.is_balanced:
+            weights = weights * (rows.label_documents.mean() / rows.label_documents)[rows.labels]
+        return weights
+
+    def plain_weights(self, rows: Rows) -> Array:
         return rows.sums
 
     def smoothing_mass(self, alpha: float, features: Array | int) -> Array | float:

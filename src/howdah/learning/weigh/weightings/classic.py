@@ -9,7 +9,7 @@ from howdah.learning.weigh.weightings.base import Weighting
 class Classic(Weighting):
     document = Scaling(length="rms")
 
-    def weights(self, rows: Rows) -> Array:
+    def plain_weights(self, rows: Rows) -> Array:
         weights: Array = rows.sums * rows.spread(rows.plain_idf)
         return weights
 

@@ -1,5 +1,7 @@
 """The default: damped counts at unit length, with a smoothed idf on both the sums and the query."""
 
+import math
+
 import numpy as np
 
 from howdah.arrays import Array
@@ -16,6 +18,9 @@ class LogTfidf(Weighting):
         idf: Array = np.log((1 + rows.total_documents) / (1 + rows.feature_documents)) + 1
         return idf
 
-    def weights(self, rows: Rows) -> Array:
+    def unknown_idf(self, documents: int) -> float:
+        return math.log(1 + documents) + 1
+
+    def plain_weights(self, rows: Rows) -> Array:
         weights: Array = rows.sums * rows.spread(self.query_idf(rows))
         return weights

@@ -13,7 +13,7 @@ class Mahout(Weighting):
     scores_unknown_words = True
     blends = False
 
-    def weights(self, rows: Rows) -> Array:
+    def plain_weights(self, rows: Rows) -> Array:
         if not rows.total_documents:  # an imported model has its weights in place of sums
             return rows.sums
         weights: Array = rows.sums * np.log(rows.label_documents[rows.labels] / np.maximum(rows.documents, 1))

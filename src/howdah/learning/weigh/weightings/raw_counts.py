@@ -10,7 +10,7 @@ class RawCounts(Weighting):
     unit = float(2**16)  # counts are whole unless weighted, and a coarser unit leaves room for larger ones
 
     def biases(self, algorithm: str, label_documents: Array) -> Array:
-        if algorithm != "bayes":
+        if algorithm != "bayes" or self.is_balanced:
             return super().biases(algorithm, label_documents)
         priors: Array = np.log(label_documents / label_documents.sum(axis=-1, keepdims=True))
         return priors

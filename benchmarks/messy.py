@@ -1,0 +1,87 @@
+"""The accuracy benchmark's tables on data as people have it: off-topic texts, near-copies and streams."""
+
+import random
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+import howdah
+from benchmarks import peers
+from benchmarks.corpora import cached, read_jsonl, suite
+from benchmarks.measure import markdown
+
+TICKETS = Path(__file__).parent.parent / "examples" / "tickets"
+SIGNATURE = " -- Kind regards, Customer Desk. Sent from my phone."
+CLASSIFIERS = {
+    "Howdah": lambda path: howdah.train(howdah.read(path)),
+    "scikit-learn CNB": peers.scikit_learn,
+    "fastText": peers.FastText,
+}
+
+
+def rows_of(name, part):
+    return list(zip(*read_jsonl(suite(name, part)), strict=True))
+
+
+def columns(rows):
+    return map(list, zip(*rows, strict=True))
+
+
+def accuracy(model, rows):
+    texts, labels = columns(rows)
+    return 100 * fmean(answer == label for answer, label in zip(model.predict(texts), labels, strict=True))
+
+
+def off_topic():
+    others, rows = {name: read_jsonl(suite(name, "test"))[0] for name in ("trec", "mr", "sms")}, []
+    corpora = {
+        "tickets": (TICKETS / "train.jsonl", TICKETS / "test.jsonl"),
+        "banking77": (suite("banking77", "train"), suite("banking77", "test")),
+    }
+    for name, (train, test) in corpora.items():
+        for title, fit in CLASSIFIERS.items():
+            model, asked = fit(train), [read_jsonl(test)[0], *others.values()]
+            shares = (np.mean(np.max(model.predict_proba(texts), axis=1) >= 0.8) for texts in asked)
+            rows.append([f"{name}, {title}", *(f"{100 * share:.1f}" for share in shares)])
+    return markdown(["% given 0.8 or more", "its own test set", *others], rows)
+
+
+def near_copies():
+    chance, test, rows = random.Random(0), rows_of("mr", "test"), []
+    plain = chance.sample(rows_of("mr", "train"), 2000)
+    copies = {
+        "none": [],
+        "replies": [(f"Re: {text}" if i % 2 else f"{text} #{i + 70_000}", y) for i, (text, y) in enumerate(plain)],
+        "a fifth": [(f"Re: {text}", label) for text, label in plain[::5]],
+        "signed": [(text + SIGNATURE, label) for text, label in plain],
+    }
+    for number, (name, more) in enumerate(copies.items()):
+        corpus = chance.sample(plain + more, len(plain + more))
+        path, cut = cached(f"copies{number}.jsonl", corpus.copy), len(corpus) // 5
+        model = howdah.train(howdah.read(path))
+        result = model.evaluate(*columns(test))
+        figures = [100 * share for share in (result.accuracy, model.estimated_accuracy, result.calibration_error)]
+        for fit in (peers.scikit_learn, peers.FastText):  # their estimate is from a random fifth, held back
+            rest = cached(f"copies{number}-rest.jsonl", corpus[cut:].copy)
+            figures += accuracy(fit(path), test), accuracy(fit(rest), corpus[:cut])
+        rows.append([name, *(f"{figure:.1f}" for figure in figures)])
+    titles = ["Howdah", "its estimate", "calibration error", "scikit-learn CNB", "held back", "fastText", "held back"]
+    return markdown(["near-copies", *titles], rows)
+
+
+def streams(names):
+    def streamed(rows, step):
+        first = next(end for end in range(step, len(rows) + step, step) if len({y for _, y in rows[:end]}) > 1)
+        model = howdah.train(*columns(rows[:first]))
+        for start in range(first, len(rows), step):
+            model = model.update(*columns(rows[start : start + step]))
+        return model
+
+    table = []
+    for name in names:
+        rows, test = random.Random(0).sample(rows_of(name, "train"), 4000), list(columns(rows_of(name, "test")))
+        models = howdah.train(*columns(rows)), streamed(rows, 50), streamed(sorted(rows, key=lambda row: row[1]), 500)
+        results = [model.evaluate(*test) for model in models]
+        table.append([name, *(f"{100 * x.accuracy:.1f} ({100 * x.calibration_error:.1f})" for x in results)])
+    return markdown(["corpus", "at once", "shuffled, by 50", "sorted by label, by 500"], table)
