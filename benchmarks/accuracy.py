@@ -4,7 +4,7 @@ import sys
 from statistics import fmean
 
 import howdah
-from benchmarks import messy, peers
+from benchmarks import letters, messy, peers
 from benchmarks.corpora import data_folder, read_jsonl, suite
 from benchmarks.measure import markdown
 
@@ -53,7 +53,7 @@ def main():
     print(multi_label(), compact(), sep="\n\n", end="\n\n")
     print(messy.streams(CORPORA), end="\n\n")
     if "--alone" not in sys.argv:
-        print(messy.off_topic(), messy.near_copies(), sep="\n\n", end="\n\n")
+        print(messy.off_topic(), messy.near_copies(), letters.small(), letters.typos(), sep="\n\n", end="\n\n")
     rows = {name: figures(name) for name in CORPORA}
     columns = list(rows[CORPORA[0]])
     rows["**mean**"] = {column: fmean(row[column] for row in rows.values()) for column in columns}

@@ -36,14 +36,16 @@ def bayes_pipeline(ngrams):
     return make_pipeline(TfidfVectorizer(ngram_range=(1, int(ngrams))), ComplementNB())
 
 
-def linear_svm(path):
+def linear_svm(path, letters=False):
     import numpy as np
     from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
-    from sklearn.pipeline import make_pipeline
+    from sklearn.pipeline import make_pipeline, make_union
     from sklearn.preprocessing import FunctionTransformer
     from sklearn.svm import LinearSVC
 
     counts = CountVectorizer(tokenizer=words, token_pattern=None, ngram_range=(1, 2))
+    if letters:
+        counts = make_union(counts, CountVectorizer(analyzer="char_wb", ngram_range=(2, 5)))
     steps = counts, FunctionTransformer(np.log1p), TfidfTransformer(), LinearSVC(random_state=0)
     return make_pipeline(*steps).fit(*read_jsonl(path))
 
@@ -51,7 +53,7 @@ def linear_svm(path):
 class FastText:
     """Tuned by hand: 25 epochs, rate 1, 50 dimensions. At its defaults it learns little from small corpora."""
 
-    def __init__(self, path, ngrams=2, epochs=25):
+    def __init__(self, path, ngrams=2, epochs=25, subwords=False):
         import fasttext
 
         with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
@@ -61,7 +63,14 @@ class FastText:
                 print(f"__label__{label}", *words(text), file=file)
             file.flush()
             self.model = fasttext.train_supervised(
-                file.name, epoch=int(epochs), lr=1.0, wordNgrams=int(ngrams), dim=50, thread=os.cpu_count(), verbose=0
+                file.name,
+                epoch=int(epochs),
+                lr=1.0,
+                wordNgrams=int(ngrams),
+                dim=50,
+                thread=os.cpu_count(),
+                verbose=0,
+                **{"minn": 2, "maxn": 5} if subwords else {},
             )
 
     def predict(self, texts):

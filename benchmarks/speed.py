@@ -53,7 +53,7 @@ def in_memory(texts, labels):
 
 def tokenize(texts, threads):
     def identify(part):
-        Bag("unicode", 1).identify(Texts.from_arrow(part))
+        Bag(2, 1).identify(Texts.from_arrow(part))
 
     list(map_in_threads(identify, cut_by_bytes(texts), threads))
 

@@ -11,11 +11,23 @@ SOLO = rf"[{UNSPACED}\p{{Extended_Pictographic}}\p{{Emoji_Modifier}}]"
 TOKEN = regex.compile(
     rf"(?V1)(?:\p{{RI}}\p{{M}}*){{1,2}}|{SOLO}\p{{M}}*|[[\p{{L}}\p{{N}}]--{SOLO}][[\p{{L}}\p{{N}}\p{{M}}]--{SOLO}]*"
 )
+LOWER = r"[^\p{ccc=0}\p{ccc=230}]*"  # marks that do not stand between a letter and one above it
+ALIKE = str.maketrans(
+    "\u0131\u0671\u0649\u06cc\u06d2\u06a9\u0629\u06d5\u06c1", "i\u0627\u064a\u064a\u064a\u0643\u0647\u0647\u0647"
+)
 
 
 def tokens(text):
     text = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold()).casefold()
-    text = regex.sub(r"(?!\u200b)\p{Default_Ignorable_Code_Point}", "", text)
+    text = regex.sub(
+        r"\p{Default_Ignorable_Code_Point}|ـ|(?=\p{Mn})[\u0591-\u05c7\u0610-\u06ff\u08ca-\u08ff\ufb1e]", "", text
+    )
+    text = regex.sub(r"\p{Nd}", lambda digit: str(int(digit[0])), text.translate(ALIKE))
+    text = regex.sub(
+        rf"(?<=[α-ω]{LOWER}\p{{ccc=230}}*)[\u0300\u0301\u0304\u0306\u0308\u0313\u0314\u0342]|(?<=i{LOWER})\u0307",
+        "",
+        text,
+    )
     return TOKEN.findall(unicodedata.normalize("NFKC", text))
 
 

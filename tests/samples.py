@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 import howdah
 from howdah.documents.corpus import Request
-from howdah.kernels.tokenize import Bag, Texts
+from howdah.kernels.tokenize import Texts
+from howdah.learning.features import Features
 
 ROOT = Path(__file__).parent.parent
 GOLDEN = ROOT / "tests/data/golden"
@@ -66,7 +67,7 @@ def write_jsonl(path, texts, labels):
 
 
 def words(text, tokenizer="unicode"):
-    return Bag(tokenizer, 1).words(Texts.from_strings([text]))[0]
+    return Features(tokenizer, 1).bag().words(Texts.from_strings([text]))[0]
 
 
 def rows_of(*paths, multi_label=False, **options):

@@ -50,7 +50,7 @@ def suite_results(data, **settings):
 
 def test_the_suite_with_no_options(data):
     results = suite_results(data)
-    assert np.mean([result.accuracy for result in results.values()]) >= 0.856
+    assert np.mean([result.accuracy for result in results.values()]) >= 0.866
     assert [name for name, best in BEST_BAYES.items() if 100 * results[name].accuracy < best - 1] == []
     errors = [result.calibration_error for result in results.values()]
     assert np.mean(errors) <= 0.03
@@ -124,3 +124,11 @@ def test_several_labels_refined(data):
 def test_two_megabytes_cost_at_most_a_point(data):
     model, test = howdah.train(*newsgroups(data)), howdah.read(data / "suite/20ng.test.jsonl.gz")
     assert model.compact("2MB").evaluate(test).accuracy >= model.evaluate(test).accuracy - 0.01
+
+
+def test_small_corpora_in_many_languages(data):
+    results = [
+        howdah.train(howdah.read(path)).evaluate(howdah.read(str(path).replace(".train.", ".test.")))
+        for path in data.glob("small/*.train.jsonl.gz")
+    ]
+    assert np.mean([result.accuracy for result in results]) >= 0.79

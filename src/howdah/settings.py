@@ -10,6 +10,7 @@ from howdah.limits import MAX_NGRAMS
 AlgorithmName = Literal["auto", "bayes", "cbayes"]
 WeightingName = Literal["log-tfidf", "classic", "mahout", "twcnb", "counts"]
 TokenizerName = Literal["unicode", "whitespace"]
+LettersName = Literal["auto", "on", "off"]
 
 # Outside this range, single-precision weights lose either the sums or the smoothing.
 SMALLEST_ALPHA, LARGEST_ALPHA = 1e-10, 1e6
@@ -27,10 +28,12 @@ class Settings:
     multi_label: bool = False
     refine: bool = False
     balance: bool = False
+    letters: LettersName = "auto"
 
     def __post_init__(self) -> None:
         check_choice("algorithm", self.algorithm, AlgorithmName)
         check_choice("weighting", self.weighting, WeightingName)
+        check_choice("letters", self.letters, LettersName)
         check_choice("tokenizer", self.tokenizer, TokenizerName)
         if self.alpha is not None:
             self._check_number("alpha", Real, SMALLEST_ALPHA, LARGEST_ALPHA)
@@ -41,6 +44,8 @@ class Settings:
             object.__setattr__(self, name, bool(getattr(self, name)))
         if self.multi_label and self.weighting in ("mahout", "twcnb"):
             raise HowdahError(f"The {self.weighting} weighting is for one label a document. Leave out --weighting.")
+        if self.letters == "on" and not self.may_spell:
+            raise HowdahError("Letters are part of the default blend. Leave out --algorithm and --weighting.")
         if self.multi_label and self.balance:
             raise HowdahError("--balance is for one label a document. With --multi-label, each has its own threshold.")
         if self.weighting == "twcnb" and self.algorithm == "bayes":
@@ -60,6 +65,11 @@ class Settings:
     def formula(self) -> str:
         """For a label against the rest, Bayes and Complement Bayes are the same."""
         return "one-vs-rest" if self.multi_label else self.algorithm
+
+    @property
+    def may_spell(self) -> bool:
+        """A named algorithm or weighting keeps the scores of its own formula."""
+        return self.letters != "off" and (self.algorithm, self.weighting) == ("auto", "log-tfidf")
 
     @property
     def prunes(self) -> bool:

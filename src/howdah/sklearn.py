@@ -13,7 +13,7 @@ from howdah.extras import require
 from howdah.model.making import train
 from howdah.model.model import state_of
 from howdah.parallel import thread_count
-from howdah.settings import AlgorithmName, TokenizerName, WeightingName
+from howdah.settings import AlgorithmName, LettersName, TokenizerName, WeightingName
 
 require("sklearn", "sklearn")
 
@@ -42,6 +42,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         min_count: int = 1,
         refine: bool = False,
         balance: bool = False,
+        letters: LettersName = "auto",
         threads: int | None = None,
     ) -> None:
         self.algorithm = algorithm
@@ -53,6 +54,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.min_count = min_count
         self.refine = refine
         self.balance = balance
+        self.letters = letters
         self.threads = threads
 
     def fit(self, X: Column, y: Any, sample_weight: Any = None) -> Self:

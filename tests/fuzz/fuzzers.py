@@ -21,6 +21,7 @@ import xxhash
 import howdah
 from howdah.documents.tally import ColumnNames
 from howdah.kernels.count import Table
+from howdah.kernels.spell import spell
 from howdah.kernels.tokenize import Bag, Texts
 from howdah.kernels.wikitext import strip
 from howdah.mahout import sequence_file
@@ -76,7 +77,8 @@ def tokenizer(chance):
     documents = [text() for _ in range(chance.randint(1, 3))]
     data = np.frombuffer(b"".join(documents), np.uint8).copy()  # with nothing after its last byte
     texts, count = Texts(data, np.cumsum([0, *map(len, documents)])), len(documents)
-    bag = Bag(chance.choice(["unicode", "whitespace"]), chance.randint(1, 8), True, "values")
+    bag = Bag(chance.choice([1, 2, None]), chance.randint(1, 8), chance.randint(0, 8), True, "values")
+    spell(bag, texts)
     assert all(token and " " not in token for tokens in bag.words(texts) for token in tokens)
     bag.feature_hashes(texts)
     if chance.random() < 0.1:

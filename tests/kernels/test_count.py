@@ -39,11 +39,11 @@ def test_the_file_is_the_same_for_any_row_order_and_threads(weighting, monkeypat
 def test_overflow_is_an_error():
     with pytest.raises(OverflowError):
         Table(2.0**62, 1).add(
-            Bag("unicode", 1), Texts.from_strings(["a", "a"]), np.arange(3), np.zeros(2, np.uint32), np.ones(2)
+            Bag(2, 1), Texts.from_strings(["a", "a"]), np.arange(3), np.zeros(2, np.uint32), np.ones(2)
         )
 
 
 def test_a_small_table_counts_as_small_on_many_threads():
     table, texts = Table(2.0**30, 64), Texts.from_strings([" ".join(map(str, range(5000)))])
-    table.add(Bag("unicode", 1), texts, np.arange(2), np.zeros(1, np.uint32), np.ones(1))
+    table.add(Bag(2, 1), texts, np.arange(2), np.zeros(1, np.uint32), np.ones(1))
     assert 5000 * 32 < table.bytes < 2_000_000

@@ -26,7 +26,7 @@ from tests.samples import words
         ("cafe\u0301 café ＲＥＦＵＮＤ", "café café refund"),
         ("STRASSE Straße ΟΔΟΣ οδος ﬁn", "strasse strasse οδοσ οδοσ fin"),
         ("ｶﾞｽ \u1112\u1161\u11ab국", "ガ ス 한국"),
-        ("re\u00adfund a\u200bb\x00c", "refund a b c"),
+        ("re\u00adfund a\u200bb\x00c", "refund ab c"),
         ("\u0301 ... ", ""),
     ],
 )
@@ -51,7 +51,7 @@ def test_every_character_folds_like_pythons_own_tables():
     characters = [chr(code) for code in range(0x20000) if unicodedata.category(chr(code)) not in ("Cn", "Cs", "Co")]
     # Which plain symbols count as pictures has changed between versions of Unicode.
     characters = regex.findall(r"(?V1)[^[\p{Extended_Pictographic}--\p{Emoji}]]", "".join(characters))
-    found = Bag("unicode", 1).words(Texts.from_strings(f"x{character}" for character in characters))
+    found = Bag(2, 1).words(Texts.from_strings(f"x{character}" for character in characters))
     for character, tokens in zip(characters, found, strict=True):
         assert "".join(tokens) == "".join(reference.tokens(f"x{character}")), ascii(character)
 
@@ -63,12 +63,12 @@ def test_endless_marks_and_expansions_fit():
 
 def test_words_that_differ_in_one_byte_have_different_hashes():
     variants = ["a" * i + letter + "a" * j for i in range(40) for j in range(40) for letter in "bc"]
-    assert len(set(Bag("unicode", 1).identify(Texts.from_strings(variants))[0])) == len(variants)
+    assert len(set(Bag(2, 1).identify(Texts.from_strings(variants))[0])) == len(variants)
 
 
 def test_a_slice_of_an_arrow_array_is_read_in_place():
     array = pa.array(["skip", "Two words", "", "end"])[1:3]
-    assert Bag("unicode", 1).words(Texts.from_arrow(array)) == [["two", "words"], []]
+    assert Bag(2, 1).words(Texts.from_arrow(array)) == [["two", "words"], []]
 
 
 def test_offsets_outside_the_data_are_refused():

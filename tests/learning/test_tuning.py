@@ -31,7 +31,7 @@ def test_a_rare_label_wins_on_its_own_word():
 
 def test_copies_do_not_vouch_for_each_other():
     texts = [f"word{i}" for i in range(200)] + [f"WORD{i}!" for i in range(200)]
-    assert howdah.train(texts, ["a", "b"] * 200).estimated_accuracy <= 0.5
+    assert howdah.train(texts, ["a", "b"] * 200, letters="off").estimated_accuracy <= 0.5
 
 
 def test_random_labels_promise_nothing():

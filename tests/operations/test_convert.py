@@ -43,7 +43,7 @@ def test_a_split_is_stratified_seeded_and_loses_nothing(tmp_path):
 def test_copies_stay_on_one_side(tmp_path):
     texts = [f"word{i}" for i in range(200)] + [f"Word{i}." for i in range(200)]
     train, test = split(tmp_path, texts, ["a", "b"] * 200)
-    model = howdah.train([text for _, text in train], [label for label, _ in train])
+    model = howdah.train([text for _, text in train], [label for label, _ in train], letters="off")
     assert model.predict([text for _, text in test]) == [None] * 80
 
 

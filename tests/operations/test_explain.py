@@ -41,7 +41,7 @@ def test_unknown_texts_and_labels(base_model):
 
 
 def test_the_command_shows_escape_codes_as_text(cli):
-    output = cli("explain", "base.howdah", "--text", "refund \x1b[2J [red]card password")
+    output = cli("explain", "base.howdah", "--text", "refund \x1b[2J [red]card invoice")
     assert "refund \\x1b[2J [red]card" in output
     assert output.startswith("billing")
     assert cli.json("explain", "base.howdah", "--text", "parcel")[0]["words"][0]["term"] == "parcel"

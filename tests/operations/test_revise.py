@@ -22,11 +22,12 @@ ANCHORS = [("first anchor", "p"), ("second anchor", "q")]  # they stay, so that 
 def sums_of(model):
     state = state_of(model)
     parts = [state.counts, state.counts.total or state.counts, state.scorer, state.ledger]
+    parts[:0] = filter(None, [state.scorer.letters])
     return [
         np.asarray(x, object).tolist()
         for part in parts
         for name, x in vars(part).items()
-        if name not in ("total", "texts")
+        if name not in ("total", "texts", "letters")
     ]
 
 

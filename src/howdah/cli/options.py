@@ -14,7 +14,7 @@ import howdah
 from howdah.cli.progress import say
 from howdah.corpus.options import FormatName, Quotes, SimilarLabels
 from howdah.errors import HowdahError
-from howdah.settings import AlgorithmName, TokenizerName, WeightingName
+from howdah.settings import AlgorithmName, LettersName, TokenizerName, WeightingName
 
 if TYPE_CHECKING:
     from howdah.corpus.read import Files
@@ -118,6 +118,7 @@ class Learning:
     alpha: Annotated[float | None, _learning(metavar="A", help="Smoothing.", show_default="tuned")] = None
     ngrams: Annotated[int, _learning(metavar="N", help="Count runs of up to N words.")] = 2
     tokenizer: Annotated[TokenizerName, _learning(help="How text is cut into words.")] = "unicode"
+    letters: Annotated[LettersName, _learning(help="Learn from spelling too; auto does where it helps.")] = "auto"
     min_df: Annotated[int, _learning(metavar="N", help="Drop features found in fewer documents.")] = 1
     min_count: Annotated[int, _learning(metavar="N", help="Drop features that occur fewer times.")] = 1
     multi_label: Annotated[bool, _learning("--multi-label", help="A document may have several labels.")] = False

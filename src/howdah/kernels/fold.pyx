@@ -6,6 +6,7 @@ The Unicode tables ship with Howdah, so that a model cuts the same words on ever
     detail   bits 0-7 its combining class, bits 8- where `expansions` holds its length and decomposed form
 """
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -29,12 +30,15 @@ cdef enum:
     LONGEST_EXPANSION = 18
     SPARE = 512  # room for the largest cluster, and for vector stores past the end
 
-cdef const uint16_t[::1] blocks
-cdef const uint32_t[::1] entries, details, expansions, composites
-cdef const uint64_t[::1] pairs
-with np.load(Path(__file__).with_name("unicode.npz")) as tables:
-    blocks, entries, details = tables["blocks"], tables["entries"], tables["details"]
-    expansions, pairs, composites = tables["expansions"], tables["pairs"], tables["composites"]
+
+cdef class Tables:
+    def __init__(self, version):
+        with np.load(Path(__file__).with_name(f"unicode{version}.npz")) as file:
+            self.blocks, self.entries, self.details = file["blocks"], file["entries"], file["details"]
+            self.expansions, self.pairs, self.composites = file["expansions"], file["pairs"], file["composites"]
+
+
+tables_of = cache(Tables)
 
 
 cdef struct Output:
@@ -52,10 +56,10 @@ cdef int64_t fold_whitespace(const uint8_t* text, int64_t size, Buffer* folded) 
     return size
 
 
-cdef int64_t fold_unicode(const uint8_t* text, int64_t size, Buffer* folded) except -1 nogil:
+cdef int64_t fold_unicode(Tables tables, const uint8_t* text, int64_t size, Buffer* folded) except -1 nogil:
     """Folds each character alone, and goes back one when the next turns out to attach to it."""
-    cdef const uint16_t* block_of = &blocks[0]
-    cdef const uint32_t* entry_of = &entries[0]
+    cdef const uint16_t* block_of = &tables.blocks[0]
+    cdef const uint32_t* entry_of = &tables.entries[0]
     # Outside clusters, a character at most doubles in size.
     cdef Output output = Output(reserve(folded, 2 * size + SPARE), SEPARATOR)
     cdef Output before = output
@@ -96,7 +100,7 @@ cdef int64_t fold_unicode(const uint8_t* text, int64_t size, Buffer* folded) exc
             continue
         written = before.end - folded.data
         before.end = reserve(folded, written + 2 * (size - previous) + SPARE) + written
-        output = fold_cluster(text, size, &previous, before)
+        output = fold_cluster(tables, text, size, &previous, before)
         position, before = previous, output
     return output.end - folded.data
 
@@ -152,15 +156,17 @@ cdef inline Output write(Output output, uint32_t code, int kind) noexcept nogil:
     return Output(end + 4, kind)
 
 
-cdef inline uint32_t row_of(uint32_t code) noexcept nogil:
-    return blocks[code >> 7] << 7 | code & 127
+cdef inline uint32_t row_of(Tables tables, uint32_t code) noexcept nogil:
+    return tables.blocks[code >> 7] << 7 | code & 127
 
 
-cdef inline uint8_t combining_class(uint32_t code) noexcept nogil:
-    return details[row_of(code)] & 255
+cdef inline uint8_t combining_class(Tables tables, uint32_t code) noexcept nogil:
+    return tables.details[row_of(tables, code)] & 255
 
 
-cdef Output fold_cluster(const uint8_t* text, int64_t size, int64_t* position, Output output) noexcept nogil:
+cdef Output fold_cluster(
+    Tables tables, const uint8_t* text, int64_t size, int64_t* position, Output output
+) noexcept nogil:
     """Normalises a character with those that attach to it: decompose, order the marks, compose."""
     cdef uint32_t[LONGEST_CLUSTER + LONGEST_EXPANSION] cluster
     cdef int length = 0, i
@@ -169,38 +175,38 @@ cdef Output fold_cluster(const uint8_t* text, int64_t size, int64_t* position, O
     while position[0] < size and length < LONGEST_CLUSTER:
         following = position[0]
         code = decode(text, size, &following)
-        if position[0] > first and not entries[row_of(code)] & ATTACHES:
+        if position[0] > first and not tables.entries[row_of(tables, code)] & ATTACHES:
             break
         position[0] = following
-        expansion = details[row_of(code)] >> 8
+        expansion = tables.details[row_of(tables, code)] >> 8
         if expansion == 0:
-            length = insert_in_order(cluster, length, code)
+            length = insert_in_order(tables, cluster, length, code)
         else:
-            for i in range(<int>expansions[expansion]):
-                length = insert_in_order(cluster, length, expansions[expansion + 1 + i])
-    for i in range(compose(cluster, length)):
-        output = write(output, cluster[i], entries[row_of(cluster[i])] & CLASS_BITS)
+            for i in range(<int>tables.expansions[expansion]):
+                length = insert_in_order(tables, cluster, length, tables.expansions[expansion + 1 + i])
+    for i in range(compose(tables, cluster, length)):
+        output = write(output, cluster[i], tables.entries[row_of(tables, cluster[i])] & CLASS_BITS)
     return output
 
 
-cdef inline int insert_in_order(uint32_t* cluster, int length, uint32_t code) noexcept nogil:
+cdef inline int insert_in_order(Tables tables, uint32_t* cluster, int length, uint32_t code) noexcept nogil:
     cdef int place = length
-    cdef uint8_t rank = combining_class(code)
-    while rank and place and combining_class(cluster[place - 1]) > rank:
+    cdef uint8_t rank = combining_class(tables, code)
+    while rank and place and combining_class(tables, cluster[place - 1]) > rank:
         cluster[place] = cluster[place - 1]
         place -= 1
     cluster[place] = code
     return length + 1
 
 
-cdef inline int compose(uint32_t* cluster, int length) noexcept nogil:
+cdef inline int compose(Tables tables, uint32_t* cluster, int length) noexcept nogil:
     cdef int kept = 0, starter = -1, i
     cdef uint8_t rank, last_rank = 0
     cdef uint32_t composite
     for i in range(length):
-        rank = combining_class(cluster[i])
+        rank = combining_class(tables, cluster[i])
         if starter >= 0 and (kept == starter + 1 or last_rank < rank):
-            composite = composite_of(cluster[starter], cluster[i])
+            composite = composite_of(tables, cluster[starter], cluster[i])
             if composite:
                 cluster[starter] = composite
                 continue
@@ -211,16 +217,16 @@ cdef inline int compose(uint32_t* cluster, int length) noexcept nogil:
     return kept
 
 
-cdef inline uint32_t composite_of(uint32_t first, uint32_t second) noexcept nogil:
+cdef inline uint32_t composite_of(Tables tables, uint32_t first, uint32_t second) noexcept nogil:
     """The one character that two compose to, or 0. Hangul composes by arithmetic."""
     if 0x1100 <= first < 0x1113 and 0x1161 <= second < 0x1176:
         return 0xAC00 + ((first - 0x1100) * 21 + second - 0x1161) * 28
     if 0xAC00 <= first < 0xD7A4 and (first - 0xAC00) % 28 == 0 and 0x11A8 <= second < 0x11C3:
         return first + second - 0x11A7
     cdef uint64_t pair = <uint64_t>first << 21 | second
-    cdef int64_t low = 0, span = pairs.shape[0], half
+    cdef int64_t low = 0, span = tables.pairs.shape[0], half
     while span > 1:
         half = span // 2
-        low += half if pairs[low + half] <= pair else 0
+        low += half if tables.pairs[low + half] <= pair else 0
         span -= half
-    return composites[low] if pairs[low] == pair else 0
+    return tables.composites[low] if tables.pairs[low] == pair else 0

@@ -1,3 +1,5 @@
+from typing import Any
+
 from howdah.arrays import Array
 from howdah.learning.sums.counts import Counts
 
@@ -11,3 +13,4 @@ def add_rows(
 def rows_without(
     counts: Counts, unit: float, features: Array, texts: Array, own_sums: Array, copies: Array, weights: Array
 ) -> tuple[Array, Array, Array, Array]: ...
+def take_from_cells(starts: Array, labels: Array, sums: Array, documents: Array, taken: Any) -> None: ...

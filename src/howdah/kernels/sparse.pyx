@@ -129,3 +129,20 @@ def rows_without(
                 out[0, place], out[1, place] = cell_sums[cell] * per_unit, max(rest, 0.0) * (documents > 0) * per_unit
                 out[2, place], out[3, place] = cell_documents[cell], documents
     return start_array, label_array, figures[:2], figures[2:]
+
+
+def take_from_cells(
+    const int64_t[::1] starts, const uint32_t[::1] labels, double[::1] sums, double[::1] documents, taken
+):
+    """Subtracts the sums and the documents that `taken` gives for some rows and labels. Those cells must exist."""
+    cdef const int64_t[::1] rows = taken.rows, taken_labels = taken.labels.astype(np.int64)
+    cdef const double[::1] taken_sums = taken.sums, taken_documents = taken.documents.astype(np.float64)
+    cdef int64_t i, cell, span
+    with nogil:
+        for i in range(rows.shape[0]):
+            cell, span = starts[rows[i]], starts[rows[i] + 1] - starts[rows[i]]
+            while span > 1:
+                cell += span // 2 * (labels[cell + span // 2] <= taken_labels[i])
+                span -= span // 2
+            documents[cell] -= taken_documents[i]
+            sums[cell] = max(sums[cell] - taken_sums[i], 0.0) * (documents[cell] > 0)

@@ -1,5 +1,6 @@
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
+from howdah.kernels.fold cimport Tables
 from howdah.kernels.machine cimport Buffer
 
 cdef enum:
@@ -25,14 +26,16 @@ cdef class Vocabulary:
 
 
 cdef class Bag:
-    cdef bint unicode, damped
-    cdef int ngrams, length
+    cdef Tables tables  # None under the whitespace tokenizer
+    cdef bint damped
+    cdef int ngrams, unspaced_ngrams, length
     cdef Vocabulary vocabulary
     cdef Buffer folded, edge_buffer, token_buffer, entry_buffer
 
     # The document that was read last: its folded text, and where each token starts and ends in it.
     cdef int64_t text_size, tokens
     cdef uint32_t* edges
+    cdef bint has_unspaced  # False if no token is a letter of an alphabet without spaces
     cdef uint64_t fingerprint, least_phrase
     # Its distinct features, in order of appearance. The first `words_size` are single tokens.
     cdef int64_t size, words_size
@@ -47,6 +50,7 @@ cdef class Bag:
     cdef int read(self, Texts texts, int64_t document) except -1 nogil
     cdef uint64_t* cut(self, Texts texts, int64_t document) except NULL nogil
     cdef uint64_t lot(self) noexcept nogil
+    cdef bint is_unspaced(self, int64_t first, int64_t tokens) noexcept nogil
     cdef int collect(self, uint64_t* tokens) except -1 nogil
     cdef int64_t make_room(self, int64_t features) except -1 nogil
     cdef void scale(self) noexcept nogil

@@ -11,6 +11,7 @@ from howdah.kernels.fold cimport fold_unicode, fold_whitespace
 from howdah.kernels.machine cimport Buffer, bit_length, list_edges, load64, mix, prefetch, reserve
 
 from howdah.errors import HowdahError
+from howdah.kernels.fold import tables_of
 from howdah.limits import MAX_DOCUMENT_BYTES, MAX_NGRAMS
 
 # The fractional bits of the square roots of 2, 3, 5 and 7. They are part of the model format.
@@ -150,11 +151,12 @@ cdef class Bag:
     divided by the document's `length`.
     """
 
-    def __init__(self, tokenizer, ngrams, damped=False, length="none", Vocabulary vocabulary=None):
-        if not 1 <= ngrams <= MAX_NGRAMS:
+    def __init__(self, tables, ngrams, unspaced_ngrams=0, damped=False, length="none", Vocabulary vocabulary=None):
+        """`tables` is the version of the Unicode tables, or None to cut at whitespace."""
+        if ngrams < 1 or max(ngrams, unspaced_ngrams) > MAX_NGRAMS:
             raise ValueError("The n-gram order does not fit into a hash.")
-        self.unicode = tokenizer == "unicode"
-        self.ngrams = ngrams
+        self.tables = None if tables is None else tables_of(tables)
+        self.ngrams, self.unspaced_ngrams = ngrams, max(unspaced_ngrams, ngrams)
         self.damped = damped
         self.length = LENGTHS[length]
         self.vocabulary = vocabulary
@@ -176,7 +178,10 @@ cdef class Bag:
         """Finds the tokens, and returns their hashes."""
         cdef const uint8_t* source = &texts.data[0] + texts.offsets[document]
         cdef int64_t size = texts.offsets[document + 1] - texts.offsets[document]
-        size = fold_unicode(source, size, &self.folded) if self.unicode else fold_whitespace(source, size, &self.folded)
+        if self.tables is None:
+            size = fold_whitespace(source, size, &self.folded)
+        else:
+            size = fold_unicode(self.tables, source, size, &self.folded)
         cdef uint8_t* text = reserve(&self.folded, size + 64)
         memset(text + size, 32, 64)  # `list_edges` reads 64 bytes at a time
 
@@ -186,7 +191,9 @@ cdef class Bag:
         # The second half is room for the n-grams.
         cdef uint64_t* tokens = <uint64_t*>reserve(&self.token_buffer, found * sizeof(uint64_t))
         cdef uint64_t fingerprint = 0, phrase = 0, least_phrase = UINT64_MAX
+        cdef uint8_t first_bytes = 0
         for i in range(found // 2):
+            first_bytes |= text[edges[2 * i]]
             tokens[i] = hash_token(text + edges[2 * i], edges[2 * i + 1] - edges[2 * i])
             fingerprint = (fingerprint << 23 | fingerprint >> 41) * SEED_D + tokens[i]
             phrase = (phrase << 64 // PHRASE_TOKENS) + tokens[i]  # earlier tokens are shifted out
@@ -195,6 +202,9 @@ cdef class Bag:
         self.text_size = size
         self.tokens = found // 2
         self.edges = edges
+        self.has_unspaced = False
+        for i in range(self.tokens if first_bytes >= 0xE0 else 0):
+            self.has_unspaced |= self.is_unspaced(i, 1)
         self.fingerprint = mix(fingerprint ^ SEED_A, SEED_B)
         return tokens
 
@@ -207,6 +217,18 @@ cdef class Bag:
         cdef uint64_t phrases = max(self.tokens - PHRASE_TOKENS + 1, 1)
         return min((self.least_phrase >> 32) * phrases >> 4, <uint64_t>UINT32_MAX) << 32 | self.fingerprint >> 32
 
+    cdef bint is_unspaced(self, int64_t first, int64_t tokens) noexcept nogil:
+        """Whether these tokens are all Thai, Lao, Myanmar or Khmer, which their first two bytes tell."""
+        cdef const uint8_t* token
+        cdef int64_t i
+        cdef int lead
+        for i in range(first, first + tokens):
+            token = self.folded.data + self.edges[2 * i]
+            lead = token[0] << 8 | token[1]
+            if not (0xE0B8 <= lead <= 0xE0BB or 0xE180 <= lead <= 0xE182 or 0xE19E <= lead <= 0xE19F):
+                return False
+        return True
+
     cdef int collect(self, uint64_t* tokens) except -1 nogil:
         """Counts the n-grams in a small hash table that stays in cache.
 
@@ -214,7 +236,8 @@ cdef class Bag:
         number, or 0. No branch could predict whether a feature is new, so entry 0 is made to match whatever is looked
         up: the search then stops at an empty slot just as it does at the feature's own.
         """
-        cdef uint64_t slot_mask = self.make_room(self.tokens * self.ngrams) - 1
+        cdef uint64_t longest = self.unspaced_ngrams if self.has_unspaced else self.ngrams, always = self.ngrams
+        cdef uint64_t slot_mask = self.make_room(self.tokens * longest) - 1
         cdef uint64_t* hashes = self.hashes - 1
         cdef uint32_t* counts = self.counts - 1
         cdef uint32_t* first_tokens = self.first_tokens - 1
@@ -224,11 +247,13 @@ cdef class Bag:
         cdef uint64_t feature, slot, extra
         cdef uint32_t entry, is_new, size = 0
         memcpy(ngrams, tokens, count * sizeof(uint64_t))
-        for extra in range(<uint64_t>self.ngrams):  # the tokens after the first
+        for extra in range(longest):  # the tokens after the first
             if extra:
                 for i in range(count - <int64_t>extra):
                     ngrams[i] = extend_hash(ngrams[i], tokens[i + extra])
             for i in range(count - <int64_t>extra):
+                if extra >= always and not self.is_unspaced(i, extra + 1):
+                    continue
                 feature = with_length(ngrams[i], extra)
                 hashes[0] = feature
                 slot = (feature >> LENGTH_BITS) & slot_mask
@@ -320,6 +345,14 @@ cdef class Bag:
                 self.cut(texts, document)
                 fingerprints[document], lengths[document] = self.fingerprint, self.tokens
         return fingerprint_array, length_array
+
+    def any_unspaced(self, Texts texts):
+        cdef int64_t document
+        for document in range(texts.size):
+            self.cut(texts, document)
+            if self.has_unspaced:
+                return True
+        return False
 
     def feature_hashes(self, Texts terms):
         """The hash of each text, taken as one n-gram."""

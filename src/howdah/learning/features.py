@@ -11,7 +11,8 @@ from howdah.kernels.tokenize import Bag, Vocabulary
 from howdah.limits import MAX_NGRAMS
 from howdah.settings import Settings, TokenizerName
 
-NEWEST_TABLES = 1
+NEWEST_TABLES = 2
+UNSPACED_NGRAMS = 4
 
 
 class Scaling(NamedTuple):
@@ -29,6 +30,7 @@ class Features:
     tokenizer: TokenizerName = "unicode"
     ngrams: int = 2
     tables: int = NEWEST_TABLES  # the version of the tokenizer's Unicode tables
+    unspaced_ngrams: int = 0  # runs may be this long in Thai and the like, where a token is only a letter
 
     def __post_init__(self) -> None:
         if self.tables not in range(1, NEWEST_TABLES + 1):
@@ -37,19 +39,30 @@ class Features:
     @classmethod
     def of(cls, settings: Settings) -> "Features":
         """Those of a new model."""
-        return cls(settings.tokenizer, settings.ngrams)
+        has_long_runs = settings.may_spell and settings.tokenizer == "unicode" and 1 < settings.ngrams < UNSPACED_NGRAMS
+        return cls(settings.tokenizer, settings.ngrams, unspaced_ngrams=UNSPACED_NGRAMS * has_long_runs)
 
     @property
     def groups(self) -> int:
-        """One for each length of n-gram. Group 0 is single words."""
+        """One for each length of n-gram. Group 0 is single words, and the last has any longer runs too."""
         return self.ngrams
 
     def groups_of(self, hashes: Array) -> Array:
-        return token_counts(hashes) - 1
+        return np.minimum(token_counts(hashes), self.ngrams) - 1
 
     def bag(self, scaling: Scaling = Scaling(), vocabulary: Vocabulary | None = None) -> Bag:
         """A reader of documents, for one thread."""
-        return Bag(self.tokenizer, self.ngrams, *scaling, vocabulary)
+        tables = self.tables if self.tokenizer == "unicode" else None
+        return Bag(tables, self.ngrams, self.unspaced_ngrams, *scaling, vocabulary)
+
+
+# A table of letters is laid out like one of words and bigrams: its groups are the runs of two, and those of four.
+LETTER_RUNS = Features(ngrams=2)
+
+
+def group_count(features: Features, has_letters: bool) -> int:
+    """The groups in a blend. Those of letters come last."""
+    return features.groups + LETTER_RUNS.groups * has_letters
 
 
 def token_counts(hashes: Array) -> Array:

@@ -77,7 +77,7 @@ def _counts(weights: list[sequence_file.Record], labels: list[str], folder: Path
         raise _incomplete(folder)
     encoded = pa.array([term for (_, term), _ in weights], pa.large_string()).dictionary_encode()
     terms = encoded.dictionary.to_pylist()
-    hashes = Bag("whitespace", MAX_NGRAMS).feature_hashes(Texts.from_arrow(encoded.dictionary))
+    hashes = Bag(None, MAX_NGRAMS).feature_hashes(Texts.from_arrow(encoded.dictionary))
     longest = 1
     for index, term in enumerate(terms):
         tokens = term.split(" ")

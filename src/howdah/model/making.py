@@ -8,7 +8,7 @@ from howdah.errors import HowdahError
 from howdah.model.model import Model, state_of
 from howdah.operations import train as training
 from howdah.parallel import thread_count
-from howdah.settings import AlgorithmName, Settings, TokenizerName, WeightingName
+from howdah.settings import AlgorithmName, LettersName, Settings, TokenizerName, WeightingName
 
 if TYPE_CHECKING:
     from howdah.operations.audit import Audit
@@ -28,6 +28,7 @@ def train(
     multi_label: bool = False,
     refine: bool = False,
     balance: bool = False,
+    letters: LettersName = "auto",
     threads: int | None = None,
     memory: int | str | None = None,
 ) -> Model:
@@ -45,6 +46,7 @@ def train(
         multi_label: Each text has a list of labels.
         refine: Correct the Bayes model with a linear SVM, where that helps.
         balance: Treat the labels as equally common.
+        letters: Whether to learn from spelling too: "on", "off", or "auto" for where it helps.
         threads: By default, all cores.
         memory: Past this, such as "2GB", sums go to disk. By default, half of all.
 
@@ -52,7 +54,9 @@ def train(
     >>> model.predict(["Where is the parcel?", "zzz"])
     ['shipping', None]
     """
-    settings = Settings(algorithm, weighting, alpha, ngrams, tokenizer, min_df, min_count, multi_label, refine, balance)
+    settings = Settings(
+        algorithm, weighting, alpha, ngrams, tokenizer, min_df, min_count, multi_label, refine, balance, letters
+    )
     return Model(training.train(as_corpus(texts, labels), settings, thread_count(threads), memory))
 
 

@@ -169,7 +169,7 @@ class _Judge:
             copies=self.copies[pairs],
             weights=self.copies[pairs],
         )
-        left_out = LeftOut(sample, self.table, relatives=(self.kin, self.families[texts]))
+        left_out = LeftOut(sample, self.table, None, (self.kin, self.families[texts]), self.state.recipe.has_letters)
         chances = self._probabilities(left_out, self.in_conflict[texts])  # (documents, labels)
 
         own_cells = np.arange(len(batch)), codes

@@ -29,15 +29,24 @@ def compact(state: State, size: int | str) -> State:
     state.kind.require(Operation.COMPACT)
     kind = Kind.COMPACT_IMPORTED if state.kind.is_imported else Kind.COMPACT
     state.counts.check()
-    ranking = np.argsort(-_usefulness(state), kind="stable")
+    words, letters = state.scorer, state.scorer.letters
+    usefulness = _usefulness(words, state.counts)
+    if letters and (spelt := state.table().letters):
+        usefulness = np.append(usefulness, _usefulness(letters, spelt.counts))
+    # The most useful of each come first, so that neither scorer is left empty.
+    for some in filter(len, np.split(usefulness, [len(words.hashes)])):
+        some[some.argmax()] = np.inf
+    ranking, fewest = np.argsort(-usefulness, kind="stable"), 2 if letters else 1
     counts, recipe = state.counts[0:0], replace(state.recipe, estimated_accuracy=None, experience=Experience())
     # What a left-out text meets of each word.
     word_masses = (_documents(state.counts) - 1) * (token_counts(state.scorer.hashes) == 1)
     word_masses *= state.scorer.query_idf if len(state.scorer.query_idf) else 1
 
     def attempt(features: int) -> tuple[State, int]:
-        kept = np.sort(ranking[:features])
-        scorer, share = _coarse(state.scorer, kept), word_masses[kept].sum() / (word_masses.sum() or 1)
+        kept = np.sort(ranking[: max(features, fewest)])
+        kept, runs = np.split(kept, [kept.searchsorted(len(words.hashes))])
+        scorer = replace(_coarse(words, kept), letters=letters and _coarse(letters, runs - len(words.hashes)))
+        share = word_masses[kept].sum() / (word_masses.sum() or 1)
         # With fewer words, every text is less familiar.
         unfamiliar = tuple(round(float(share) ** 2 * value, 4) for value in recipe.calibration.unfamiliar)
         own = replace(recipe, calibration=replace(recipe.calibration, unfamiliar=unfamiliar))
@@ -57,15 +66,15 @@ def compact(state: State, size: int | str) -> State:
         features = (low + high + 1) // 2
 
 
-def _usefulness(state: State) -> Array:
+def _usefulness(scorer: Scorer, counts: Counts) -> Array:
     """How much a feature should part the labels of a new text: how often it comes, times its weights' spread."""
-    scorer, labels = state.scorer, len(state.labels)
+    labels = len(counts.labels)
     rows, terms = row_of_cells(scorer.row_starts), scorer.cell_terms.astype(np.float64)
     sums, squares = (group_sums(rows, values, len(scorer.hashes)) for values in (terms, terms**2))
     spreads = np.sqrt(np.maximum(squares - sums**2 / labels, 0))
-    if state.counts.bare_documents:  # then it also counts that a feature speaks against all labels
+    if counts.bare_documents:  # then it also counts that a feature speaks against all labels
         spreads += np.abs(scorer.feature_terms + sums / labels)
-    documents = _documents(state.counts)
+    documents = _documents(counts)
     # What occurred once mostly never comes again, as Good and Turing found.
     usefulness: Array = (documents - 0.8) * spreads * (scorer.query_idf if len(scorer.query_idf) else 1)
     return usefulness

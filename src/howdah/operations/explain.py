@@ -67,10 +67,14 @@ def explain(state: State, text: str, label: Label | None, against: Label | None)
     second = ranking[int(ranking[0] == first)] if rival is None else rival
     sides = {first: 1} if state.settings.multi_label and against is None else {first: 1, second: -1}
     (tokens,) = state.features.bag().words(texts)
-    runs = [(start, start + n) for n in range(1, state.features.ngrams + 1) for start in range(len(tokens) - n + 1)]
+    longest = max(state.features.ngrams, state.features.unspaced_ngrams)
+    runs = [(start, start + n) for n in range(1, longest + 1) for start in range(len(tokens) - n + 1)]
     terms = [" ".join(tokens[start:end]) for start, end in runs]
     occurrences = Counter(terms)
     weights = _contributions(state, texts, occurrences, sides)
+    for word, scores in zip(dict.fromkeys(tokens), state.kernel.from_letters(texts).tolist(), strict=True):
+        if spelling := sum(sign * scores[side] for side, sign in sides.items()):
+            weights[word] = weights.get(word, 0) + spelling
     shares = np.zeros(len(tokens))
     for term, (start, end) in zip(terms, runs, strict=True):
         shares[start:end] += weights.get(term, 0) / occurrences[term] / (end - start)
@@ -89,7 +93,7 @@ def explain(state: State, text: str, label: Label | None, against: Label | None)
 
 def _contributions(state: State, texts: Texts, occurrences: Counter[str], sides: dict[int, int]) -> dict[str, float]:
     scorer, terms = state.scorer, list(occurrences)
-    hashes = Bag("whitespace", 1).feature_hashes(Texts.from_strings(terms))
+    hashes = Bag(None, 1).feature_hashes(Texts.from_strings(terms))
     features = scorer.find(hashes)
     _, known, known_values, _ = state.kernel.bag().vectors(texts)
     value_of = dict(zip(known.tolist(), known_values.tolist(), strict=True))

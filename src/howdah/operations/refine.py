@@ -160,5 +160,6 @@ def _blend(state: State, svm: Scorer, held: HeldBack) -> State:
     if judged.right(scores) <= max(judged.right(held.bayes + offsets), judged.right(held.bayes)):
         return state
     refined = calibrated(recipe.parts, recipe.offsets, scores, judged, Guess(slope, uncertainty=0.5), Experience())
+    refined = replace(refined, has_letters=recipe.has_letters)
     scorer, given = corrected(state.scorer, svm, svm_share, offsets), replace(state.given, refine=True)
     return replace(state, kind=Kind.REFINED, given=given, recipe=refined, scorer=scorer, unrefined=recipe)

@@ -16,7 +16,7 @@ from howdah.documents.tally import ColumnNames
 from howdah.errors import HowdahError
 from howdah.kernels.entries import ENTRY
 from howdah.kernels.tokenize import Texts, directory_of
-from howdah.learning.features import Features
+from howdah.learning.features import Features, group_count
 from howdah.learning.score.experience import Experience
 from howdah.learning.score.probabilities import Calibration
 from howdah.learning.score.recipe import Part, Recipe
@@ -82,11 +82,27 @@ def _to_plain(state: State) -> Stored:
         arrays |= in_section("total", vars(state.counts.total))
     if len(state.ledger.entries) or state.ledger.highest < ALL_HASHES:
         arrays |= in_section("ledger", _ledger_to_plain(state.ledger, state.labels))
-    if state.kind.is_compact:
-        arrays |= in_section("packed", packing.pack(vars(state.scorer)))
-    else:
-        arrays |= in_section("scorer", vars(state.scorer))
+    for section, scorer in zip(_scorer_sections(state.kind), (state.scorer, state.scorer.letters), strict=True):
+        if scorer:
+            arrays |= in_section(section, packing.pack(vars(scorer)) if state.kind.is_compact else vars(scorer))
     return Stored(description, arrays)
+
+
+def _scorer_sections(kind: Kind) -> tuple[str, str]:
+    """That of the words, and that of the letters."""
+    return ("packed", "packed_letters") if kind.is_compact else ("scorer", "letters")
+
+
+def _scorer_from_plain(stored: Stored, kind: Kind) -> Scorer:
+    def made(arrays: dict[str, Any]) -> Scorer:
+        if kind.is_compact:
+            arrays = dict(packing.unpack(arrays))
+            return Scorer(**arrays, directory=directory_of(arrays["hashes"]))
+        rows: dict[str, Any] = {name: stored.arrays[f"sums.{name}"] for name in ("hashes", "row_starts", "cell_labels")}
+        return Scorer(**rows | arrays, hash_bits=np.array([64], np.int64))  # words have the rows of the sums
+
+    words, letters = map(stored.section, _scorer_sections(kind))
+    return replace(made(words), letters=made(letters) if letters else None)
 
 
 def _from_plain(stored: Stored) -> State:
@@ -98,12 +114,7 @@ def _from_plain(stored: Stored) -> State:
     if given.multi_label:
         total: dict[str, Any] = {**sums, **stored.section("total")}
         counts = replace(counts, total=Counts(features, (ANY_LABEL,), **total))
-    if kind.is_compact:
-        arrays = packing.unpack(stored.section("packed"))
-        scorer = Scorer(**arrays, directory=directory_of(arrays["hashes"]))
-    else:  # it has the rows of the sums
-        rows = {name: sums[name] for name in ("hashes", "row_starts", "cell_labels")}
-        scorer = Scorer(**rows, **stored.section("scorer"), hash_bits=np.array([64], np.int64))
+    scorer = _scorer_from_plain(stored, kind)
     unrefined = description["unrefined"] and _recipe_from_plain(description["unrefined"])
     names = description["columns"]
     columns = names and ColumnNames(
@@ -167,7 +178,8 @@ def _check(state: State) -> None:
         and trial.probabilities.shape == (1, len(labels)) == (1, len(set(labels)))
         and len(labels) > 1
         and np.isfinite(trial.probabilities).all()
-        and recipe.offsets.shape == (1 + state.features.groups, len(labels))
+        and recipe.offsets.shape == (1 + group_count(state.features, recipe.has_letters), len(labels))
+        and recipe.has_letters == bool(state.scorer.letters)
         and recipe.thresholds.shape == (len(labels) * state.settings.multi_label,)
     ):
         raise ValueError("its labels do not fit its weights")

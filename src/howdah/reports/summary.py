@@ -21,6 +21,8 @@ def describe(state: State) -> Iterator[str]:
     if columns := state.columns:
         label = f", and the label from {listed(columns.labels)}" if columns.labels else ""
         yield f"In a table, it takes the text from {listed(columns.texts)}{label}."
+    if state.recipe.has_letters:
+        yield "It learns from spelling as well as from words."
     if state.given.refine:
         yield "It is refined by a linear SVM."
     if state.kind.is_compact:

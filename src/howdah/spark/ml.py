@@ -95,6 +95,7 @@ class HowdahClassifier(Estimator[HowdahModel], _Columns, HasLabelCol):
     tokenizer = _param("tokenizer", "unicode or whitespace", TypeConverters.toString)
     minDf = _param("minDf", "drop features found in fewer documents", TypeConverters.toInt)
     minCount = _param("minCount", "drop features that occur fewer times", TypeConverters.toInt)
+    letters = _param("letters", "whether to learn from spelling: auto, on or off", TypeConverters.toString)
     balance = _param("balance", "whether to treat the labels as equally common", TypeConverters.toBoolean)
     multiLabel = _param("multiLabel", "whether the label column holds arrays", TypeConverters.toBoolean)
 

@@ -10,8 +10,9 @@ from howdah.storage.schema import FORMAT_VERSION, Stored
 
 def _from_format_1(old: Stored) -> Stored:
     """Names the kind, sets the features apart from the settings, and sorts the arrays into sections."""
-    description, settings = old.description, {**old.description["settings"], "balance": False}
+    description, settings = old.description, {**old.description["settings"], "balance": False, "letters": "auto"}
     features = {"tokenizer": settings.pop("tokenizer"), "ngrams": settings.pop("ngrams"), "tables": 1}
+    features["unspaced_ngrams"] = 0
     kind = _kind_in_format_1(old)
 
     cells = ["label_documents", "row_starts", "cell_labels", "cell_sums", "cell_documents"]
@@ -32,11 +33,16 @@ def _from_format_1(old: Stored) -> Stored:
     description = {**description, "columns": columns, "kind": kind, "settings": settings, "features": features}
     # It kept neither the evidence behind its tuned numbers, nor a ledger.
     nothing = dict.fromkeys(["texts", "right", "candidate_right", "blend", "calibration", "breadths", "slopes"], 0)
-    nothing |= dict.fromkeys(["balance", "label_fair_texts", "lonely", "familiarities"], 0)
+    nothing |= dict.fromkeys(["balance", "label_fair_texts", "lonely", "familiarities", "blend_loss"], 0)
     nothing |= dict.fromkeys(["label_texts", "label_recent", "label_found", "label_offsets", "label_thresholds"], 0)
     for name in filter(description.get, ("recipe", "unrefined")):
         calibration = {**description[name]["calibration"], "may_be_none": False, "unfamiliar": []}
-        description[name] = {**description[name], "calibration": calibration, "experience": nothing}
+        description[name] = {
+            **description[name],
+            "calibration": calibration,
+            "experience": nothing,
+            "has_letters": False,
+        }
     return Stored(
         description | {"ledger_is_whole": False, "bare_documents": 0},
         {new: old.arrays[name] for new, name in names.items()},

@@ -41,19 +41,23 @@ _CELLS = {
 }
 _PER_LABEL = {"label_terms": Spec("<f8", 2), "label_scales": Spec("<f8"), "biases": Spec("<f8")}
 CODED = ("cell_terms", "query_idf", "feature_terms")
+_SCORER = {"directory": Spec("<u4"), **dict.fromkeys(CODED, Spec("<f4")), **_PER_LABEL}
+_PACKED = {
+    "hash_bits": Spec("<i8"),
+    **dict.fromkeys(["hash_steps", "orders", "row_sizes", "cell_labels", *CODED], Spec("u1")),
+    **{f"{name}_values": Spec("<f4") for name in CODED},
+    **_PER_LABEL,
+}
 
 # A file has a section whole, or not at all.
 SECTIONS: dict[str, dict[str, Spec]] = {
     "sums": {"hashes": Spec("<u8"), "term_starts": Spec("<i8"), "term_bytes": Spec("u1"), **_CELLS},
     "total": _CELLS,
     "ledger": {"entries": Spec("<u8", 2), "set_starts": Spec("<i8"), "set_labels": Spec("<u4"), "highest": Spec("<u8")},
-    "scorer": {"directory": Spec("<u4"), **dict.fromkeys(CODED, Spec("<f4")), **_PER_LABEL},
-    "packed": {
-        "hash_bits": Spec("<i8"),
-        **dict.fromkeys(["hash_steps", "orders", "row_sizes", "cell_labels", *CODED], Spec("u1")),
-        **{f"{name}_values": Spec("<f4") for name in CODED},
-        **_PER_LABEL,
-    },
+    "scorer": _SCORER,
+    "letters": {"hashes": Spec("<u8"), "row_starts": Spec("<i8"), "cell_labels": Spec("<u4"), **_SCORER},
+    "packed": _PACKED,
+    "packed_letters": _PACKED,
 }
 
 # The keys of each JSON object.
@@ -68,22 +72,21 @@ DESCRIPTION = (
     "ledger_is_whole",
     "bare_documents",
 )
-SETTINGS = ("algorithm", "weighting", "alpha", "min_df", "min_count", "multi_label", "refine", "balance")
-FEATURES = ("tokenizer", "ngrams", "tables")
-RECIPE = ("parts", "offsets", "calibration", "thresholds", "estimated_accuracy", "texts_left_out", "experience")
+SETTINGS = ("algorithm", "weighting", "alpha", "min_df", "min_count", "multi_label", "refine", "balance", "letters")
+FEATURES = ("tokenizer", "ngrams", "tables", "unspaced_ngrams")
+RECIPE = (
+    "has_letters",
+    "parts",
+    "offsets",
+    "calibration",
+    "thresholds",
+    "estimated_accuracy",
+    "texts_left_out",
+    "experience",
+)
 EXPERIENCE = (
-    *(
-        "texts",
-        "right",
-        "lonely",
-        "familiarities",
-        "candidate_right",
-        "blend",
-        "calibration",
-        "breadths",
-        "slopes",
-        "balance",
-    ),
+    *("texts", "right", "lonely", "familiarities", "candidate_right"),
+    *("blend", "blend_loss", "calibration", "breadths", "slopes", "balance"),
     *("label_texts", "label_fair_texts", "label_recent", "label_found", "label_offsets", "label_thresholds"),
 )
 PART = ("algorithm", "alpha", "shares")

@@ -28,7 +28,7 @@ MOST_TEXTS = 2**32 // SKETCH_SIZE - 1
 
 def sketch(features: Features, texts: pa.Array) -> Array:
     """(texts, SKETCH_SIZE): all that `families_of` needs to know of them."""
-    return sketches(replace(features, ngrams=2).bag(), Texts.from_arrow(texts))
+    return sketches(replace(features, ngrams=2, unspaced_ngrams=0).bag(), Texts.from_arrow(texts))
 
 
 def families_of(sketched: Array) -> Array:

@@ -39,6 +39,7 @@ def train_svm(
         label_terms=np.zeros_like(bayes.label_terms),
         label_scales=np.ones(labels),
         biases=np.full(labels, -1.0),
+        letters=None,
     )
     rate, phrase_rate = MULTI_LABEL_RATES if settings.multi_label else RATES
     cells = svm.row_starts, svm.cell_labels, svm.cell_terms, _rates(table, bayes, phrase_rate)

@@ -22,6 +22,7 @@ class Experience:
     familiarities: Array = NOTHING  # a histogram
     candidate_right: Array = NOTHING  # (candidates,) the same for each formula, where one is to be chosen
     blend: Array = NOTHING  # the lesson on the shares and pulls
+    blend_loss: Array = NOTHING  # in nats, where it was fitted
     calibration: Array = NOTHING  # the lesson on the slope, the base and the shift
     breadths: Array = NOTHING  # a histogram
     slopes: Array = NOTHING  # the lesson on the slopes of independent labels

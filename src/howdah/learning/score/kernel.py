@@ -11,20 +11,10 @@ from howdah.learning.weigh.weightings.base import Weighting
 
 class Kernel:
     def __init__(self, scorer: Scorer, features: Features, weighting: Weighting, documents: int) -> None:
-        self._vocabulary = scorer.vocabulary()
-        self._features, self._scaling = features, weighting.query
-        self._weights = Weights(
-            self._vocabulary,
-            scorer.row_starts,
-            scorer.cell_labels,
-            scorer.cell_terms,
-            scorer.feature_terms,
-            scorer.label_terms,
-            scorer.label_scales,
-            scorer.biases,
-            weighting.scores_unknown_words,
-            weighting.unknown_idf(documents),
-        )
+        self._features, self._scaling, self._vocabulary = features, weighting.query, scorer.vocabulary()
+        unknown = weighting.scores_unknown_words, weighting.unknown_idf(documents)
+        letters = Weights(scorer.letters, scorer.letters.vocabulary(), *unknown, None) if scorer.letters else None
+        self._weights = Weights(scorer, self._vocabulary, *unknown, letters)
 
     def bag(self) -> Bag:
         """A reader of queries, for one thread."""
@@ -34,3 +24,7 @@ class Kernel:
         """The scores (texts, labels), the evidence, and each text's fingerprint."""
         scores, evidence, fingerprints = self._weights.score(self.bag(), texts)
         return scores, Evidence(*evidence), fingerprints
+
+    def from_letters(self, text: Texts) -> Array:
+        """(distinct words, labels): what the spelling of each word of one text adds to its scores."""
+        return self._weights.from_letters(self.bag(), text)

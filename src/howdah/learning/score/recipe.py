@@ -36,6 +36,7 @@ class Recipe:
     estimated_accuracy: float | None = None
     texts_left_out: int = 0  # how many the numbers rest on
     experience: Experience = field(default_factory=Experience)  # which the next tuning starts from
+    has_letters: bool = False  # if so, the last groups are theirs
 
     def in_effect(self, given: Settings) -> Settings:
         """What the user gave, with the algorithm and alpha filled in where tuning chose one of each."""

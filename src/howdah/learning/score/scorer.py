@@ -6,9 +6,12 @@ For a query with values q[j]:
     weight[k,j] = label_terms[group of j, k] + feature_terms[j] + cell_terms[k,j]
 
 A cell term exists only where training saw the feature under the label, so nothing is labels x vocabulary.
+
+The query of letters has a term for each run in each distinct word: ln(1 + the word's count) times the run's idf, at L2
+length 1. A word of which no run of four is known is left out.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -40,6 +43,7 @@ class Scorer:
     label_terms: Array
     label_scales: Array
     biases: Array
+    letters: "Scorer | None" = None  # its scores are added, for a query of its own
 
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self.hashes, self.directory, self.query_idf, hash_mask(self.hash_bits[0]))
@@ -73,6 +77,18 @@ def hash_mask(bits: int) -> int:
 
 
 def build_scorer(table: WeightedTable, settings: Settings, recipe: Recipe) -> Scorer:
+    def of_groups(own: WeightedTable, groups: slice) -> Scorer:
+        parts = tuple(replace(part, shares=part.shares[groups]) for part in recipe.parts)
+        offsets = np.vstack([recipe.offsets[0] * (own is table), recipe.offsets[1:][groups]])
+        return _build(own, settings, replace(recipe, parts=parts, offsets=offsets))
+
+    words = of_groups(table, slice(table.features.groups))
+    if not (recipe.has_letters and table.letters):
+        return words
+    return replace(words, letters=of_groups(table.letters, slice(table.features.groups, None)))
+
+
+def _build(table: WeightedTable, settings: Settings, recipe: Recipe) -> Scorer:
     counts, weighting, parts = table.counts, table.weighting, recipe.parts
     algorithm, alpha = parts[0].algorithm, parts[0].alpha
     # A feature term moves all labels alike, so it matters only against the rest, or to show a formula's own sums.

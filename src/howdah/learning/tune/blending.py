@@ -15,6 +15,7 @@ from dataclasses import replace
 import numpy as np
 
 from howdah.arrays import Array
+from howdah.learning.features import group_count
 from howdah.learning.score.experience import Experience
 from howdah.learning.score.recipe import WORD_SHARE, Part, Recipe, share_unit
 from howdah.learning.tune.calibration import Guess, calibrated
@@ -23,6 +24,7 @@ from howdah.learning.tune.trials import Candidate, Trials
 from howdah.learning.weigh.weighted import WeightedTable
 
 PHRASE_SHARE = WORD_SHARE / 2  # n-grams overlap, so they count the same evidence again
+LETTER_SHARES, BESIDE_LETTERS = (0.6, 0.6), 0.5  # and what letters leave of the two above
 # How far the fit may stray from the defaults. With a few dozen texts, these keep it near them.
 SHARE_DEVIATION, OFFSET_DEVIATION = 1.5, 1.0
 PULL_DEVIATION, INDEPENDENT_PULL_DEVIATION = 0.1, 2.0
@@ -34,9 +36,9 @@ FEW_TEXTS, FOLDS = 1_500, 5
 
 def blend(trials: Trials, table: WeightedTable, candidates: list[Candidate], past: Experience) -> Recipe:
     """Fits the shares, the pulls and the offsets, and calibrates the result."""
-    judged, groups = trials.judged, table.features.groups
-    patterns, factors = _patterns(table, judged.independent), 1 / judged.evidence.length
-    terms, prior = _terms(trials, patterns, factors), _prior(candidates, groups, len(patterns), judged.independent)
+    judged, groups = trials.judged, trials.masses.shape[1]
+    patterns, factors = _patterns(table), 1 / judged.evidence.length
+    terms, prior = _terms(trials, patterns, factors), _prior(candidates, table, trials.has_letters)
     fitted_terms, offset_factors = terms, factors
     if not judged.is_fair:
         fitted_terms, offset_factors = np.einsum("cd,ctl->dtl", _onto_default(prior), terms), 0 * factors
@@ -69,16 +71,28 @@ def blend(trials: Trials, table: WeightedTable, candidates: list[Candidate], pas
     parts = tuple(Part(*candidate, tuple(own)) for candidate, own in by_candidate)
     offsets = np.einsum("pg,pl->gl", pulls.reshape(len(patterns), 1 + groups), patterns)
     offsets[0] += whole.offsets
-    experience = past + Experience(blend=whole.lesson, label_offsets=whole.offset_lesson)
-    return calibrated(parts, offsets, scores, judged, Guess(slope=1.0, uncertainty=0.5), experience)
+    experience = past + Experience(blend=whole.lesson, blend_loss=whole.loss, label_offsets=whole.offset_lesson)
+    recipe = calibrated(parts, offsets, scores, judged, Guess(slope=1.0, uncertainty=0.5), experience)
+    return replace(recipe, has_letters=trials.has_letters)
 
 
-def only_on_scale(past: Experience, table: WeightedTable, candidates: list[Candidate], kept: float) -> Experience:
+def without_letters(past: Experience, table: WeightedTable, candidates: list[Candidate]) -> Experience:
+    """The lesson on the other terms, where those of the letters are 0."""
+    if not past.blend.ndim:
+        return past
+    of_words = np.arange(group_count(table.features, True)) < table.features.groups
+    patterns = len(_patterns(table))
+    kept = np.concatenate([np.tile(of_words, len(candidates)), np.tile(np.append(True, of_words), patterns)])
+    return replace(past, blend=past.blend[kept][:, np.append(kept, True)])
+
+
+def only_on_scale(
+    past: Experience, table: WeightedTable, candidates: list[Candidate], has_letters: bool, kept: float
+) -> Experience:
     """With all but the share `kept` of the lessons cut down to what they say about how sharp the default blend is."""
     if not past.blend.ndim:
         return past
-    independent = table.counts.total is not None
-    onto = _onto_default(_prior(candidates, table.features.groups, len(_patterns(table, independent)), independent))
+    onto = _onto_default(_prior(candidates, table, has_letters))
     curvature = np.einsum("ca,cd,db->ab", onto, past.blend[:, :-1], onto)
     lesson = np.column_stack([curvature, np.einsum("ca,c->a", onto, past.blend[:, -1])])
     return replace(past, blend=kept * past.blend + (1 - kept) * lesson, label_offsets=kept * past.label_offsets)
@@ -93,10 +107,10 @@ def _onto_default(prior: Prior) -> Array:
     return np.outer(prior.means, nearness / (nearness * prior.means).sum())
 
 
-def _patterns(table: WeightedTable, independent: bool) -> Array:
+def _patterns(table: WeightedTable) -> Array:
     """(patterns, labels). Against the rest, all labels also need one common pull, toward how rare a label is."""
     sizes = np.log(table.counts.label_documents)
-    return np.stack([sizes - sizes.mean(), np.ones(len(sizes))] if independent else [sizes - sizes.mean()])
+    return np.stack([sizes - sizes.mean(), np.ones(len(sizes))] if table.counts.total else [sizes - sizes.mean()])
 
 
 def _terms(trials: Trials, patterns: Array, factors: Array) -> Array:
@@ -111,12 +125,14 @@ def _terms(trials: Trials, patterns: Array, factors: Array) -> Array:
     return terms
 
 
-def _prior(candidates: list[Candidate], groups: int, patterns: int, independent: bool) -> Prior:
+def _prior(candidates: list[Candidate], table: WeightedTable, has_letters: bool) -> Prior:
     """Equal shares for the candidates, and no pulls."""
-    units = np.repeat([share_unit(alpha) for _, alpha in candidates], groups)
-    usual = units * np.tile([WORD_SHARE] + [PHRASE_SHARE] * (groups - 1), len(candidates)) / len(candidates)
-    pulls = patterns * (1 + groups)
-    pull_deviation = INDEPENDENT_PULL_DEVIATION if independent else PULL_DEVIATION
+    shares = [WORD_SHARE] + [PHRASE_SHARE] * (table.features.groups - 1)
+    shares = [share * BESIDE_LETTERS for share in shares] + [*LETTER_SHARES] if has_letters else shares
+    units = np.repeat([share_unit(alpha) for _, alpha in candidates], len(shares))
+    usual = units * np.tile(shares, len(candidates)) / len(candidates)
+    pulls = len(_patterns(table)) * (1 + len(shares))
+    pull_deviation = INDEPENDENT_PULL_DEVIATION if table.counts.total else PULL_DEVIATION
     return Prior(
         means=np.concatenate([usual, np.zeros(pulls)]),
         deviations=np.concatenate([units * SHARE_DEVIATION, np.full(pulls, pull_deviation)]),

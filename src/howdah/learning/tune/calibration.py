@@ -108,7 +108,7 @@ def _fit_slopes(logits: Array, judged: Judged, past: Experience) -> tuple[tuple[
     terms = np.stack(pieces(logits))  # (pieces, texts, labels)
     ones = np.ones(len(terms))
     prior = Prior(means=ones, deviations=ones, lowest=0.05 * ones, lesson=past.slopes)
-    slopes, _, lesson, _ = fit_softmax(terms, judged.targets, prior, independent=True, weights=judged.weights)
+    slopes, _, lesson, *_ = fit_softmax(terms, judged.targets, prior, independent=True, weights=judged.weights)
     odds = odds_of(np.einsum("p,ptl->tl", slopes, terms[:, :BALANCING_TEXTS]))
     experience = past + Experience(slopes=lesson, balance=judged.weights.sum() * np.array([_balancing_shift(odds), 1]))
     shifts, texts = experience.balance

@@ -12,6 +12,7 @@ from howdah.kernels.count import Table
 from howdah.kernels.sparse import row_of_cells
 from howdah.kernels.tokenize import Texts
 from howdah.learning.count.sample import Sample
+from howdah.learning.tune.taking_out import Cells
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.parallel import map_in_threads
 
@@ -27,21 +28,13 @@ class Members(NamedTuple):
     weights: Array
 
 
-class Cells(NamedTuple):
-    """What to take from some rows. Each field is (cells,)."""
-
-    rows: Array
-    labels: Array
-    sums: Array
-    documents: Array
-
-
 class Kin:
     """A table of sums like the model's, whose columns are the *pairs* of a family and a label."""
 
     def __init__(self, table: WeightedTable, pairs: Array, members: Iterable[Members]) -> None:
         """`pairs` are those of all members, as `pairs_of` gives them."""
         self.pairs, self.labels, weighting = np.unique(pairs), len(table.counts.labels), table.weighting
+        self.unit = weighting.unit
         sums, idf = Table(weighting.unit, table.threads), table.document_vocabulary if weighting.passes > 1 else None
 
         def add(some: Members) -> Array:
@@ -71,7 +64,9 @@ class Kin:
         firsts = self.table["hashes"].searchsorted(hashes[rows]) * len(self.pairs)
         owners, cells = _between(*(self.keys.searchsorted(firsts + edge) for edge in self._pairs_of(families[rows])))
         labels = self.pairs[self.table["cell_labels"][cells]] & 0xFFFFFFFF
-        return Cells(rows[owners], labels, self.table["cell_sums"][cells], self.table["cell_documents"][cells])
+        return Cells(
+            rows[owners], labels, self.table["cell_sums"][cells] / self.unit, self.table["cell_documents"][cells]
+        )
 
     def _pairs_of(self, families: Array) -> tuple[Array, Array]:
         return self.pairs.searchsorted(families << 32), self.pairs.searchsorted(families + 1 << 32)

@@ -15,37 +15,23 @@ table, are the numbers of documents inside an idf (D and N), what pruning kept, 
 the values of the other documents.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.kernels.sparse import group_sums, row_of_cells, rows_without
+from howdah.kernels.sparse import row_of_cells
 from howdah.kernels.tokenize import Texts
 from howdah.learning.count.sample import Sample
 from howdah.learning.features import Scaling, token_counts
 from howdah.learning.score.evidence import Evidence
 from howdah.learning.score.recipe import Recipe
 from howdah.learning.sums.counts import Counts
-from howdah.learning.tune.kin import ALONE, Cells, Kin
-from howdah.learning.weigh.algorithms import ALGORITHMS
-from howdah.learning.weigh.rows import Block, Rows
+from howdah.learning.tune.kin import ALONE, Kin
+from howdah.learning.tune.letters_left_out import letters_left_out
+from howdah.learning.tune.taking_out import Cells, Remainder, Removal, Vectors
 from howdah.learning.weigh.weighted import WeightedTable
-from howdah.learning.weigh.weightings.base import Weighting
 from howdah.settings import Settings
 
 COPIED_FEATURES = 4
-
-
-class _Vectors(NamedTuple):
-    """The features of some texts. Each field is (rows,)."""
-
-    texts: Array  # whose feature it is
-    features: Array  # its place in the table
-    added: Array  # what one copy of the text added to its sums, in the weighting's unit
-    query: Array  # its value when the text is scored, before any idf and length
-    hashes: Array
-    unknown_words: Array  # (texts,) the like of `query`, added up for the words that pruning took from the table
 
 
 class LeftOut:
@@ -57,85 +43,73 @@ class LeftOut:
         table: WeightedTable,
         rows_from: WeightedTable | None = None,
         relatives: tuple[Kin, Array] | None = None,
+        has_letters: bool = False,
     ) -> None:
         """`rows_from` is a part of the table with all the sample's features. `relatives` has each text's family."""
-        near = rows_from or table
-        self.table, self.size = table, len(sample)
+        near, weighting, texts = rows_from or table, table.weighting, Texts.from_arrow(sample.strings)
+        self.table = table
+        self.evidence: Evidence
         self.copies = sample.by_label(sample.copies, len(table.counts.labels))  # (texts, labels)
-        vectors = _read(sample, near)
-        self._take_out(sample, vectors, near.counts, relatives)
-        self._weigh_queries(sample, vectors)
+        starts, features, values, _ = near.features.bag(weighting.document, near.document_vocabulary).vectors(texts)
+        added = (values * weighting.unit + 0.5).astype(np.int64)  # rounded as the counting kernel rounds
+        hashes, bag = (
+            near.counts.hashes.take(features),
+            near.features.bag(Scaling(weighting.query.damped), near.vocabulary),
+        )
+        words = self._take_out(sample, Vectors(row_of_cells(starts), features, added), hashes, near.counts, relatives)
+        self._weigh_queries(words, hashes, *bag.vectors(texts)[2:])
+        if weighting.scores_unknown_words:  # such a query is raw counts, and t tokens hold t - n + 1 n-grams
+            words.masses = np.maximum(sample.tokens[:, None] - np.arange(table.features.groups), 0.0)
+        self._sides = [words]
+        if has_letters and table.letters:
+            is_word = token_counts(hashes) == 1
+            letters, self.evidence = letters_left_out(table.letters, bag, texts, words, is_word, self.evidence)
+            self._sides.append(letters)
+        self.masses = np.hstack([side.masses for side in self._sides])  # (texts, groups) the query, added up
+        self.cells = sum(len(side.block.weights) for side in self._sides)  # how many were read
 
-    def _take_out(self, sample: Sample, vectors: _Vectors, counts: Counts, relatives: tuple[Kin, Array] | None) -> None:
+    def _take_out(
+        self, sample: Sample, vectors: Vectors, hashes: Array, counts: Counts, relatives: tuple[Kin, Array] | None
+    ) -> Remainder:
         """Steps 1 to 4. A text without relatives takes out what it added itself, and any other what its family did."""
         weighting, labels = self.table.weighting, len(counts.labels)
-        is_alone, cells, total_cells, total = np.ones((self.size, 1), bool), None, None, None
+        is_alone, cells, total_cells, total = np.ones((len(sample), 1), bool), None, None, None
         if relatives is not None and (relatives[1] != ALONE).any():
             kin, families = relatives
-            is_alone, found = (families == ALONE)[:, None], kin.cells(vectors.hashes, families[vectors.texts])
+            is_alone, found = (families == ALONE)[:, None], kin.cells(hashes, families[vectors.texts])
             cells = Cells(*(values[found.labels < labels] for values in found))
-            total_cells = Cells(
-                *(values[found.labels == labels] for values in found._replace(labels=found.labels - labels))
-            )
+            of_total = found._replace(labels=found.labels - labels)
+            total_cells = Cells(*(values[of_total.labels == 0] for values in of_total))
             self.copies = np.where(is_alone, self.copies, kin.copies(families))
         if counts.total:  # a text with several labels is in the total only once
             once = sample.documents[:, None] * is_alone
-            total = _Change.of(counts.total, weighting, vectors, once, once, total_cells)
+            total = Removal.of(counts.total, weighting, vectors, once, once, total_cells)
         multiples = sample.by_label(sample.weights, labels) * is_alone
-        change = _Change.of(counts, weighting, vectors, self.copies * is_alone, multiples, cells, total)
+        change = Removal.of(counts, weighting, vectors, self.copies * is_alone, multiples, cells, total)
+        return Remainder(self.table, vectors.texts, change, total)
 
-        self.block = Block(change.after, weighting.weights)
-        self.label_totals = np.maximum(self.table.label_totals - change.lost, 0)  # Sk: (texts, labels)
-        self.total = self.table.total - (total or change).lost.sum(axis=1, keepdims=True)  # S: (texts, 1)
-        self.is_known = change.after.feature_documents > 0  # (rows,)
-        gone = group_sums(vectors.texts, 1.0 - self.is_known, self.size)
-        self.vocabulary_sizes = np.maximum(self.table.size - gone, 1)  # V: (texts,)
-
-    def _weigh_queries(self, sample: Sample, vectors: _Vectors) -> None:
+    def _weigh_queries(self, words: Remainder, hashes: Array, values: Array, pruned_words: Array) -> None:
         """Gives each row the value that the kernel would, but with the idf of the table without the text."""
-        weighting, groups = self.table.weighting, self.table.features.groups
-
-        def by_text(values: Array) -> Array:
-            return group_sums(vectors.texts, values, self.size)
-
-        idf = weighting.query_idf(self.block.rows)
-        query = vectors.query * self.is_known * (1 if idf is None else idf)
-        is_word = token_counts(vectors.hashes) == 1
-        known_words = by_text(query * is_word)
-        unknown_words = by_text(vectors.query * (is_word & ~self.is_known)) + vectors.unknown_words
+        weighting, by_text, is_known = self.table.weighting, words.by_text, words.is_known
+        idf = weighting.query_idf(words.block.rows)
+        query = values * is_known * (1 if idf is None else idf)
+        is_word = token_counts(hashes) == 1
+        known_words, unknown_words = by_text(query * is_word), by_text(values * (is_word & ~is_known)) + pruned_words
         all_words = known_words + unknown_words * weighting.unknown_idf(self.table.counts.documents)
         if weighting.query.length == "values":
             lengths = np.sqrt(by_text(query**2))
-            query /= np.where(lengths > 0, lengths, 1)[vectors.texts]
-        self.query = query  # (rows,)
+            query /= np.where(lengths > 0, lengths, 1)[words.texts]
+        words.ask(query, hashes)
         familiarity = known_words / np.maximum(all_words, 1e-300)
-        self.evidence = Evidence(by_text(self.is_known * 1.0), by_text(query), np.sqrt(by_text(query**2)), familiarity)
+        self.evidence = Evidence(by_text(is_known * 1.0), by_text(query), np.sqrt(by_text(query**2)), familiarity)
         # A new text has more features that no other document has than features that just one has. Far fewer show a
         # copy that was not taken out, because it is outside the sample or was learned earlier.
-        others = self.block.rows.feature_documents
+        others = words.block.rows.feature_documents
         self.seems_copied = by_text((others == 1) - 2.0 * (others == 0)) > COPIED_FEATURES
 
-        # Rows are added up for each text and group of features, which `slots` numbers as one.
-        self.slots = vectors.texts * groups + self.table.features.groups_of(vectors.hashes)
-        self.masses = group_sums(self.slots, query, self.size * groups).reshape(self.size, groups)
-        if weighting.scores_unknown_words:  # such a query is raw counts, and t tokens hold t - n + 1 n-grams
-            self.masses = np.maximum(sample.tokens[:, None] - np.arange(groups), 0).astype(np.float64)
-
     def sums(self, algorithm: str, alpha: float) -> Array:
-        """Step 5: query times weight, as (texts, groups, labels). A weight has three terms: see algorithms.py."""
-        formula, (texts, groups) = ALGORITHMS[algorithm], self.masses.shape
-        cell_terms = formula.cell_terms(self.block, alpha)
-        from_cells = self.block.rows.by_group(cell_terms, self.query, self.slots, texts * groups)
-
-        feature_terms = formula.feature_terms(self.block, alpha)
-        from_features = group_sums(self.slots, self.query * feature_terms, texts * groups)
-
-        mass = self.table.weighting.smoothing_mass(alpha, self.vocabulary_sizes[:, None])
-        label_terms = formula.label_terms(self.label_totals, self.total, alpha, mass)  # (texts, labels)
-
-        sums: Array = from_cells.reshape(texts, groups, -1) + from_features.reshape(texts, groups, 1)
-        sums += self.masses[:, :, None] * label_terms[:, None, :]
-        return sums
+        """Step 5, as (texts, groups, labels)."""
+        return np.concatenate([side.sums(algorithm, alpha) for side in self._sides], axis=1)
 
     @property
     def can_be_judged(self) -> Array:
@@ -157,48 +131,3 @@ class LeftOut:
         biases = self.table.weighting.biases(recipe.formula(settings), documents) + bias_offsets
         scores: Array = sums * label_scales + biases
         return scores
-
-
-def _read(sample: Sample, table: WeightedTable) -> _Vectors:
-    weighting, texts = table.weighting, Texts.from_arrow(sample.strings)
-    starts, features, values, _ = table.features.bag(weighting.document, table.document_vocabulary).vectors(texts)
-    _, _, query, unknown_words = table.features.bag(Scaling(weighting.query.damped), table.vocabulary).vectors(texts)
-    added = (values * weighting.unit + 0.5).astype(np.int64)  # rounded as the counting kernel rounds
-    return _Vectors(row_of_cells(starts), features, added, query, table.counts.hashes.take(features), unknown_words)
-
-
-class _Change(NamedTuple):
-    """The rows before and after their texts are taken out."""
-
-    before: Rows
-    after: Rows
-    lost: Array  # (texts, labels) the weight that goes with each text
-
-    @classmethod
-    def of(
-        cls,
-        counts: Counts,
-        weighting: Weighting,
-        vectors: _Vectors,
-        copies: Array,
-        multiples: Array,
-        cells: Cells | None,
-        total: "_Change | None" = None,
-    ) -> "_Change":
-        """`copies` and `multiples` are (texts, labels): how often a text counts as a document, and in the sums.
-
-        `cells` are taken out as well.
-        """
-        starts, labels, sums, documents = rows_without(
-            counts, weighting.unit, vectors.features, vectors.texts, vectors.added, copies, multiples.astype(np.float64)
-        )
-        if cells is not None:
-            keys = row_of_cells(starts) * len(counts.labels) + labels
-            places = keys.searchsorted(cells.rows * len(counts.labels) + cells.labels)
-            documents[1, places] -= cells.documents
-            sums[1, places] = np.maximum(sums[1, places] - cells.sums / weighting.unit, 0) * (documents[1, places] > 0)
-        sizes = counts.label_documents, counts.documents
-        before = Rows(starts, labels, sums[0], documents[0], *sizes, total.before if total else None)
-        after = Rows(starts, labels, sums[1], documents[1], *sizes, total.after if total else None)
-        lost = weighting.weights(before) - weighting.weights(after)  # (cells,)
-        return cls(before, after, after.by_group(lost, np.ones(len(after)), vectors.texts, len(copies)))

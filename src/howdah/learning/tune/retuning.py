@@ -18,10 +18,10 @@ from howdah.learning.score.experience import NOTHING, Experience
 from howdah.learning.score.recipe import Recipe
 from howdah.learning.sums.arithmetic import positions
 from howdah.learning.sums.counts import Counts
-from howdah.learning.tune.blending import only_on_scale
+from howdah.learning.tune.blending import only_on_scale, without_letters
 from howdah.learning.tune.judged import Judged
-from howdah.learning.tune.trials import Trials
-from howdah.learning.tune.tuning import FEWEST_TO_FIT, candidates_for, fit, try_sample
+from howdah.learning.tune.trials import Candidate, Trials
+from howdah.learning.tune.tuning import FEWEST_TO_FIT, can_spell, candidates_for, fit, try_sample
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.settings import Settings
 
@@ -44,20 +44,25 @@ def retune(earlier: Sequence[Tuned], table: WeightedTable, settings: Settings, n
     """
     counts, candidates = table.counts, candidates_for(settings)
     faded = [_faded(carried_over(recipe, old.labels, counts.labels), _likeness(old, counts)) for recipe, old in earlier]
+    # Letters that were dropped stay so, since there is no experience of them.
+    has_letters = (settings.letters == "on" or all(x.has_letters for x in faded)) and can_spell(table, settings)
+    faded = [_with_letters(recipe, has_letters, table, candidates) for recipe in faded]
     faded.sort(key=lambda recipe: (recipe.texts_left_out, repr(recipe.parts), repr(recipe.calibration)))
     past = sum((recipe.experience for recipe in faded), Experience())
     # What was learned of the labels holds only while they keep their sizes.
     sizes = past.label_fair_texts / (past.label_fair_texts.sum() or 1) * counts.label_documents.sum()
     kept = float(np.clip(2 - _shift(sizes, counts) / TOLERATED_SHIFT, 0, 1))
-    past = only_on_scale(replace(past, label_fair_texts=kept * past.label_fair_texts), table, candidates, kept)
+    past = only_on_scale(
+        replace(past, label_fair_texts=kept * past.label_fair_texts), table, candidates, has_letters, kept
+    )
 
-    trials = Trials.of_none(table, len(candidates))
+    trials = Trials.of_none(table, len(candidates), has_letters)
     if new is not None:
         places = positions(new.counts.labels, counts.labels)
         arrived = np.bincount(places, new.counts.label_documents, len(counts.labels))
         past = replace(past, label_recent=past.label_recent * np.exp(-arrived.sum() / RECENT_DOCUMENTS) + arrived)
         if len(new.sample):
-            trials = try_sample(new.sample.relabelled(places), table, settings)
+            trials = try_sample(new.sample.relabelled(places), table, settings, has_letters)
             trials = replace(trials, judged=_weighed(trials.judged, past, counts, new.counts.documents))
     recipe = fit(trials, table, settings, past)
     # A model of format 1 kept no experience. Its numbers stand until they have faded, or more texts speak for others.
@@ -88,6 +93,15 @@ def carried_over(recipe: Recipe, old: Sequence[Label], new: Sequence[Label]) -> 
         thresholds = np.append(thresholds, np.median(thresholds))[sources[:-1]]
     experience = recipe.experience.relabelled(moves, len(new))
     return replace(recipe, offsets=offsets, thresholds=thresholds, estimated_accuracy=None, experience=experience)
+
+
+def _with_letters(recipe: Recipe, has_letters: bool, table: WeightedTable, candidates: list[Candidate]) -> Recipe:
+    """With an experience that fits a blend with letters, or one without. The other numbers may no longer stand."""
+    if recipe.has_letters == has_letters:
+        return recipe
+    past = recipe.experience
+    past = replace(past, blend=NOTHING) if has_letters else without_letters(past, table, candidates)
+    return replace(recipe, experience=past, texts_left_out=0)
 
 
 def _faded(recipe: Recipe, factor: float) -> Recipe:

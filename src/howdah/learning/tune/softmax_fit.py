@@ -39,6 +39,7 @@ class Fit(NamedTuple):
     offsets: Array
     lesson: Array  # of these texts alone
     offset_lesson: Array
+    loss: Array  # in nats
 
 
 class _Surface(NamedTuple):
@@ -110,7 +111,7 @@ def fit_softmax(
     pull = np.einsum("cd,d->c", own.curvature, coefficients) - own.gradient[:count]
     diagonal = own.diagonal / (1 if independent else 2)
     offset_lesson = np.stack([diagonal, diagonal * offsets - own.gradient[count:]])
-    return Fit(coefficients, offsets, np.column_stack([own.curvature, pull]), offset_lesson)
+    return Fit(coefficients, offsets, np.column_stack([own.curvature, pull]), offset_lesson, own.loss)
 
 
 class _Belief:

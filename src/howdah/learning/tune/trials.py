@@ -10,6 +10,7 @@ from howdah.arrays import Array, cut_runs, starts_of
 from howdah.documents.batch import Batch
 from howdah.learning.count.counting import count
 from howdah.learning.count.sample import Sample, with_families
+from howdah.learning.features import LETTER_RUNS, group_count
 from howdah.learning.tune.judged import Judged
 from howdah.learning.tune.kin import ALONE, kin_of, with_relatives
 from howdah.learning.tune.leave_one_out import LeftOut
@@ -33,14 +34,19 @@ class Trials:
     sums: Array  # (candidates, groups, texts, labels)
     masses: Array  # (texts, groups) the sum of the query's values
     copies: Array  # (texts, labels) the documents that went out with each
+    has_letters: bool
 
     @classmethod
-    def of_none(cls, table: WeightedTable, candidates: int) -> "Trials":
+    def of_none(cls, table: WeightedTable, candidates: int, has_letters: bool) -> "Trials":
         """With no text to go by, a fit gives its defaults."""
-        groups, labels = table.features.groups, len(table.counts.labels)
+        groups, labels = group_count(table.features, has_letters), len(table.counts.labels)
         judged = Judged.of_none(table.counts)
         return cls(
-            judged, np.empty((candidates, groups, 0, labels), np.float32), np.empty((0, groups)), np.empty((0, labels))
+            judged,
+            np.empty((candidates, groups, 0, labels), np.float32),
+            np.empty((0, groups)),
+            np.empty((0, labels)),
+            has_letters,
         )
 
     @classmethod
@@ -50,7 +56,12 @@ class Trials:
             np.concatenate([part.sums for part in parts], axis=2),
             np.concatenate([part.masses for part in parts]),
             np.concatenate([part.copies for part in parts]),
+            parts[0].has_letters,
         )
+
+    def without_letters(self) -> "Trials":
+        words = slice(-LETTER_RUNS.groups)
+        return replace(self, sums=self.sums[:, words], masses=self.masses[:, words], has_letters=False)
 
 
 def _chunks(sample: Sample, table: WeightedTable, settings: Settings) -> Iterator[tuple[slice, WeightedTable]]:
@@ -66,7 +77,12 @@ def _chunks(sample: Sample, table: WeightedTable, settings: Settings) -> Iterato
 
 
 def run_trials(
-    sample: Sample, table: WeightedTable, settings: Settings, candidates: Sequence[Candidate], most_cells: int
+    sample: Sample,
+    table: WeightedTable,
+    settings: Settings,
+    candidates: Sequence[Candidate],
+    most_cells: int,
+    has_letters: bool,
 ) -> Trials:
     """Goes through the sample, one text of each family, until it has read about `most_cells` cells of the table."""
     labels = len(table.counts.labels)
@@ -81,9 +97,12 @@ def run_trials(
     kin = kin_of(sample, families, table)
     sample, families = sample[firsts], families[firsts]
 
+    if has_letters and table.letters:
+        _ = table.letters.total  # worked out once, before the threads ask
+
     def leave_out(item: tuple[slice, WeightedTable]) -> tuple[Trials, int]:
         chunk = sample[item[0]]
-        left_out = LeftOut(chunk, table, item[1], (kin, families[item[0]]))
+        left_out = LeftOut(chunk, table, item[1], (kin, families[item[0]]), has_letters)
         tried = ~left_out.seems_copied
         judged = left_out.can_be_judged & tried
         sums = np.stack([left_out.sums(*candidate)[judged] for candidate in candidates], dtype=np.float32)
@@ -102,10 +121,12 @@ def run_trials(
             left_out.is_lonely[tried],
             table.counts,
         )
-        trials = Trials(texts, sums.transpose(0, 2, 1, 3), left_out.masses[judged], left_out.copies[judged])
-        return trials, len(left_out.block.weights)
+        trials = Trials(
+            texts, sums.transpose(0, 2, 1, 3), left_out.masses[judged], left_out.copies[judged], has_letters
+        )
+        return trials, left_out.cells
 
-    results, tried, cells = [Trials.of_none(table, len(candidates))], 0, 0
+    results, tried, cells = [Trials.of_none(table, len(candidates), has_letters)], 0, 0
     for trials, size in map_in_threads(leave_out, _chunks(sample, table, settings), table.threads):
         results.append(trials)
         tried, cells = tried + len(trials.judged.all_weights), cells + size

@@ -9,6 +9,7 @@ from howdah.arrays import Array
 from howdah.learning.count.sample import Sample
 from howdah.learning.score.experience import Experience
 from howdah.learning.score.recipe import WORD_SHARE, Part, Recipe, share_unit
+from howdah.learning.sums.letters import are_worth_trying
 from howdah.learning.tune.blending import blend
 from howdah.learning.tune.calibration import Guess, calibrated
 from howdah.learning.tune.trials import Candidate, Trials, run_trials
@@ -22,19 +23,38 @@ BLEND_ALPHAS = {"bayes": (0.003, 0.1, 3.0), "cbayes": (0.03, 3.0)}
 
 # How many cells of the table tuning may read. Calibration alone fits two numbers, and needs fewer.
 TUNING_CELLS = 8_000_000
+LETTER_CELLS = 16_000_000
 CALIBRATION_CELLS = 2_000_000
 
 FEWEST_TO_FIT = 20  # with fewer texts to judge, the defaults stand
+FEWEST_TO_DROP_LETTERS = 500
+LEAST_GAIN, CHANCE_GAIN = 0.01, 5  # of letters: as a share of the loss, and in nats
 
 
 def tune(sample: Sample, table: WeightedTable, settings: Settings) -> Recipe:
     """`settings` are those that the user gave."""
-    return fit(try_sample(sample, table, settings), table, settings, Experience())
+    if can_spell(table, settings):
+        trials = try_sample(sample, table, settings, has_letters=True)
+        recipe = fit(trials, table, settings, Experience())
+        if settings.letters == "on" or _letters_gain(recipe, trials, table, settings):
+            return recipe
+    return fit(try_sample(sample, table, settings, has_letters=False), table, settings, Experience())
+
+
+def can_spell(table: WeightedTable, settings: Settings) -> bool:
+    return settings.may_spell and (settings.letters == "on" or are_worth_trying(table.counts)) and bool(table.letters)
+
+
+def _letters_gain(recipe: Recipe, trials: Trials, table: WeightedTable, settings: Settings) -> bool:
+    if len(trials.judged) < FEWEST_TO_DROP_LETTERS:
+        return True
+    plain = fit(trials.without_letters(), table, settings, Experience()).experience.blend_loss
+    return bool(plain - recipe.experience.blend_loss > max(LEAST_GAIN * plain, CHANCE_GAIN))
 
 
 def untuned(table: WeightedTable, settings: Settings) -> Recipe:
     """Where there are no texts to leave out."""
-    return fit(Trials.of_none(table, len(candidates_for(settings))), table, settings, Experience())
+    return fit(Trials.of_none(table, len(candidates_for(settings)), False), table, settings, Experience())
 
 
 def candidates_for(settings: Settings) -> list[Candidate]:
@@ -48,9 +68,10 @@ def candidates_for(settings: Settings) -> list[Candidate]:
     ]
 
 
-def try_sample(sample: Sample, table: WeightedTable, settings: Settings) -> Trials:
+def try_sample(sample: Sample, table: WeightedTable, settings: Settings, has_letters: bool) -> Trials:
     candidates = candidates_for(settings)
-    return run_trials(sample, table, settings, candidates, TUNING_CELLS if len(candidates) > 1 else CALIBRATION_CELLS)
+    most_cells = LETTER_CELLS if has_letters else TUNING_CELLS if len(candidates) > 1 else CALIBRATION_CELLS
+    return run_trials(sample, table, settings, candidates, most_cells, has_letters)
 
 
 def fit(trials: Trials, table: WeightedTable, settings: Settings, past: Experience) -> Recipe:
@@ -59,7 +80,7 @@ def fit(trials: Trials, table: WeightedTable, settings: Settings, past: Experien
     recipe = method(trials, table, candidates, past)
     if recipe.experience.breadths.sum() >= FEWEST_TO_FIT:  # that histogram counts the texts that could be judged
         return recipe
-    defaults = method(Trials.of_none(table, len(candidates)), table, candidates, Experience())
+    defaults = method(Trials.of_none(table, len(candidates), trials.has_letters), table, candidates, Experience())
     return replace(
         defaults,
         estimated_accuracy=recipe.estimated_accuracy,

@@ -10,9 +10,10 @@ import numpy as np
 
 from howdah.arrays import Array, cut_runs
 from howdah.kernels.tokenize import Vocabulary, directory_of
-from howdah.learning.features import Features
+from howdah.learning.features import Features, token_counts
 from howdah.learning.sums import disk
 from howdah.learning.sums.counts import Counts
+from howdah.learning.sums.letters import letters_of
 from howdah.learning.sums.ranges import concatenate
 from howdah.learning.weigh.rows import Block, Rows
 from howdah.learning.weigh.weightings.base import Weighting
@@ -88,6 +89,15 @@ class WeightedTable:
             return part.take(np.flatnonzero(hashes[places] == part.hashes))
 
         return replace(self, counts=concatenate(self.map_blocks(pick)))
+
+    @cached_property
+    def letters(self) -> "WeightedTable | None":
+        def words(features: slice, _: Block) -> Counts:
+            part = self.counts[features]
+            return part.take(np.flatnonzero(token_counts(part.hashes) == 1))
+
+        letters = letters_of(concatenate(self.map_blocks(words)))
+        return replace(self, counts=letters) if letters else None
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

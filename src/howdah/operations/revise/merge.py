@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -10,7 +11,9 @@ from howdah.core.state import State
 from howdah.corpus.layout.spelling import similar_pair
 from howdah.documents.tally import ColumnNames
 from howdah.errors import HowdahError, listed
+from howdah.kernels.tokenize import Texts
 from howdah.learning.sums.arithmetic import add
+from howdah.learning.sums.counts import Counts
 from howdah.learning.sums.ledger import add_ledgers
 from howdah.learning.tune.retuning import Tuned, retune
 from howdah.learning.weigh.weighted import WeightedTable
@@ -24,7 +27,7 @@ def merge(states: Sequence[State], threads: int) -> tuple[State, Revision]:
     for state in states:
         check_has_sums(state)
     _check_count_alike(states)
-    counts = add([state.counts for state in states])
+    counts = add(_under_the_same_features(states))
     for one, other in combinations({state.labels for state in states}, 2):
         if pair := similar_pair(one, other):
             raise HowdahError(
@@ -45,6 +48,28 @@ def _check_count_alike(states: Sequence[State]) -> None:
             raise HowdahError(
                 f"The models count differently: {flag(name)} is {first} in one and {others[0]} in another."
             )
+
+
+def _under_the_same_features(states: Sequence[State]) -> list[Counts]:
+    """A model that was cut in another way can join only if the newest way would have given it the same features."""
+    features = max((state.features for state in states), key=lambda own: (own.tables, own.unspaced_ngrams))
+
+    def cuts_alike(counts: Counts) -> bool:
+        terms = Texts(counts.term_bytes, counts.term_starts)
+        has_unspaced = counts.features.unspaced_ngrams != features.unspaced_ngrams and features.bag().any_unspaced(
+            terms
+        )
+        return not has_unspaced and np.array_equal(features.bag().feature_hashes(terms), counts.hashes)
+
+    if not all(state.features == features or cuts_alike(state.counts) for state in states):
+        raise HowdahError(
+            "The models cut these texts differently: they come from different releases of Howdah, or differ in "
+            "--letters or --algorithm. Train them alike, or use `howdah update`."
+        )
+    return [
+        replace(own, features=features, total=own.total and replace(own.total, features=features))
+        for own in (state.counts for state in states)
+    ]
 
 
 def _most_common_settings(states: Sequence[State]) -> Settings:

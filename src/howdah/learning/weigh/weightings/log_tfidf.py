@@ -15,7 +15,8 @@ class LogTfidf(Weighting):
     query = Scaling(damped=True, length="values")
 
     def query_idf(self, rows: Rows) -> Array:
-        idf: Array = np.log((1 + rows.total_documents) / (1 + rows.feature_documents)) + 1
+        documents = np.minimum(rows.feature_documents, rows.total_documents)  # a run of letters counts for each word
+        idf: Array = np.log((1 + rows.total_documents) / (1 + documents)) + 1
         return idf
 
     def unknown_idf(self, documents: int) -> float:

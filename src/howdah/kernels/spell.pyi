@@ -1,0 +1,7 @@
+from typing import Any
+
+from howdah.arrays import Array
+from howdah.kernels.tokenize import Bag, Texts
+
+def spell(bag: Bag, texts: Texts) -> tuple[Array, Array, Array, Array, Array]: ...
+def add_words(counts: Any, starts: Array, words: Array) -> tuple[Array, Array, Array, Array]: ...
