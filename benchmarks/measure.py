@@ -14,7 +14,7 @@ ROOT = Path(__file__).parent.parent
 STOPWATCH = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-status = subprocess.call(sys.argv[1:])
+status = subprocess.call(sys.argv[2:], stdout=subprocess.DEVNULL if sys.argv[1] == "True" else None)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 sys.exit(status)
 """
@@ -26,11 +26,11 @@ class Run(NamedTuple):
     output: str
 
 
-def run(command, repeats=1):
+def run(command, repeats=1, quiet=False):
     """The run with the median time."""
     runs = []
     for _ in range(repeats):
-        timed = [sys.executable, "-c", STOPWATCH, *map(str, command)]
+        timed = [sys.executable, "-c", STOPWATCH, str(quiet), *map(str, command)]
         done = subprocess.run(timed, stdout=subprocess.PIPE, text=True, check=True, cwd=ROOT)
         *output, figures = done.stdout.splitlines()
         seconds, peak = map(float, figures.split())

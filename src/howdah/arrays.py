@@ -30,12 +30,6 @@ def cut_runs(starts: Array, size: int) -> list[slice]:
     return [slice(*pair) for pair in pairwise(edges)]
 
 
-def softmax(scores: Array) -> Array:
-    powers: Array = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    powers /= powers.sum(axis=-1, keepdims=True)
-    return powers
-
-
 def histogram(values: Array, edges: Array, weights: Array) -> Array:
     """The weight between each two edges. Values outside them count for the first or the last bin."""
     return np.bincount(np.searchsorted(edges[1:-1], values, "right"), weights, len(edges) - 1)

@@ -1,14 +1,14 @@
 """Runs work on threads. The kernels, NumPy and Arrow release the GIL."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from howdah.errors import HowdahError
 from howdah.limits import MAX_THREADS
+from howdah.machine import available_cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -20,7 +20,7 @@ bytes(8 << 20)
 
 def thread_count(wanted: int | None) -> int:
     if wanted is None:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return available_cores()
     if not 1 <= wanted <= MAX_THREADS:
         raise HowdahError(f"--threads must be from 1 to {MAX_THREADS}, not {wanted}.")
     return wanted
@@ -60,3 +60,18 @@ def in_groups(items: Iterable[Item], size_of: Callable[[Item], int], size: int) 
             group, total = [], 0
     if group:
         yield group
+
+
+def interleaved(streams: Iterable[Iterator[Item]], threads: int) -> Iterator[Item]:
+    """The items of all streams, of which `threads` run at once and take turns."""
+    streams, end = iter(streams), object()
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[tuple[Iterator[Item], Future[Any]]] = deque()
+        while True:
+            running += ((new, pool.submit(next, new, end)) for new in islice(streams, threads - len(running)))
+            if not running:
+                return
+            stream, future = running.popleft()
+            if (item := future.result()) is not end:
+                running.append((stream, pool.submit(next, stream, end)))
+                yield item

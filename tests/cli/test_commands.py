@@ -123,5 +123,5 @@ def test_version_and_completion(cli):
 
 def test_help_needs_neither_numpy_nor_arrow(cli):
     imports = cli.run("--help", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}).stderr.split()
-    assert "typer" in imports
+    assert "click" in imports
     assert not {"numpy", "pyarrow"} & set(imports)

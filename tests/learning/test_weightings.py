@@ -10,7 +10,6 @@ from sklearn.naive_bayes import ComplementNB, MultinomialNB
 from sklearn.preprocessing import normalize
 
 import howdah
-from howdah.arrays import softmax
 from howdah.model.model import state_of
 from howdah.operations.inspect import dump
 from tests import reference, samples
@@ -45,7 +44,8 @@ def test_classic_by_hand():
 )
 def test_counts_by_hand(algorithm, expected):
     model = howdah.train(TEXTS, LABELS, weighting="counts", algorithm=algorithm, alpha=1, ngrams=1)
-    assert softmax(model.scores(["refund"]))[0] == approx(expected, abs=1e-6)
+    odds = np.exp(model.scores(["refund"])[0])
+    assert odds / odds.sum() == approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("min_df", [1, 3])

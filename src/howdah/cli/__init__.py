@@ -12,7 +12,7 @@ from howdah.output import printable
 
 
 class Interrupted(BaseException):
-    """Unwinds the stack, so that unfinished files are removed. Typer would swallow a KeyboardInterrupt."""
+    """Unwinds the stack, so that unfinished files are removed. Click would swallow a KeyboardInterrupt."""
 
 
 class WithoutPandas:
@@ -27,8 +27,9 @@ def main() -> None:
     _start_quickly()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that lacks a label's letters still gets the rest
         sys.stdout.reconfigure(errors="backslashreplace")
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _interrupt)
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _interrupt)
     try:
         from howdah.cli.app import app
 

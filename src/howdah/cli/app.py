@@ -1,10 +1,8 @@
 """The list of commands."""
 
 from collections.abc import Callable
-from typing import Annotated, Any
 
-import typer
-from typer.core import TyperGroup
+import click
 
 import howdah
 from howdah.cli import (
@@ -21,74 +19,69 @@ from howdah.cli import (
     test,
     train,
 )
-from howdah.cli.options import with_groups
+from howdah.cli.parameters import Command
 
-COMMANDS: list[Callable[..., None]] = [
-    train.train,
-    test.test,
-    predict.predict,
-    explain.explain,
-    inspect.inspect,
-    revise.update,
-    revise.forget,
-    revise.merge,
-    revise.relabel,
-    compact.compact,
-    audit.audit,
-    serve.serve,
-    convert.convert,
-    convert.split,
+# Each with the example in its help.
+COMMANDS: list[tuple[Callable[..., None], str]] = [
+    (train.train, "tickets.csv -o tickets.howdah"),
+    (test.test, "tickets.howdah new.csv --report report.html"),
+    (predict.predict, "tickets.howdah new.csv -o labelled.csv"),
+    (explain.explain, "tickets.howdah --text 'I was charged twice'"),
+    (inspect.inspect, "tickets.howdah"),
+    (revise.update, "tickets.howdah more.csv -o tickets.howdah"),
+    (revise.forget, "tickets.howdah wrong.csv -o tickets.howdah"),
+    (revise.merge, "north.howdah south.howdah -o both.howdah"),
+    (revise.relabel, "tickets.howdah refund=billing -o tickets.howdah"),
+    (compact.compact, "tickets.howdah -o small.howdah --size 2MB"),
+    (audit.audit, "tickets.csv --top 50"),
+    (serve.serve, "tickets.howdah --port 8000"),
+    (convert.convert, "tickets.xlsx -o tickets.parquet"),
+    (convert.split, "tickets.csv --train train.csv --test test.csv"),
 ]
-# Each with the Java class that Mahout also ran it by.
-MAHOUT_COMMANDS: list[tuple[str, Callable[..., None], str | None]] = [
-    ("import", mahout.import_, None),
-    ("export", mahout.export, None),
-    ("trainclassifier", mahout.trainclassifier, "TrainClassifier"),
-    ("testclassifier", mahout.testclassifier, "TestClassifier"),
-    ("prepare20newsgroups", mahout_tools.prepare20newsgroups, "PrepareTwentyNewsgroups"),
-    ("wikipediaXMLSplitter", mahout_tools.wikipedia_xml_splitter, "WikipediaXmlSplitter"),
-    ("wikipediaDataSetCreator", mahout_tools.wikipedia_data_set_creator, "WikipediaDatasetCreatorDriver"),
-    ("split", mahout_tools.split, "SplitBayesInput"),
-    ("seqdumper", mahout_tools.seqdumper, None),
-]
+MAHOUT_COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
+    "import": (mahout.import_, "model --type cbayes -o news.howdah"),
+    "export": (mahout.export, "news.howdah -o model"),
+    "trainclassifier": (mahout.trainclassifier, "-i train -o model -type cbayes"),
+    "testclassifier": (mahout.testclassifier, "-m model -d test -type cbayes"),
+    "prepare20newsgroups": (mahout_tools.prepare20newsgroups, "-p in -o out -a StandardAnalyzer -c UTF-8"),
+    "wikipediaXMLSplitter": (mahout_tools.wikipedia_xml_splitter, "-d dump.xml -o chunks -c 64"),
+    "wikipediaDataSetCreator": (mahout_tools.wikipedia_data_set_creator, "-i chunks -o train -c labels.txt"),
+    "split": (mahout_tools.split, "-i all -tr train -te test -rp 20"),
+    "seqdumper": (mahout_tools.seqdumper, "-s model/trainer-tfIdf/trainer-tfIdf/part-00000"),
+}
+# Mahout also ran a command by the name of its class.
+JAVA_CLASSES = {
+    "TrainClassifier": "trainclassifier",
+    "TestClassifier": "testclassifier",
+    "PrepareTwentyNewsgroups": "prepare20newsgroups",
+    "WikipediaXmlSplitter": "wikipediaXMLSplitter",
+    "WikipediaDatasetCreatorDriver": "wikipediaDataSetCreator",
+    "SplitBayesInput": "split",
+}
 
 
-class QuickHelp(TyperGroup):
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        self.rich_markup_mode = None  # importing Rich's formatter would double the time, for a list of commands
-        super().format_help(ctx, formatter)
+class Group(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # in the order in which people need them
 
 
-app = typer.Typer(
-    cls=QuickHelp,
-    help="Learn to label text, with Naive Bayes and Complement Naive Bayes.",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
-)
+@click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(howdah.__version__, message="howdah %(version)s", help="Show the version.")
+def app() -> None:
+    """Learn to label text, with Naive Bayes and Complement Naive Bayes."""
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"howdah {howdah.__version__}")
-        raise typer.Exit
+for function, example in COMMANDS:
+    app.add_command(Command(function, function.__name__, example))
 
 
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    pass
+@app.group("mahout", cls=Group)
+def mahout_app() -> None:
+    """Use Apache Mahout's models and scripts."""
 
 
-for command in COMMANDS:
-    app.command()(with_groups(command))
-
-mahout_app = typer.Typer(help="Read and write Apache Mahout's models, and run its scripts.", no_args_is_help=True)
-app.add_typer(mahout_app, name="mahout")
-for name, command, java_class in MAHOUT_COMMANDS:
-    mahout_app.command(name)(with_groups(command))
-    if java_class:
-        mahout_app.command(f"org.apache.mahout.classifier.bayes.{java_class}", hidden=True)(with_groups(command))
+for name, (function, example) in MAHOUT_COMMANDS.items():
+    mahout_app.add_command(Command(function, name, example))
+for java_class, name in JAVA_CLASSES.items():
+    function, example = MAHOUT_COMMANDS[name]
+    mahout_app.add_command(Command(function, f"org.apache.mahout.classifier.bayes.{java_class}", example, hidden=True))

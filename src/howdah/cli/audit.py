@@ -1,9 +1,8 @@
 from typing import Annotated
 
-from typer import Option
-
 import howdah
 from howdah.cli.options import AsJson, Inputs, Learning, Memory, Reading, Threads
+from howdah.cli.parameters import Option
 from howdah.cli.printing import console, print_lines
 from howdah.cli.progress import progress, say
 from howdah.output import json_line

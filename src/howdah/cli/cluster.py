@@ -8,15 +8,14 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
-
+from howdah.cli.parameters import Option
 from howdah.cli.progress import progress
 from howdah.errors import HowdahError, quoted
 
 if TYPE_CHECKING:
     from howdah.documents.corpus import Corpus
 
-_option = partial(Option, rich_help_panel="Spark")
+_option = partial(Option, section="Spark")
 
 
 @dataclass

@@ -1,9 +1,8 @@
 from typing import Annotated
 
-from typer import Option
-
 import howdah
 from howdah.cli.options import AsJson, ModelFile, ModelOutput
+from howdah.cli.parameters import Option
 from howdah.cli.printing import save_and_describe
 from howdah.errors import HowdahError
 

@@ -1,10 +1,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
 import howdah
 from howdah.cli.options import AsJson, ExactCells, Inputs, KeepColumns, MultiLabel, Reading
+from howdah.cli.parameters import Option
 from howdah.cli.printing import print_result
 from howdah.cli.progress import progress
 

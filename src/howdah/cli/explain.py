@@ -1,8 +1,7 @@
 from typing import Annotated
 
-from typer import Option
-
 from howdah.cli.options import AsJson, ModelFile, load_to_score
+from howdah.cli.parameters import Option
 from howdah.cli.printing import console, print_result
 
 

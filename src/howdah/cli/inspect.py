@@ -1,9 +1,8 @@
 from typing import Annotated
 
-from typer import Option
-
 import howdah
 from howdah.cli.options import AsJson, ModelFile
+from howdah.cli.parameters import Option
 from howdah.cli.printing import console, print_lines
 from howdah.output import json_line, printable
 from howdah.settings import flag

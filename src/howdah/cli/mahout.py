@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Argument, Option
-
 import howdah
 from howdah.cli.cluster import Cluster
 from howdah.cli.options import ModelFile, ModelOutput
+from howdah.cli.parameters import Argument, Option
 from howdah.cli.printing import print_lines, print_result, save_and_describe
 from howdah.cli.progress import progress, say
 from howdah.errors import HowdahError

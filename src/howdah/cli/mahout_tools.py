@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
-
 import howdah
+from howdah.cli.parameters import Option
 from howdah.cli.printing import print_result
 from howdah.cli.progress import progress, say
 from howdah.errors import HowdahError

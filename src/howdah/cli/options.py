@@ -1,16 +1,13 @@
 """The arguments and options that several commands share."""
 
 import functools
-import inspect
 import os
-from collections.abc import Callable
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args
-
-from typer import Argument, Option
+from typing import TYPE_CHECKING, Annotated, Any
 
 import howdah
+from howdah.cli.parameters import Argument, Option
 from howdah.cli.progress import say
 from howdah.corpus.options import FormatName, Quotes, SimilarLabels
 from howdah.errors import HowdahError
@@ -22,25 +19,18 @@ if TYPE_CHECKING:
 CORPUS_ENDINGS = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".parquet", ".xlsx", ".xls", ".xml", ".zip", ".tar"}
 
 
-def _not_a_corpus(path: Path) -> Path:
+def _not_a_corpus(path: Path) -> None:
     """As in `howdah train -o a.csv b.csv`, where the model's name was forgotten."""
     if path.is_file() and {suffix.lower() for suffix in path.suffixes} & CORPUS_ENDINGS and path.suffix != ".howdah":
         raise HowdahError(f"{path} looks like data, and the model would overwrite it. Give -o NAME.howdah.")
-    return path
 
 
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
 Inputs = Annotated[
-    list[str] | None,
-    Argument(
-        metavar="INPUT...",
-        default_factory=list,
-        show_default=False,
-        help="Files, folders, globs or URLs; - is standard input.",
-    ),
+    list[str] | None, Argument(metavar="INPUT...", help="Files, folders, globs or URLs; - is standard input.")
 ]
 ModelOutput = Annotated[
-    Path, Option("--output", "-o", metavar="MODEL", callback=_not_a_corpus, help="The model file to write.")
+    Path, Option("--output", "-o", metavar="MODEL", check=_not_a_corpus, help="The model file to write.")
 ]
 Threads = Annotated[int | None, Option(metavar="N", help="Threads to use.", show_default="all cores")]
 Memory = Annotated[
@@ -53,8 +43,8 @@ ExactCells = Annotated[
 ]
 MultiLabel = Annotated[bool, Option("--multi-label", help="A document may have several labels.")]
 
-_reading = functools.partial(Option, rich_help_panel="Reading")
-_learning = functools.partial(Option, rich_help_panel="Learning")
+_reading = functools.partial(Option, section="Reading")
+_learning = functools.partial(Option, section="Learning")
 
 
 @dataclass
@@ -64,9 +54,7 @@ class Reading:
         _reading("--from", metavar="LABEL=PATH", help="An input whose documents all have one label. Repeat it."),
     ] = None
     skip_bad: Annotated[bool, _reading("--skip-bad", help="Count broken rows and go on.")] = False
-    format: Annotated[
-        FormatName | None, _reading(metavar="NAME", help=f"Where it cannot be told: {', '.join(get_args(FormatName))}.")
-    ] = None
+    format: Annotated[FormatName | None, _reading(metavar="NAME", help="Where it cannot be told.")] = None
     encoding: Annotated[str, _reading(metavar="NAME", help="The encoding of text files.")] = "utf-8"
     header: Annotated[
         bool | None, _reading("--header/--no-header", help="Whether the first row names the columns.")
@@ -133,26 +121,3 @@ def load_to_score(path: Path) -> "howdah.Model":
     if state_of(model).kind.is_imported:
         say("This model came from Mahout without counts, so its probabilities are not calibrated.")
     return model
-
-
-def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows Typer each field of a dataclass parameter as an option of its own."""
-    signature = inspect.signature(command)
-    groups: dict[str, Any] = {
-        name: item.annotation for name, item in signature.parameters.items() if is_dataclass(item.annotation)
-    }
-    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
-
-    @functools.wraps(command)
-    def call(**values: Any) -> None:
-        filled = {name: groups[name](**{key: values.pop(key) for key in members[name]}) for name in groups}
-        command(**values, **filled)
-
-    flat = [
-        member.replace(kind=member.KEYWORD_ONLY)
-        for name, parameter in signature.parameters.items()
-        for member in (members[name].values() if name in groups else [parameter])
-    ]
-    call.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
-    call.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
-    return call

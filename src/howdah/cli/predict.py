@@ -2,14 +2,13 @@ import sys
 from os.path import exists
 from typing import Annotated, Any
 
-from typer import Argument, Option
-
 from howdah.cli.cluster import Cluster
 from howdah.cli.options import AsJson, ExactCells, KeepColumns, ModelFile, Reading, Threads, load_to_score
-from howdah.cli.printing import print_lines, print_result
+from howdah.cli.parameters import Argument, Option
+from howdah.cli.printing import print_result, print_utf8
 from howdah.cli.progress import progress, say
 from howdah.errors import HowdahError, quoted
-from howdah.output import UNKNOWN_LABEL, json_line, printable
+from howdah.parallel import thread_count
 
 
 def predict(
@@ -17,7 +16,7 @@ def predict(
     reading: Reading,
     cluster: Cluster,
     inputs: Annotated[
-        list[str] | None, Argument(metavar="[INPUT...]", help="Files or folders.", show_default="standard input")
+        list[str] | None, Argument(metavar="[INPUT...]", help="Files or folders. By default, standard input.")
     ] = None,
     text: Annotated[list[str] | None, Option(help="A text to label. It may be repeated.")] = None,
     top: Annotated[int | None, Option(metavar="K", help="Give the K most probable labels.")] = None,
@@ -32,7 +31,11 @@ def predict(
     as_json: AsJson = False,
 ) -> None:
     """Label documents: a line of id, label and probability for each."""
+    from howdah.core.predictions import Wanted
+    from howdah.core.scoring import checked
     from howdah.documents.memory import as_corpus
+    from howdah.model.model import state_of
+    from howdah.operations.predict_lines import predict_lines
 
     has_input = bool(inputs or reading.from_)
     if text and has_input:
@@ -49,7 +52,8 @@ def predict(
     wanted: dict[str, Any] = {"top": top, "threshold": threshold, "scores": scores}
     if output is None:
         with progress("Predicting", corpus, wanted=not sys.stdout.isatty()):
-            print_lines(map(json_line if as_json else _tabbed, model.predict_rows(corpus, **wanted, threads=threads)))
+            state = state_of(model)
+            print_utf8(predict_lines(state, corpus, checked(state, Wanted(**wanted)), as_json, thread_count(threads)))
         return
     wanted |= {"keep_columns": keep_columns, "exact_cells": exact_cells}
     if cluster.spark:
@@ -59,22 +63,3 @@ def predict(
         with progress("Predicting", corpus):
             documents = model.predict_to(corpus, output, **wanted, threads=threads)
     print_result({"documents": documents} if as_json else [f"Wrote {documents:,} rows to {output}."])
-
-
-def _tabbed(record: dict[str, Any]) -> str:
-    label, probability = record["label"], record["probability"]
-    if record.get("labels") or ("labels" in record and probability is not None):
-        label = ", ".join(map(str, record["labels"])) or "(none)"
-    cells = [
-        record["id"],
-        UNKNOWN_LABEL if label is None else label,
-        "" if probability is None else _rounded(probability),
-    ]
-    for other in record.get("top", [])[record["label"] is not None :]:
-        cells += [other["label"], _rounded(other["probability"])]
-    cells += [f"{name}={score:.6g}" for name, score in record.get("scores", {}).items()]
-    return "\t".join(map(printable, cells))
-
-
-def _rounded(probability: float) -> str:
-    return f"{min(probability, 0.999):.3f}"  # rounding must not promise certainty

@@ -1,5 +1,6 @@
 """Results, on standard output."""
 
+import codecs
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -26,6 +27,15 @@ def console() -> "Console":
 def print_lines(lines: Iterable[str]) -> None:
     for group in in_groups(lines, len, 1 << 16):
         sys.stdout.write("\n".join(group) + "\n")
+    sys.stdout.flush()
+
+
+def print_utf8(pieces: Iterable[Any]) -> None:
+    is_utf8 = codecs.lookup(sys.stdout.encoding).name == "utf-8"
+    for piece in pieces:
+        sys.stdout.buffer.write(
+            piece if is_utf8 else str(piece, "utf-8").encode(sys.stdout.encoding, "backslashreplace")
+        )
     sys.stdout.flush()
 
 

@@ -2,10 +2,9 @@ import unicodedata
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
-
 import howdah
 from howdah.cli.options import AsJson, Inputs, ModelFile, ModelOutput, Reading, Threads
+from howdah.cli.parameters import Argument, Option
 from howdah.cli.printing import save_and_describe
 from howdah.cli.progress import progress
 from howdah.errors import HowdahError, listed, quoted

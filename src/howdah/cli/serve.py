@@ -1,8 +1,7 @@
 from typing import Annotated
 
-from typer import Option
-
 from howdah.cli.options import ModelFile
+from howdah.cli.parameters import Option
 
 
 def serve(

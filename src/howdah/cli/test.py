@@ -1,10 +1,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
 from howdah.cli.cluster import Cluster
 from howdah.cli.options import AsJson, Inputs, ModelFile, Reading, Threads, load_to_score
+from howdah.cli.parameters import Option
 from howdah.cli.printing import console, print_lines
 from howdah.cli.progress import progress, say
 from howdah.errors import HowdahError

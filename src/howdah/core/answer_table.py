@@ -32,7 +32,7 @@ def answer_table(ids: pa.Array, answers: Predictions, wanted: Wanted, suffix: st
         columns["labels"] = pa.ListArray.from_arrays(starts.astype(np.int32), labels(places))
     if wanted.top:
         best = answers.ranking(wanted.top)
-        chances = np.take_along_axis(answers.probabilities, best, axis=1)
+        chances = answers.probabilities_of(best)
         if suffix == ".jsonl":
             pairs = [labels(best[~unknown].ravel()), pa.array(chances[~unknown].ravel())]
             starts = starts_of(~unknown * best.shape[1]).astype(np.int32)

@@ -10,10 +10,12 @@ import numpy as np
 from howdah.arrays import Array
 from howdah.documents.batch import Label
 from howdah.errors import HowdahError
+from howdah.kernels.ranking import highest
 from howdah.learning.score.evidence import Evidence
 from howdah.learning.score.recipe import Recipe
 
 UNKNOWN = -1
+FEW_PLACES = 32
 
 
 @dataclass(frozen=True)
@@ -47,16 +49,26 @@ class Predictions:
     def probabilities(self) -> Array:
         return self.recipe.calibration.probabilities(self.scores, self.evidence)
 
+    def probabilities_of(self, places: Array) -> Array:
+        """Those of some labels for each text."""
+        if self.is_multi_label:
+            return np.take_along_axis(self.probabilities, places, axis=1)
+        return self.recipe.calibration.probabilities(self.scores, self.evidence, places, self.best)
+
+    @cached_property
+    def best(self) -> Array:
+        best: Array = self.scores.argmax(axis=1)
+        return best
+
     @cached_property
     def confidences(self) -> Array:
-        confidences: Array = self.probabilities.max(axis=1)
-        return confidences
+        return self.probabilities_of(self.best[:, None]).ravel()
 
     def winners(self, threshold: float = 0.0) -> Array:
         answered = self.known & (self.confidences >= threshold) if threshold else self.known
         if self.recipe.calibration.may_be_none and not threshold:
             answered = answered & (self.probabilities >= self.recipe.thresholds).any(axis=1)
-        return np.where(answered, self.scores.argmax(axis=1), UNKNOWN)
+        return np.where(answered, self.best, UNKNOWN)
 
     def labels(self, threshold: float = 0.0) -> list[Label | None]:
         labels: list[Label | None] = self.names[self.winners(threshold)].tolist()
@@ -73,7 +85,7 @@ class Predictions:
         """
         chosen = self.probabilities >= (threshold or self.recipe.thresholds)
         if not threshold:
-            chosen[np.arange(len(chosen)), self.scores.argmax(axis=1)] = self.winners() != UNKNOWN
+            chosen[np.arange(len(chosen)), self.best] = self.winners() != UNKNOWN
         rows, columns = np.nonzero(chosen & self.known[:, None])
         return np.searchsorted(rows, np.arange(len(chosen) + 1)), columns[
             np.lexsort((-self.scores[rows, columns], rows))
@@ -88,7 +100,9 @@ class Predictions:
         return self.label_lists(threshold) if self.is_multi_label else self.labels(threshold)
 
     def ranking(self, top: int) -> Array:
-        return np.argsort(-self.scores, axis=1, kind="stable")[:, :top]
+        if top <= FEW_PLACES:
+            return highest(self.scores, min(top, self.scores.shape[1]))
+        return np.argsort(-self.scores, axis=1, kind="stable")[:, :top].copy()
 
     def records(self, ids: list[Any], wanted: Wanted) -> list[dict[str, Any]]:
         """The objects that `howdah predict --json` prints."""
@@ -100,7 +114,7 @@ class Predictions:
                 record["labels"] = labels
         if wanted.top:
             best = self.ranking(wanted.top)
-            chances = np.take_along_axis(self.probabilities, best, axis=1).tolist()
+            chances = self.probabilities_of(best).tolist()
             for record, names, values, known in zip(records, self.names[best], chances, self.known, strict=True):
                 pairs = zip(names, values, strict=True) if known else ()
                 record["top"] = [{"label": name, "probability": value} for name, value in pairs]

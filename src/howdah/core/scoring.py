@@ -10,7 +10,7 @@ from howdah.documents.batch import Batch
 from howdah.kernels.tokenize import Texts
 from howdah.parallel import map_in_threads
 
-SCORES_AT_ONCE = 1 << 20
+SCORES_AT_ONCE = 1 << 19
 
 
 def answer(state: State, texts: Texts) -> Predictions:

@@ -76,4 +76,6 @@ class State:
     @cached_property
     def kernel(self) -> Kernel:
         """Made on first use, and then shared by all threads."""
-        return Kernel(self.scorer, self.features, self.weighting, self.counts.documents)
+        return Kernel(
+            self.scorer, self.features, self.weighting, self.counts.documents, is_shared=bool(self.check_file)
+        )

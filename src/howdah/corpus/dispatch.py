@@ -1,6 +1,8 @@
 """One pass over files and folders: sends each file to its format, and gives its rows clean labels and ids."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -21,8 +23,10 @@ from howdah.corpus.options import FormatName, ReadOptions, SimilarLabels
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Request, Stream
 from howdah.documents.tally import BROKEN, Tally, noted
+from howdah.parallel import interleaved
 
 ARCHIVE_SUFFIXES = (".tar", ".tgz", ".zip")
+MOST_OPEN_FILES = 8
 
 
 class Reader:
@@ -37,8 +41,8 @@ class Reader:
         return Reader(options, replace(self.request, **request), self.name, self.several_files)
 
     def inputs(self, inputs: list[Found]) -> Stream:
-        for found in inputs:
-            yield from self.file(found) if isinstance(found, File) else self.folder(found)
+        files = [found for found in inputs if isinstance(found, File)]
+        yield from self._joined(files, (self.file(x) if isinstance(x, File) else self.folder(x) for x in inputs))
         self.speller.check_none_is_a_list(self.name, self.request.multi_label)
 
     def folder(self, folder: Folder) -> Stream:
@@ -48,8 +52,13 @@ class Reader:
             yield from self.documents(arrangement.files)
             return
         self.several_files |= len(arrangement.files) > 1
-        for file in arrangement.files:
-            yield from self.file(file, arrangement)
+        yield from self._joined(arrangement.files, (self.file(file, arrangement) for file in arrangement.files))
+
+    def _joined(self, files: list[File], streams: Iterator[Stream]) -> Stream:
+        """Unpacking one file takes one core, so several are unpacked at once where that is allowed."""
+        if self.request.in_any_order and sum(file.is_packed for file in files) > 1:
+            return interleaved(streams, min(self.request.threads, MOST_OPEN_FILES))
+        return chain.from_iterable(streams)
 
     def documents(self, files: list[File]) -> Stream:
         for item in folders.read(files, self.options, self.request):
@@ -62,7 +71,7 @@ class Reader:
         if self.options.format == "folders" and among is None and file.suffix not in ARCHIVE_SUFFIXES:
             yield from self.documents([file])
             return
-        with file.open() as content:
+        with file.open(self.request.threads) as content:
             source = self.source(file, content, among, span)
             name = self.format_of(source)
             if name == "archive":

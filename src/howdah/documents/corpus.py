@@ -24,6 +24,7 @@ class Request:
     row_ids: bool = True  # whether rows without an id get their number
     other_columns: bool = False
     multi_label: bool = False  # if so, each row has a sorted list of labels
+    in_any_order: bool = False  # if so, several files may be read at once
 
 
 class Corpus(ABC):

@@ -16,6 +16,8 @@ from howdah.documents.labels import as_text
 from howdah.evaluation.confidence import THRESHOLDS, Confidence
 from howdah.evaluation.mistakes import Mistake, Mistakes, excerpt
 
+MOST_LABELS_IN_MATRIX = 1_000
+
 
 @dataclass(frozen=True)
 class Figures:
@@ -137,6 +139,12 @@ class Evaluation:
         return [[self.pairs[truth, answer] for answer in [*labels, None]] for truth in labels]
 
     @property
+    def confusions(self) -> list[dict[str, Any]]:
+        """Each pair of a true label and a wrong answer that occurred, the commonest first."""
+        worst = self.worst_confusions(len(self.pairs))
+        return [{"label": truth, "predicted": answer, "documents": size} for truth, answer, size in worst]
+
+    @property
     def per_label(self) -> dict[Label, Figures]:
         """For each label that was true or predicted at least once."""
         true, predicted = self._margins()
@@ -186,9 +194,10 @@ class Evaluation:
     def summary(self) -> dict[str, Any]:
         """The object that `howdah test --json` prints."""
         names = ["documents", "correct", "unknown", "accuracy", "baseline_accuracy", "macro_f1", "micro_f1", "kappa"]
-        names += ["already_learned", "new_accuracy", "calibration_error", "coverage", "labels", "confusion"]
+        names += ["already_learned", "new_accuracy", "calibration_error", "coverage", "labels", "confusions"]
         return {
             **{name: getattr(self, name) for name in names},
+            "confusion": self.confusion if len(self.labels) <= MOST_LABELS_IN_MATRIX else None,
             "per_label": {label: asdict(figures) for label, figures in self.per_label.items()},
             "skipped": dict(sorted(self.skipped.items())),
         }

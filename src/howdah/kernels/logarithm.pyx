@@ -4,7 +4,7 @@ import numpy as np
 
 from libc.stdint cimport int64_t
 
-cdef extern from "logarithm.h" nogil:
+cdef extern from "elementary.h" nogil:
     void log1p_all(const double* values, double* results, int64_t size)
 
 

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#ifdef __SSE2__
+/* HOWDAH_PORTABLE builds the forms that other processors get. */
+#if defined(__x86_64__) && !defined(HOWDAH_PORTABLE)
+#define WITH_SSE2
 #include <emmintrin.h>
 #endif
 
@@ -15,6 +17,7 @@
 #endif
 
 #define prefetch(address) __builtin_prefetch(address)
+#define prefetch_later(address) __builtin_prefetch(address, 0, 2) /* not yet into the nearest cache */
 #define prefetch_to_write(address) __builtin_prefetch(address, 1)
 #define prefetch_row(first, size) (prefetch(first), prefetch((first) + (size) - 1)) /* both ends */
 #define lowest_bit(word) __builtin_ctzll(word)
@@ -22,7 +25,7 @@
 #define add_overflows(a, b, sum) __builtin_add_overflow(a, b, sum)
 
 /* Defines `name`, which runs `body` with AVX2 where the processor has it. No build is tied to a processor. */
-#ifdef __x86_64__
+#ifdef WITH_SSE2
 #define has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
 #define FOR_AVX2 __attribute__((target("avx2,bmi,popcnt"), flatten))
 #define WITH_WIDEST_VECTORS(type, name, body, parameters, arguments) \
@@ -45,10 +48,23 @@ static inline uint64_t mix(uint64_t a, uint64_t b) {
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
+#ifndef WITH_SSE2
+/* The compiler makes this a register of whatever vector instructions there are, such as NEON. */
+typedef uint8_t Bytes __attribute__((vector_size(16)));
+
+/* A bit for each of 16 bytes that are 0 or 255. */
+static inline uint32_t bits_of(Bytes flags) {
+    uint64_t halves[2];
+    flags &= (Bytes){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    memcpy(halves, &flags, 16);
+    return halves[0] * 0x0101010101010101 >> 56 | halves[1] * 0x0101010101010101 >> 56 << 8;
+}
+#endif
+
 /* Writes 16 bytes, letters in lower case, digits as they are and the rest as spaces.
    Returns how many of them come before the first byte that is not ASCII. */
 static inline int fold_ascii(const uint8_t *text, uint8_t *folded) {
-#ifdef __SSE2__
+#ifdef WITH_SSE2
     __m128i bytes = _mm_loadu_si128((const __m128i *)text), space = _mm_set1_epi8(' ');
     __m128i lower = _mm_or_si128(bytes, space);
     __m128i letter = _mm_cmplt_epi8(_mm_add_epi8(lower, _mm_set1_epi8(128 - 'a')), _mm_set1_epi8(-128 + 26));
@@ -56,10 +72,10 @@ static inline int fold_ascii(const uint8_t *text, uint8_t *folded) {
     _mm_storeu_si128((__m128i *)folded, _mm_or_si128(_mm_and_si128(_mm_or_si128(letter, digit), bytes), space));
     return __builtin_ctz(_mm_movemask_epi8(bytes) | 1 << 16);
 #else
-    for (int i = 0; i < 16; i++) {
-        uint8_t lower = text[i] | ' ';
-        folded[i] = (uint8_t)(lower - 'a') < 26 || (uint8_t)(text[i] - '0') < 10 ? lower : ' ';
-    }
+    Bytes bytes;
+    memcpy(&bytes, text, 16);
+    bytes = (bytes & (Bytes)(((Bytes)((bytes | ' ') - 'a') < 26) | ((Bytes)(bytes - '0') < 10))) | ' ';
+    memcpy(folded, &bytes, 16);
     uint64_t first = load64(text) & 0x8080808080808080, second = load64(text + 8) & 0x8080808080808080;
     return first ? lowest_bit(first) / 8 : second ? 8 + lowest_bit(second) / 8 : 16;
 #endif
@@ -68,16 +84,16 @@ static inline int fold_ascii(const uint8_t *text, uint8_t *folded) {
 /* A bit for each of 64 bytes, set where the byte is a space. */
 static inline uint64_t space_bits(const uint8_t *text) {
     uint64_t bits = 0;
-#ifdef __SSE2__
+#ifdef WITH_SSE2
     for (int i = 0; i < 64; i += 16) {
         __m128i spaces = _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)(text + i)), _mm_set1_epi8(' '));
         bits |= (uint64_t)_mm_movemask_epi8(spaces) << i;
     }
 #else
-    for (int i = 0; i < 64; i += 8) {
-        uint64_t other = load64(text + i) ^ 0x2020202020202020, low = 0x7f7f7f7f7f7f7f7f;
-        uint64_t spaces = ~(((other & low) + low) | other | low);
-        bits |= (spaces >> 7) * 0x0102040810204080 >> 56 << i;
+    for (int i = 0; i < 64; i += 16) {
+        Bytes bytes;
+        memcpy(&bytes, text + i, 16);
+        bits |= (uint64_t)bits_of((Bytes)(bytes == ' ')) << i;
     }
 #endif
     return bits;
@@ -112,6 +128,56 @@ static inline void add_multiple_anywhere(double *restrict sums, const float *res
 WITH_WIDEST_VECTORS(void, add_multiple, add_multiple_anywhere,
                     (double *sums, const float *row, double by, int64_t size), (sums, row, by, size))
 
+typedef struct {
+    const float *row;
+    double by;
+} Multiple;
+
+/* With a constant `size`, the sums stay in registers. */
+static inline __attribute__((always_inline)) void add_columns(
+    double *restrict sums, const Multiple *rows, int64_t count, int64_t first, const int size) {
+    typedef double Four __attribute__((vector_size(32)));
+    Four held[10];
+    memcpy(held, sums + first, size * sizeof(double));
+    for (int64_t i = 0; i < count; i++) {
+        const float *row = rows[i].row + first;
+        _Pragma("GCC unroll 10") for (int j = 0; j < size / 4; j++)
+            held[j] += rows[i].by * (Four){row[4 * j], row[4 * j + 1], row[4 * j + 2], row[4 * j + 3]};
+    }
+    memcpy(sums + first, held, size * sizeof(double));
+}
+
+/* `width` is a multiple of 4. */
+static inline void add_multiples_anywhere(double *sums, const Multiple *rows, int64_t count, int64_t width) {
+    int64_t done = 0;
+    for (; done + 40 <= width; done += 40)
+        add_columns(sums, rows, count, done, 40);
+    for (; done + 20 <= width; done += 20)
+        add_columns(sums, rows, count, done, 20);
+    for (; done + 8 <= width; done += 8)
+        add_columns(sums, rows, count, done, 8);
+    if (done < width)
+        add_columns(sums, rows, count, done, 4);
+}
+WITH_WIDEST_VECTORS(void, add_multiples, add_multiples_anywhere,
+                    (double *sums, const Multiple *rows, int64_t count, int64_t width), (sums, rows, count, width))
+
+/* The last step of scoring. `sums` has one more for all labels, and is left empty. */
+static inline void add_label_terms_anywhere(
+    double *restrict scores, double *restrict sums, int64_t labels, const double *masses, const double *terms,
+    int64_t groups, double factor, const double *scales, const double *biases) {
+    for (int64_t group = 0; group < groups; group++)
+        for (int64_t i = 0; i < labels; i++)
+            sums[i] += masses[group] * terms[group * labels + i];
+    for (int64_t i = 0; i < labels; i++)
+        scores[i] = (sums[i] + sums[labels]) * factor * scales[i] + biases[i];
+    memset(sums, 0, (labels + 4) * sizeof(double));
+}
+WITH_WIDEST_VECTORS(void, add_label_terms, add_label_terms_anywhere,
+                    (double *scores, double *sums, int64_t labels, const double *masses, const double *terms,
+                     int64_t groups, double factor, const double *scales, const double *biases),
+                    (scores, sums, labels, masses, terms, groups, factor, scales, biases))
+
 /* How much more than it needs a growing buffer takes. AddressSanitizer should see the exact end. */
 #ifdef __SANITIZE_ADDRESS__
 #define spare_room(size) ((size) == 0)
@@ -123,7 +189,7 @@ WITH_WIDEST_VECTORS(void, add_multiple, add_multiple_anywhere,
 
 /* A bit for each slot of a bucket, set where the bits of `mask` equal `wanted`. */
 static inline uint32_t matching_slots(const uint32_t *slots, uint32_t mask, uint32_t wanted) {
-#ifdef __SSE2__
+#ifdef WITH_SSE2
     __m128i same[4];
     for (int i = 0; i < 4; i++) {
         __m128i masked = _mm_and_si128(_mm_loadu_si128((const __m128i *)slots + i), _mm_set1_epi32(mask));
@@ -131,9 +197,27 @@ static inline uint32_t matching_slots(const uint32_t *slots, uint32_t mask, uint
     }
     return _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(same[0], same[1]), _mm_packs_epi32(same[2], same[3])));
 #else
+    typedef uint32_t Sixteen __attribute__((vector_size(64)));
+    Sixteen all;
+    memcpy(&all, slots, 64);
+    return bits_of(__builtin_convertvector((all & mask) == wanted, Bytes));
+#endif
+}
+
+/* The same for the first number in each of four pairs. */
+static inline uint32_t matching_keys(const uint64_t *pairs, uint64_t mask, uint64_t wanted) {
+#ifdef WITH_SSE2
+    __m128 same[2];
+    for (int i = 0; i < 2; i++) {
+        const __m128i *two = (const __m128i *)pairs + 2 * i;
+        __m128i keys = _mm_and_si128(_mm_unpacklo_epi64(two[0], two[1]), _mm_set1_epi64x(mask));
+        same[i] = _mm_castsi128_ps(_mm_cmpeq_epi32(keys, _mm_set1_epi64x(wanted)));
+    }
+    return _mm_movemask_ps(_mm_and_ps(_mm_shuffle_ps(same[0], same[1], 0x88), _mm_shuffle_ps(same[0], same[1], 0xDD)));
+#else
     uint32_t bits = 0;
-    for (int i = 0; i < BUCKET_SLOTS; i++)
-        bits |= (uint32_t)((slots[i] & mask) == wanted) << i;
+    for (int i = 0; i < 4; i++)
+        bits |= (uint32_t)((pairs[2 * i] & mask) == wanted) << i;
     return bits;
 #endif
 }

@@ -3,6 +3,7 @@ from libc.stdlib cimport realloc
 
 cdef extern from "machine.h" nogil:
     void prefetch(const void* address)
+    void prefetch_later(const void* address)
     void prefetch_to_write(const void* address)
     void prefetch_row(const void* first, int64_t size)
     int lowest_bit(uint64_t word)
@@ -14,10 +15,19 @@ cdef extern from "machine.h" nogil:
     uint64_t space_bits(const uint8_t* text)
     int64_t list_edges(const uint8_t* text, int64_t size, uint32_t* edges)
     void add_multiple(double* totals, const float* row, double factor, int64_t size)
+    ctypedef struct Multiple:
+        const float* row
+        double by
+    void add_multiples(double* totals, const Multiple* rows, int64_t count, int64_t width)
+    void add_label_terms(
+        double* scores, double* sums, int64_t labels, const double* masses, const double* terms,
+        int64_t groups, double factor, const double* scales, const double* biases,
+    )
     size_t spare_room(size_t size)
 
     enum: BUCKET_SLOTS
     uint32_t matching_slots(const uint32_t* slots, uint32_t mask, uint32_t wanted)
+    uint32_t matching_keys(const uint64_t* pairs, uint64_t mask, uint64_t wanted)
 
     ctypedef struct Pages:
         uint8_t* data

@@ -1,13 +1,20 @@
 from typing import Any
 
 from howdah.arrays import Array
-from howdah.kernels.tokenize import Bag, Texts, Vocabulary
+from howdah.kernels.slots import Slots
+from howdah.kernels.tokenize import Bag, Texts
 
 LEAST_LIKENESS: float
 
 class Weights:
     def __init__(
-        self, scorer: Any, vocabulary: Vocabulary, scores_unknown: bool, unknown_idf: float, letters: Weights | None
+        self,
+        scorer: Any,
+        slots: Slots,
+        has_unit_length: bool,
+        scores_unknown: bool,
+        unknown_idf: float,
+        letters: Weights | None,
     ) -> None: ...
     def score(self, bag: Bag, texts: Texts) -> tuple[Array, Array, Array]: ...
     def from_letters(self, bag: Bag, text: Texts) -> Array: ...

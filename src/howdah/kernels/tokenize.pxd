@@ -12,7 +12,7 @@ cdef enum:
 cdef class Texts:
     cdef const uint8_t[::1] data
     cdef const int64_t[::1] offsets
-    cdef readonly int64_t size
+    cdef readonly int64_t size, nbytes
 
 
 cdef class Vocabulary:

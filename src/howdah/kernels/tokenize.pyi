@@ -6,6 +6,7 @@ from howdah.arrays import Array
 
 class Texts:
     size: int
+    nbytes: int
     def __init__(self, data: bytes | Array, offsets: Array) -> None: ...
     @staticmethod
     def from_arrow(array: pa.Array) -> Texts: ...

@@ -44,6 +44,7 @@ cdef class Texts:
             longest = max(longest, self.offsets[i + 1] - self.offsets[i])
         if self.size < 0 or shortest < 0 or self.offsets[0] < 0 or self.offsets[self.size] > self.data.shape[0]:
             raise ValueError("The offsets do not fit the data.")
+        self.nbytes = self.offsets[self.size] - self.offsets[0]
         if longest > MAX_DOCUMENT_BYTES:
             raise HowdahError(
                 f"A document has {longest:,} bytes, and the limit is {MAX_DOCUMENT_BYTES:,}. Cut it into parts."

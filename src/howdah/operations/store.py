@@ -29,6 +29,7 @@ from howdah.output import PathLike, replacing
 from howdah.settings import Settings
 from howdah.storage import container, packing, schema
 from howdah.storage.migrations import migrated
+from howdah.storage.narrowing import narrowed, widened
 from howdah.storage.opening import opened
 from howdah.storage.schema import Arrays, Stored, in_section
 
@@ -55,6 +56,7 @@ def decode(content: container.Content, name: str, verify: bool = True) -> State:
     """`name` is for messages."""
     try:
         stored = migrated(container.decode(content, name, verify))
+        stored = stored._replace(arrays=widened(stored.arrays))
         schema.check(stored)
         state = _from_plain(stored)
         _check(state)
@@ -85,7 +87,7 @@ def _to_plain(state: State) -> Stored:
     for section, scorer in zip(_scorer_sections(state.kind), (state.scorer, state.scorer.letters), strict=True):
         if scorer:
             arrays |= in_section(section, packing.pack(vars(scorer)) if state.kind.is_compact else vars(scorer))
-    return Stored(description, arrays)
+    return Stored(description, narrowed(arrays))
 
 
 def _scorer_sections(kind: Kind) -> tuple[str, str]:

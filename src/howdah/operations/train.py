@@ -22,7 +22,7 @@ from howdah.settings import Settings
 
 def train(corpus: Corpus, settings: Settings, threads: int, memory: int | str | None = None) -> State:
     bayes, features, bound = replace(settings, refine=False), Features.of(settings), memory_bound(memory)
-    request = Request(threads=threads, row_ids=False, multi_label=settings.multi_label)
+    request = Request(threads=threads, row_ids=False, multi_label=settings.multi_label, in_any_order=True)
     reads_again = settings.refine or WEIGHTINGS[settings.weighting].passes > 1
     with rereadable(corpus) if reads_again else nullcontext(corpus) as corpus:
         state, sample = learn(

@@ -1,17 +1,22 @@
 """fastText's format: on each line a text, in which the words that start with `__label__` are its labels."""
 
 import re
+from functools import partial
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from howdah.corpus.io.source import Source
+from howdah.arrays import Array
+from howdah.corpus.io.source import Lines, Source, count_lines
 from howdah.corpus.layout.columns import Layout
-from howdah.documents.batch import gaps_before
+from howdah.documents.batch import Batch, gaps_before
 from howdah.documents.corpus import Stream
 from howdah.documents.labels import as_text
-from howdah.documents.memory import text_array
 from howdah.documents.tally import Tally, skipped
 from howdah.errors import quoted
+from howdah.kernels.tags import split_tags
+from howdah.parallel import map_in_threads
 
 PREFIX = "__label__"
 TAG = re.compile(r"__label__(?<!\S__label__)(\S*)")
@@ -19,21 +24,32 @@ LAYOUT = Layout(("label", "text"), texts=(1,), labels=(0,))
 
 
 def read(source: Source) -> Stream:
-    for block in source.blocks():
-        lines = block.lines().to_pylist()
-        rows = {number: TAG.split(line) for number, line in enumerate(lines, block.first_line) if line.strip()}
-        yield skipped("blank line", len(lines) - len(rows))
-        faults = _faults({label for row in rows.values() for label in row[1::2]}, source)
-        tally, gaps = Tally(), None
-        if broken := [number for number, row in rows.items() if faults and not faults.keys().isdisjoint(row[1::2])]:
-            fault = next(faults[label] for label in rows[broken[0]][1::2] if label in faults)
-            tally = source.broken(fault, broken[0], len(broken))
-            rows = {number: rows[number] for number in sorted(rows.keys() - broken)}
-            gaps = gaps_before(list(rows), broken)
-        labels = pa.array([row[1::2] or None for row in rows.values()], pa.list_(pa.large_string()))
-        texts = text_array(["".join(row[0::2]).strip() for row in rows.values()])
-        yield from LAYOUT.batches({0: labels, 1: texts}, source, gaps=gaps)
-        yield tally
+    for items in map_in_threads(partial(_read_block, source), source.blocks(), source.request.threads):
+        yield from items
+
+
+def _read_block(source: Source, block: Lines) -> list[Batch | Tally]:
+    text_starts, text_bytes, label_starts, label_bytes, starts = split_tags(block.data, count_lines(block.data))
+    texts, each = pc.utf8_trim_whitespace(_strings(text_starts, text_bytes)), _strings(label_starts, label_bytes)
+    has_none = starts[1:] == starts[:-1]
+    labels = pa.ListArray.from_arrays(starts, each, mask=pa.array(has_none))
+    kept = ~has_none | (pc.binary_length(texts).to_numpy() > 0)
+    tally, gaps = skipped("blank line", len(kept) - int(kept.sum())), None
+    if faults := _faults(set(each.unique().to_pylist()), source):
+        places = np.flatnonzero(pc.is_in(each, pa.array(list(faults), each.type)).to_numpy(False))
+        broken = np.unique(starts.searchsorted(places, "right") - 1)
+        tally += source.broken(faults[each[places[0]].as_py()], block.first_line + int(broken[0]), len(broken))
+        kept[broken] = False
+        gaps = gaps_before(np.flatnonzero(kept), broken)
+    if not kept.all():
+        labels, texts = labels.filter(kept), texts.filter(kept)
+    return [*LAYOUT.batches({0: labels, 1: texts}, source, gaps=gaps), tally]
+
+
+def _strings(starts: Array, content: Array) -> pa.Array:
+    return pa.Array.from_buffers(
+        pa.large_string(), len(starts) - 1, [None, pa.py_buffer(starts), pa.py_buffer(content)]
+    )
 
 
 def _faults(labels: set[str], source: Source) -> dict[str, str]:

@@ -7,10 +7,13 @@ import lzma
 import re
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
-from itertools import chain
+from itertools import pairwise
 from typing import IO, Any, cast
+
+from howdah.parallel import map_in_threads
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -19,12 +22,13 @@ else:
 
 SUFFIXES = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zst": "zstd", ".zstd": "zstd"}
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError)
-PACKED_BYTES = 1 << 16
+PACKED_BYTES, UNPACKED_BYTES = 1 << 20, 8 << 20
 
 _SIGNATURES = re.compile(
     rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh[1-9](?:1AY&SY|\x17rE8P\x90))|(?P<xz>\xfd7zXZ\x00)"
     rb"|(?P<zstd>\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)"  # a frame, or the skippable one that pzstd starts with
 )
+_BZIP2_STREAM = re.compile(rb"BZh[1-9]1AY&SY")
 _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
     "bz2": bz2.BZ2Decompressor,
     "xz": lzma.LZMADecompressor,
@@ -43,36 +47,69 @@ def compression_of(first_bytes: bytes) -> str | None:
     return found.lastgroup if found else None
 
 
-def decompressed(stream: io.BufferedReader) -> IO[bytes]:
+def decompressed(stream: io.BufferedReader, threads: int = 1) -> IO[bytes]:
     name = compression_of(stream.peek(10))
     if name == "gzip":
         return cast(IO[bytes], gzip.open(stream))
-    return stream if name is None else io.BufferedReader(_Streams(stream, _DECOMPRESSORS[name]))
+    return stream if name is None else io.BufferedReader(_Chunks(_unpacked(stream, name, threads)))
 
 
-class _Streams(io.RawIOBase):
-    """One stream after another. Python's own files end quietly at padding, or at a later stream that is damaged."""
+def _unpacked(stream: IO[bytes], name: str, threads: int) -> Iterator[bytes]:
+    """One stream after another. Python's own files end quietly at padding, or at a later stream that is damaged.
 
-    def __init__(self, packed: IO[bytes], start: Callable[[], Any]) -> None:
-        self.packed, self.start, self.current = packed, start, start()
+    What looks like the start of a bzip2 stream is unpacked ahead on a thread. That counts only if a stream ends there.
+    """
+    start = _DECOMPRESSORS[name]
+    current: Any = None
+
+    def ahead(piece: bytes) -> tuple[bytes, Any, bytes]:
+        if name == "bz2" and _BZIP2_STREAM.match(piece):
+            with suppress(*DAMAGE):
+                return piece, (own := start()), own.decompress(piece, UNPACKED_BYTES)
+        return piece, None, b""
+
+    pieces: Iterator[bytes] = iter(lambda: stream.read(PACKED_BYTES), b"")
+    if name == "bz2":
+        pieces = _cut_at_streams(pieces)
+    for packed, started, data in map_in_threads(ahead, pieces, threads if name == "bz2" else 1):
+        if current is None and started:
+            current, packed = started, b""
+            yield data
+        while True:
+            if current is not None and current.eof:
+                current, packed = None, current.unused_data
+            if current is None:
+                if not (packed := packed.lstrip(b"\0")):
+                    break
+                current = start()
+            if current.needs_input and not packed:
+                break
+            yield current.decompress(packed, UNPACKED_BYTES)
+            packed = b""
+    if current is not None:
+        raise EOFError("it ends in the middle of a stream")
+
+
+def _cut_at_streams(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for chunk in chunks:
+        rest += chunk
+        starts = [0, *(found.start() for found in _BZIP2_STREAM.finditer(rest, 1))]
+        starts += [len(rest)] * (len(rest) - starts[-1] > PACKED_BYTES)
+        yield from (rest[start:end] for start, end in pairwise(starts))
+        rest = rest[starts[-1] :]
+    yield rest
+
+
+class _Chunks(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self.chunks, self.rest = filter(None, chunks), memoryview(b"")
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = b""
-        while not data:
-            packed = b""
-            if self.current.eof:
-                if not (packed := self._after_padding()):
-                    return 0
-                self.current = self.start()
-            elif self.current.needs_input and not (packed := self.packed.read(PACKED_BYTES)):
-                raise EOFError("it ends in the middle of a stream")
-            data = self.current.decompress(packed, len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
-
-    def _after_padding(self) -> bytes:
-        chunks = chain([self.current.unused_data], iter(lambda: self.packed.read(PACKED_BYTES), b""))
-        return next(filter(None, (chunk.lstrip(b"\0") for chunk in chunks)), b"")
+        self.rest = self.rest or memoryview(next(self.chunks, b""))
+        size = min(len(buffer), len(self.rest))
+        buffer[:size], self.rest = self.rest[:size], self.rest[size:]
+        return size

@@ -44,6 +44,10 @@ class File:
         return suffix_of(self.path)
 
     @property
+    def is_packed(self) -> bool:
+        return os.path.splitext(self.path.lower())[1] in SUFFIXES
+
+    @property
     def partitions(self) -> dict[str, str | None]:
         """The columns that Hive's layout keeps in the names of the folders just above it, such as `label=spam/`."""
         found: dict[str, str | None] = {}
@@ -69,10 +73,10 @@ class File:
         return open(os.path.join(self.base, self.path), "rb", buffering=0)
 
     @contextmanager
-    def open(self) -> Iterator["Content"]:
+    def open(self, threads: int = 1) -> Iterator["Content"]:
         try:
             with self.open_raw() as raw:
-                yield Content(self, raw)
+                yield Content(self, raw, threads)
         except DAMAGE as error:
             if getattr(error, "errno", None):
                 raise HowdahError(f"Cannot read {self}: {getattr(error, 'strerror', error)}.") from error
@@ -82,10 +86,10 @@ class File:
 class Content:
     """A file's bytes, decompressed."""
 
-    def __init__(self, file: File, raw: Any) -> None:
+    def __init__(self, file: File, raw: Any, threads: int = 1) -> None:
         self.file, self.size, self._raw = file, 0, _Metered(raw)
         # Each read of a remote file is a request, so those are large.
-        self._stream = decompressed(io.BufferedReader(self._raw, 8192 if file.system is None else 8 << 20))
+        self._stream = decompressed(io.BufferedReader(self._raw, 8192 if file.system is None else 8 << 20), threads)
 
     @property
     def packed_size(self) -> int:

@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah.arrays import starts_of
 from howdah.corpus.layout.label_lists import USUAL_SEPARATORS, is_bracketed, joining_mark, parse_list
 from howdah.corpus.options import ReadOptions
 from howdah.documents.batch import Label
@@ -31,11 +32,11 @@ class Speller:
     def clean(self, labels: pa.Array, place: str, multi_label: bool) -> pa.Array:
         """A row with no label becomes null."""
         if pa.types.is_list(labels.type):
-            return self._clean_lists(labels.to_pylist(), place, multi_label)
+            return self._clean_lists(labels, place, multi_label)
         encoded = labels.dictionary_encode()
         cells = encoded.dictionary.to_pylist()
         if multi_label or self.separator:
-            lists = [self._split(cell.strip(), place) for cell in cells]
+            lists = pa.array([self._split(cell.strip(), place) for cell in cells], pa.list_(pa.large_string()))
             return self._clean_lists(lists, place, multi_label).take(encoded.indices)
         return pa.array([self.spell(cell, place) for cell in cells], pa.large_string()).take(encoded.indices)
 
@@ -89,16 +90,24 @@ class Speller:
             self.spellings[label] = (first if self.rule == "merge" or is_number else name) or None
         return self.spellings[label]
 
-    def _clean_lists(self, lists: list[Any], place: str, multi_label: bool) -> pa.Array:
-        rows = [sorted({self.spell(label or "", place) or "" for label in row or ()} - {""}) for row in lists]
+    def _clean_lists(self, lists: pa.Array, place: str, multi_label: bool) -> pa.Array:
+        """Each row's different labels, sorted."""
+        each, sizes = lists.flatten().fill_null("").dictionary_encode(), lists.value_lengths().fill_null(0).to_numpy()
+        spelt = [self.spell(label, place) or "" for label in each.dictionary.to_pylist()]
+        places = {name: place for place, name in enumerate(sorted({"", *spelt}))}
+        codes = np.array([places[name] for name in spelt], np.int64)[each.indices.to_numpy()]
+        keys = np.sort((np.repeat(np.arange(len(lists)), sizes) << 32 | codes)[codes > 0], kind="stable")
+        keys = keys[np.diff(keys, prepend=-1) > 0]
+        counts, names = np.bincount(keys >> 32, minlength=len(lists)), pa.array(list(places), pa.large_string())
+        # An empty list says that no label applies. One of empty names says nothing.
+        is_missing = lists.is_null().to_numpy(False) | (counts == 0) & (sizes > 0)
+        starts, labels = starts_of(counts).astype(np.int32), names.take(keys & 0xFFFFFFFF)
+        rows = pa.ListArray.from_arrays(starts, labels, mask=pa.array(is_missing))
         if multi_label:
-            # An empty list says that no label applies. One of empty names says nothing.
-            kept = [row if row or given == [] else None for row, given in zip(rows, lists, strict=True)]
-            return pa.array(kept, pa.list_(pa.large_string()))
-        for row in rows:
-            if len(row) > 1:
-                raise several_labels(place, row)
-        return pa.array([row[0] if row else None for row in rows], pa.large_string())
+            return rows
+        if counts.max(initial=0) > 1:
+            raise several_labels(place, rows[int((counts > 1).argmax())].as_py())
+        return labels.take(pa.array(starts[:-1], mask=counts == 0))
 
 
 def commonest_spellings(counts: Counter[str], known: Iterable[Label]) -> list[str]:

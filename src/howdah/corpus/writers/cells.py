@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from howdah.arrays import starts_of
 from howdah.documents.memory import text_array
-from howdah.output import json_line
+from howdah.output import json_line, printable
 
 TEXT = pa.large_string()
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
@@ -101,6 +101,14 @@ def _json_strings(texts: pa.Array) -> pa.Array:
     if (rare := pc.match_substring_regex(escaped, _UNPRINTABLE).fill_null(False)).true_count:
         strings = pc.replace_with_mask(strings, rare, pa.array(map(json_line, texts.filter(rare).to_pylist()), TEXT))
     return strings
+
+
+def as_printable(column: pa.Array) -> pa.Array:
+    """With nothing that could act on a terminal."""
+    texts = as_plain(column)
+    if pa.types.is_integer(column.type) or not (rare := pc.match_substring_regex(texts, _UNPRINTABLE)).true_count:
+        return texts
+    return pc.replace_with_mask(texts, rare, pa.array(map(printable, texts.filter(rare).to_pylist()), TEXT))
 
 
 def json_as_plain(values: pa.Array) -> pa.Array:

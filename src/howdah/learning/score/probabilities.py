@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from howdah.arrays import Array, softmax
+from howdah.arrays import Array
+from howdah.kernels.ranking import softmax_of
 from howdah.learning.score.evidence import Evidence
 
 # The logits at which an independent label's slope may change: about 5%, and even odds.
@@ -38,24 +39,20 @@ class Calibration:
     # A softmax compares the labels, and never asks whether any fits. These familiarities are low for training texts.
     unfamiliar: tuple[float, ...] = ()
 
-    def probabilities(self, scores: Array, evidence: Evidence) -> Array:
-        """(texts, labels), like `scores`."""
+    def probabilities(
+        self, scores: Array, evidence: Evidence, places: Array | None = None, best: Array | None = None
+    ) -> Array:
+        """(texts, labels), like `scores`; or just each text's `places`. `best` saves looking for its highest score."""
         per_slope, per_base = self.factors(evidence)
         sharpness = self.slope * per_slope + self.base * per_base
-        logits = scores * sharpness[:, None]
-        if self.shift is None:
-            shares = softmax(logits)
-        else:
-            logits = np.einsum("p,ptl->tl", self.slopes, pieces(logits + self.shift))
-            odds = odds_of(logits)
-            shares = evidence.known[:, None] * (odds / (1 + odds) if self.may_be_none else given_any(odds))
         labels, ceilings = scores.shape[1], self.ceilings(evidence)
         if self.shift is None:  # what is not trusted is spread evenly, and the best label gets its part of that too
-            trust = (1 - self.doubt) * np.maximum((ceilings * labels - 1) / (labels - 1), LEAST_TRUST)[:, None]
-            probabilities: Array = trust * shares + (1 - trust) / labels
-        else:
-            probabilities = ceilings[:, None] * ((1 - self.doubt) * shares + self.doubt / labels)
-        return probabilities
+            trust = (1 - self.doubt) * np.maximum((ceilings * labels - 1) / (labels - 1), LEAST_TRUST)
+            return softmax_of(scores, scores.argmax(axis=1) if best is None else best, sharpness, trust, places)
+        odds = odds_of(np.einsum("p,ptl->tl", self.slopes, pieces(scores * sharpness[:, None] + self.shift)))
+        shares = evidence.known[:, None] * (odds / (1 + odds) if self.may_be_none else given_any(odds))
+        probabilities: Array = ceilings[:, None] * ((1 - self.doubt) * shares + self.doubt / labels)
+        return probabilities if places is None else np.take_along_axis(probabilities, places, axis=1)
 
     def ceilings(self, evidence: Evidence) -> Array:
         """(texts,) the probability that a text would get if its known words left no doubt."""

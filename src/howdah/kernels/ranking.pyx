@@ -1,0 +1,53 @@
+"""What is done with a row of scores, in one pass while it is in cache."""
+
+import numpy as np
+
+from libc.stdint cimport int64_t
+
+cdef extern from "elementary.h" nogil:
+    double powers_of(const double* values, double* powers, int64_t size, double top, double sharpness)
+
+
+def softmax_of(
+    const double[:, ::1] scores, const int64_t[::1] best, const double[::1] sharpness, const double[::1] trust,
+    const int64_t[:, ::1] places=None,
+):
+    """trust * softmax(sharpness * scores), with the rest spread evenly. `best` is each row's highest.
+
+    With `places`, it gives just those of each row.
+    """
+    cdef int64_t labels = scores.shape[1], columns = labels if places is None else places.shape[1], row, i
+    result = np.empty((scores.shape[0], columns))
+    cdef double[:, ::1] out = result
+    cdef double[::1] powers = np.empty(labels)
+    cdef double factor, even
+    with nogil:
+        for row in range(scores.shape[0]):
+            factor = trust[row] / powers_of(&scores[row, 0], &powers[0], labels, scores[row, best[row]], sharpness[row])
+            even = (1 - trust[row]) / labels
+            if places is None:
+                for i in range(labels):
+                    out[row, i] = powers[i] * factor + even
+            else:
+                for i in range(columns):
+                    out[row, i] = powers[places[row, i]] * factor + even
+    return result
+
+
+def highest(const double[:, ::1] scores, int64_t count):
+    """The places of the `count` highest in each row, in order. It is for a small count. Of equals, the first wins."""
+    result = np.zeros((scores.shape[0], count), np.int64)
+    cdef int64_t[:, ::1] places = result
+    cdef int64_t row, i, place
+    cdef double least = 0
+    with nogil:
+        for row in range(scores.shape[0]):
+            for i in range(scores.shape[1]):
+                if i < count or scores[row, i] > least:
+                    place = min(i, count - 1)
+                    while place and scores[row, places[row, place - 1]] < scores[row, i]:
+                        places[row, place] = places[row, place - 1]
+                        place -= 1
+                    places[row, place] = i
+                    least = scores[row, places[row, count - 1]]
+    return result

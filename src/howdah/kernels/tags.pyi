@@ -1,0 +1,3 @@
+from howdah.arrays import Array
+
+def split_tags(data: bytes, lines: int) -> tuple[Array, Array, Array, Array, Array]: ...
