@@ -25,6 +25,7 @@ lint: $(VENV)/.extra-test $(VENV)/.extra-lint
 
 packages: install
 	PYTHON=$(BIN)/python tools/check_packages.sh
+	PYTHON=$(BIN)/python tools/check_portable.sh
 
 benchmark: $(VENV)/.extra-benchmark
 	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import json
 import lzma
+from itertools import pairwise
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -111,3 +112,17 @@ def test_zstd_with_a_skippable_frame_or_a_long_window(tmp_path):
     for content in (long, b"\x50\x2a\x4d\x18\x04\0\0\0size" + long):
         (path := tmp_path / "data.zst").write_bytes(content)
         assert rows_of(path) == ROWS
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_many_bzip2_streams_and_several_packed_files(tmp_path, monkeypatch, threads):
+    monkeypatch.setattr("howdah.corpus.io.compression.PACKED_BYTES", 700)
+    monkeypatch.setattr("howdah.corpus.io.compression.UNPACKED_BYTES", 3000)
+    texts, labels = random_corpus(600)
+    content = write_jsonl(tmp_path / "plain.jsonl", texts, labels).read_bytes()
+    edges = [0, 10, 500, 501, 4000, 20_000, 21_000, len(content)]
+    (tmp_path / "streams.jsonl.bz2").write_bytes(b"".join(bz2.compress(content[a:b]) for a, b in pairwise(edges)))
+    for part in range(5):
+        (tmp_path / f"{part}.part.gz").write_bytes(gzip.compress(b"".join(content.splitlines(True)[part::5])))
+    models = [howdah.train(howdah.read(tmp_path / name), threads=threads) for name in ("plain.jsonl", "*.bz2", "*.gz")]
+    assert len({model.to_bytes() for model in models}) == 1

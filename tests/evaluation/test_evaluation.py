@@ -76,3 +76,12 @@ def test_calibration_error_and_coverage_follow_their_definitions():
 def test_equal_labels_of_another_type_give_the_same_figures(trained, given):
     model = howdah.train(["a", "b"], trained)
     assert model.evaluate(["a", "b"], given).summary() == model.evaluate(["a", "b"], trained).summary()
+
+
+def test_past_a_thousand_labels_confusions_are_only_listed():
+    labels = [f"label{number}" for number in range(1001)]
+    result = howdah.train(labels, labels, letters="off").evaluate(
+        ["label1", "label1", "label2"], ["label0"] * 2 + ["label2"]
+    )
+    assert result.summary()["confusion"] is None
+    assert result.summary()["confusions"] == [{"label": "label0", "predicted": "label1", "documents": 2}]

@@ -1,5 +1,5 @@
 import howdah
-from tests.samples import write_jsonl
+from tests.samples import multi_label_corpus, write_jsonl
 
 
 def corpus():
@@ -25,3 +25,14 @@ def test_identical_texts_with_different_labels(cli):
     (row,) = cli.json("audit", "a.jsonl", "--top", "1")
     assert (row["id"], row["suggested"], row["same_text_as"]) == (200, "dogs", [{"id": 201, "label": "dogs"}])
     assert "dogs (201), cats (200)" in cli("audit", "a.jsonl")
+
+
+def test_screening_keeps_the_worst_suspects(monkeypatch):
+    texts, labels = multi_label_corpus(3000)
+    texts, labels = [f"{text} own{i}" for i, text in enumerate(texts[::2])], [own[0] for own in labels[::2]]
+    labels[:10] = ["label0" if label != "label0" else "label1" for label in labels[:10]]
+    texts, labels = [*texts, "same words", "Same words"], [*labels, "label0", "label1"]
+    exact = howdah.audit(texts, labels, top=10)
+    monkeypatch.setattr("howdah.operations.screening.AMPLE_CELLS", 1)
+    assert howdah.audit(texts, labels, top=10) == exact
+    assert {suspect.id for suspect in exact.suspects} == set(range(10))

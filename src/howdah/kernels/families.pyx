@@ -4,13 +4,14 @@ import numpy as np
 
 from libc.stdint cimport UINT32_MAX, UINT64_MAX, int64_t, uint32_t, uint64_t
 
-from howdah.kernels.machine cimport bit_length
+from howdah.kernels.machine cimport bit_length, prefetch
 from howdah.kernels.tokenize cimport Bag, Texts
 
 cdef enum:
     SKETCH = 24  # hashes kept of each text
     RAREST = 4  # of those, how many lead to other texts that are compared with it
     NEIGHBOURS = 2  # among the texts with one hash, how many on each side
+    LOOK_AHEAD = 16
 
 SKETCH_SIZE = SKETCH
 
@@ -36,13 +37,17 @@ def sketches(Bag bag, Texts texts):
     return result
 
 
+cdef struct Held:  # one hash of one text
+    uint32_t run, run_size, place  # that place is in `keys`
+
+
 cdef class Matcher:
     """All hashes of all sketches are sorted, so that the texts with one hash make a *run*. A run is named by its start."""
 
     cdef uint64_t[::1] keys  # a hash in the top bits, and its text in the rest
     cdef uint64_t text_mask
-    cdef uint32_t[::1] run_sizes  # by name
-    cdef uint32_t[:, ::1] runs, places  # for each hash of each text: its run, and its place in `keys`
+    cdef object memory
+    cdef Held* held  # (texts, SKETCH)
     cdef int64_t[::1] sizes, parents, members
     cdef int64_t most
     cdef double least_share, least_of_longer, least_shared, spare
@@ -60,18 +65,23 @@ cdef class Matcher:
         keys = np.asarray(sketches).ravel()
         keys.sort()
         self.keys = keys[:keys.searchsorted(np.uint64(UINT64_MAX))]
-        self.run_sizes, self.sizes = np.empty(self.keys.shape[0], np.uint32), np.zeros(texts, np.int64)
-        self.runs, self.places = np.empty((2, texts, SKETCH), np.uint32)
+        self.sizes, self.memory = np.zeros(texts, np.int64), np.empty(texts * SKETCH * sizeof(Held) + 1, np.uint8)
+        self.held = <Held*><size_t>self.memory.ctypes.data
+        cdef int64_t last = self.keys.shape[0] - 1
         self.parents, self.members = np.arange(texts), np.ones(texts, np.int64)
         with nogil:
             while start < self.keys.shape[0]:
                 end = start
                 while end < self.keys.shape[0] and self.keys[end] ^ self.keys[start] <= self.text_mask:
-                    text = self.keys[end] & self.text_mask
-                    self.runs[text, self.sizes[text]], self.places[text, self.sizes[text]] = start, end
-                    self.sizes[text] += 1
                     end += 1
-                self.run_sizes[start], start = end - start, end
+                for i in range(start, end):
+                    prefetch(&self.sizes[self.keys[min(i + 2 * LOOK_AHEAD, last)] & self.text_mask])
+                    text = self.keys[min(i + LOOK_AHEAD, last)] & self.text_mask
+                    prefetch(self.held + text * SKETCH + self.sizes[text])
+                    text = self.keys[i] & self.text_mask
+                    self.held[text * SKETCH + self.sizes[text]] = Held(start, end - start, i)
+                    self.sizes[text] += 1
+                start = end
 
     def families(self):
         """For each text, the first text of its family."""
@@ -84,19 +94,29 @@ cdef class Matcher:
         return np.asarray(self.parents)
 
     cdef void meet_others(self, int64_t text) noexcept nogil:
-        cdef uint64_t last = 0, rank, best
-        cdef int64_t i, run, place
+        cdef const Held* held = self.held + text * SKETCH
+        cdef uint64_t last = 2 * SKETCH - 1, rank, best
+        cdef int64_t[RAREST * (2 * NEIGHBOURS + 1)] others
+        cdef int64_t i, place, count = 0
+        cdef Held chosen
         for _ in range(RAREST):
             best = UINT64_MAX
             for i in range(self.sizes[text]):  # the next by size of run
-                rank = <uint64_t>self.run_sizes[self.runs[text, i]] * SKETCH + i
-                if last < rank < best and 2 <= rank // SKETCH <= <uint64_t>self.most:
-                    best = rank
-            if best == UINT64_MAX:
-                return
-            last, run, place = best, self.runs[text, best % SKETCH], self.places[text, best % SKETCH]
-            for i in range(max(place - NEIGHBOURS, run), min(place + NEIGHBOURS + 1, run + self.run_sizes[run])):
-                self.join_if_near(text, self.keys[i] & self.text_mask)
+                rank = <uint64_t>held[i].run_size * SKETCH + i
+                best = min(best, rank if rank > last else UINT64_MAX)
+            if best // SKETCH > <uint64_t>self.most:
+                break
+            last, chosen = best, held[best % SKETCH]
+            place = chosen.place
+            for i in range(max(place - NEIGHBOURS, chosen.run), min(place + NEIGHBOURS + 1, chosen.run + chosen.run_size)):
+                others[count], count = self.keys[i] & self.text_mask, count + 1
+        for i in range(count):  # all are fetched at once
+            prefetch(&self.parents[others[i]])
+            prefetch(&self.sizes[others[i]])
+            for place in range(0, SKETCH, 5):
+                prefetch(self.held + others[i] * SKETCH + place)
+        for i in range(count):
+            self.join_if_near(text, others[i])
 
     cdef void join_if_near(self, int64_t text, int64_t other) noexcept nogil:
         cdef int64_t first = min(self.root(text), self.root(other)), second = max(self.root(text), self.root(other))
@@ -112,21 +132,23 @@ cdef class Matcher:
 
     cdef bint are_near(self, int64_t one, int64_t other) noexcept nogil:
         # Past the end of a full sketch, nothing is known of its text.
-        cdef uint32_t known = min(self.last_known(one), self.last_known(other)), a, b, run
+        cdef uint32_t known = min(self.last_known(one), self.last_known(other)), a, b, run, size
+        cdef const Held* ones = self.held + one * SKETCH
+        cdef const Held* others = self.held + other * SKETCH
         cdef int64_t i = 0, j = 0, in_one = 0, in_other = 0, shared = 0, only_one = 0, only_other = 0
         cdef bint is_rare
         while True:
-            a = self.runs[one, i] if i < self.sizes[one] else UINT32_MAX
-            b = self.runs[other, j] if j < self.sizes[other] else UINT32_MAX
+            a = ones[i].run if i < self.sizes[one] else UINT32_MAX
+            b = others[j].run if j < self.sizes[other] else UINT32_MAX
             run = min(a, b)
             if run > known:
                 break
-            is_rare = self.run_sizes[run] <= self.most
+            size = ones[i].run_size if a == run else others[j].run_size
+            is_rare = size <= self.most
             in_one += is_rare & (a == run)
             in_other += is_rare & (b == run)
             shared += is_rare & (a == b)
-            if self.run_sizes[run] == 1:
-                only_one, only_other = only_one + (a == run), only_other + (b == run)
+            only_one, only_other = only_one + ((a == run) & (size == 1)), only_other + ((b == run) & (size == 1))
             i, j = i + (a == run), j + (b == run)
         return shared >= max(
             self.least_shared,
@@ -135,4 +157,4 @@ cdef class Matcher:
         )
 
     cdef uint32_t last_known(self, int64_t text) noexcept nogil:
-        return self.runs[text, SKETCH - 1] if self.sizes[text] == SKETCH else UINT32_MAX - 1
+        return self.held[text * SKETCH + SKETCH - 1].run if self.sizes[text] == SKETCH else UINT32_MAX - 1

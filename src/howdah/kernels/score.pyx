@@ -12,7 +12,8 @@ from howdah.kernels.spell cimport MOST_RUNS, spell_word
 from howdah.kernels.tokenize cimport LENGTH_MASK, Bag, Texts
 
 cdef enum:
-    REMEMBERED_BYTES = 1 << 22
+    REMEMBERED_BYTES = 1 << 25
+    MOST_REMEMBERED = 1 << 16  # words
 
 # A *likeness* is the share of some runs of four letters that are known. That is how familiar a new word is. From this
 # one on, a text with no known word gets an answer.
@@ -31,9 +32,10 @@ cdef class Weights:
     cdef bint has_unit_length, scores_unknown
     cdef double unknown_idf
     cdef Weights letters
+    cdef list spellers  # those that no thread is using
 
     def __init__(self, scorer, Slots slots not None, has_unit_length, scores_unknown, unknown_idf, Weights letters):
-        self.slots, self.letters = slots, letters
+        self.slots, self.letters, self.spellers = slots, letters, []
         self.label_terms, self.label_scales, self.biases = scorer.label_terms, scorer.label_scales, scorer.biases
         self.has_unit_length, self.scores_unknown, self.unknown_idf = has_unit_length, scores_unknown, unknown_idf
         if not (
@@ -52,7 +54,9 @@ cdef class Weights:
         cdef int64_t text, field
         cdef Evidence evidence
         cdef Adder words = Adder(self, bag)
-        cdef Speller speller = None if self.letters is None else Speller(self.letters, texts.size)
+        cdef Speller speller = None
+        if self.letters is not None:
+            speller = self.spellers.pop() if self.spellers else Speller(self.letters)
         with nogil:
             for text in range(texts.size):
                 bag.read(texts, text)
@@ -63,6 +67,8 @@ cdef class Weights:
                     speller.add_to(&scores[text, 0], &evidence)
                 for field in range(<int64_t>(sizeof(Evidence) // sizeof(double))):
                     fields[field, text] = (<double*>&evidence)[field]
+        if speller is not None:
+            self.spellers.append(speller)
         return score_array, evidence_array, fingerprint_array
 
     def from_letters(self, Bag bag not None, Texts text not None):
@@ -72,7 +78,7 @@ cdef class Weights:
             return result
         cdef double[:, ::1] rows = result
         cdef Adder words = Adder(self, bag)
-        cdef Speller speller = Speller(self.letters, 1)
+        cdef Speller speller = Speller(self.letters)
         words.look_up()
         speller.read(bag, words.found, &rows[0, 0], rows.shape[1])
         return result * speller.factor
@@ -183,12 +189,12 @@ cdef class Speller:
     # Of the text that was read last. `factor` brings its query to length 1.
     cdef double factor, breadth, likeness, familiar_share
 
-    def __init__(self, Weights weights, texts):
+    def __init__(self, Weights weights):
         self.runs, self.labels = Bag(None, 2), weights.slots.labels
         self.adder = Adder(weights, self.runs)
         self.runs.make_room(MOST_RUNS)
         self.slot_bytes = sizeof(Spelt) + (self.labels + 1) // 2 * 2 * sizeof(float)
-        self.slots = min(REMEMBERED_BYTES // self.slot_bytes + 1, max(8 * texts - 7, 1))
+        self.slots = min(REMEMBERED_BYTES // self.slot_bytes + 1, MOST_REMEMBERED)
         self.memory = <char*>calloc(self.slots, self.slot_bytes)
         self.sums = <double*>calloc(2 * self.labels, sizeof(double))
         if not (self.memory and self.sums):

@@ -3,10 +3,12 @@
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from howdah.arrays import Array, cut_runs, starts_of, take_runs
 from howdah.core.state import State
@@ -18,9 +20,11 @@ from howdah.kernels.tokenize import Texts
 from howdah.learning.count.families import Identities
 from howdah.learning.count.labelling import LabelCodes
 from howdah.learning.count.sample import Sample, as_objects
+from howdah.learning.count.spilling import memory_bound
 from howdah.learning.tune.kin import ALONE, Kin, Members, pairs_of, with_relatives
 from howdah.learning.tune.leave_one_out import LeftOut
 from howdah.learning.tune.trials import CHUNK_CELLS
+from howdah.operations.screening import candidates, chosen_rows
 from howdah.operations.train import train
 from howdah.parallel import map_in_threads
 from howdah.settings import Settings, flag
@@ -63,7 +67,7 @@ class Audit:
 
 
 def audit(corpus: Corpus, settings: Settings, top: int, threads: int, memory: int | str | None) -> Audit:
-    """One pass trains, two find and count near-copies, and the last scores each document with those left out."""
+    """It trains, finds near-copies, picks candidates, and scores each of those with its near-copies left out."""
     if top < 1:
         raise HowdahError(f"--top must be at least 1, not {top}.")
     for name in ("multi_label", "refine"):
@@ -71,8 +75,10 @@ def audit(corpus: Corpus, settings: Settings, top: int, threads: int, memory: in
             raise HowdahError(f"audit judges by leaving one label out of a Bayes model, so it takes no {flag(name)}.")
     request = Request(threads=threads)
     with rereadable(corpus, request) as corpus:
-        judge = _Judge(train(corpus, settings, threads, memory), lambda: corpus.batches(request), threads)
-        return _gather(map_in_threads(judge.judge, judge.chunks(corpus.batches(request)), threads), judge.labels, top)
+        batches = partial(corpus.batches, request)
+        judge = _Judge(train(corpus, settings, threads, memory), batches, top, threads, memory_bound(memory))
+        chunks = judge.chunks(chosen_rows(batches, judge.is_candidate))
+        return _gather(map_in_threads(judge.judge, chunks, threads), judge.labels, top)
 
 
 class _Verdicts(NamedTuple):
@@ -100,8 +106,11 @@ def _gather(verdicts: Iterable[_Verdicts], labels: Sequence[Label], top: int) ->
     worst: list[_Ranked] = []
     position = 0
     for batch, texts, in_conflict, suggested, own, best in verdicts:
-        for row in np.flatnonzero((suggested >= 0) | in_conflict).tolist():
-            id, label, excerpt = batch.ids[row].as_py(), batch.labels[row].as_py(), batch.texts[row].as_py()[:EXCERPT]
+        rows = np.flatnonzero((suggested >= 0) | in_conflict)
+        columns = (
+            column.take(rows) for column in (batch.ids, batch.labels, pc.utf8_slice_codeunits(batch.texts, 0, EXCERPT))
+        )
+        for row, id, label, excerpt in zip(rows.tolist(), *(column.to_pylist() for column in columns), strict=True):
             if in_conflict[row]:
                 conflicts.setdefault(texts[row], Conflict(excerpt, [])).documents.append((id, label))
             if suggested[row] >= 0:
@@ -117,7 +126,9 @@ def _gather(verdicts: Iterable[_Verdicts], labels: Sequence[Label], top: int) ->
 class _Judge:
     """Knows how often each text occurs under each label, and what each family of near-copies has added."""
 
-    def __init__(self, state: State, batches: Callable[[], Iterator[Batch]], threads: int) -> None:
+    def __init__(
+        self, state: State, batches: Callable[[], Iterator[Batch]], top: int, threads: int, memory: int
+    ) -> None:
         self.state, self.labels, self.table = state, state.labels, state.table(threads)
         self.codes, parts = LabelCodes(self.labels), []
 
@@ -134,6 +145,11 @@ class _Judge:
         self.starts = np.searchsorted(pairs, np.arange(len(self.fingerprints) + 1) << 32)  # of each text's pairs
         (wordless,), _ = state.features.bag().identify(Texts.from_strings([""]))
         self.in_conflict = (np.diff(self.starts) > 1) & (self.fingerprints != wordless)
+        self.is_candidate = candidates(state, batches, families[text_of], top, threads, memory)
+        # Of the other texts with several labels, it is enough to list the copies.
+        self.is_judged = np.isin(np.arange(len(families)), text_of[self.is_candidate])
+        self.is_candidate = (self.is_judged | self.in_conflict)[text_of]
+        self.families[~np.isin(self.families, self.families[self.is_judged])] = ALONE
         self.kin = self._kin(batches(), self.families[text_of], codes)
 
     def _kin(self, batches: Iterator[Batch], families: Array, codes: Array) -> Kin:
@@ -156,7 +172,17 @@ class _Judge:
 
     def judge(self, batch: Batch) -> _Verdicts:
         fingerprints, tokens = self.state.features.bag().identify(Texts.from_arrow(batch.texts))
-        texts, (_, codes) = np.searchsorted(self.fingerprints, fingerprints), self.codes.encode(batch.labels)
+        texts = np.searchsorted(self.fingerprints, fingerprints)
+        suggested, own, best = np.full(len(batch), -1), np.zeros(len(batch)), np.zeros(len(batch))
+        if (rows := self.is_judged[texts]).any():
+            suggested[rows], own[rows], best[rows] = self._weigh(
+                batch.filter(pa.array(rows)), texts[rows], tokens[rows]
+            )
+        return _Verdicts(batch, texts, self.in_conflict[texts], suggested, own, best)
+
+    def _weigh(self, batch: Batch, texts: Array, tokens: Array) -> tuple[Array, Array, Array]:
+        """The last three fields of `_Verdicts`."""
+        fingerprints, (_, codes) = self.fingerprints[texts], self.codes.encode(batch.labels)
         starts, pairs = take_runs(self.starts, texts)
         sample = Sample(
             texts=as_objects(batch.texts),
@@ -176,8 +202,7 @@ class _Judge:
         own = chances[own_cells]
         chances[own_cells] = 0
         best = chances.max(axis=1)
-        suggested = np.where((best >= own) & (best > 0), chances.argmax(axis=1), -1)
-        return _Verdicts(batch, texts, self.in_conflict[texts], suggested, own, best)
+        return np.where((best >= own) & (best > 0), chances.argmax(axis=1), -1), own, best
 
     def _probabilities(self, left_out: LeftOut, in_conflict: Array) -> Array:
         recipe = self.state.recipe

@@ -19,8 +19,7 @@ from howdah.core.kinds import Kind
 from howdah.core.state import State
 from howdah.documents.batch import Batch
 from howdah.kernels.sparse import row_of_cells
-from howdah.kernels.tokenize import Texts, Vocabulary
-from howdah.learning.count.counting import Counted, count, finish_counting
+from howdah.kernels.tokenize import Texts
 from howdah.learning.count.labelling import LabelCodes
 from howdah.learning.count.sample import Sample, with_families
 from howdah.learning.refine.shuffling import shuffled
@@ -30,12 +29,10 @@ from howdah.learning.score.scorer import Scorer
 from howdah.learning.sums.arithmetic import positions
 from howdah.learning.tune.calibration import Guess, calibrated
 from howdah.learning.tune.judged import Judged
-from howdah.learning.tune.retuning import carried_over
 from howdah.learning.tune.softmax_fit import Prior, fit_softmax
 from howdah.learning.weigh.weighted import WeightedTable
+from howdah.operations.folds import Batches, trained_like
 from howdah.parallel import map_in_threads
-
-Batches = Callable[[], Iterable[Batch]]
 
 FOLDS = 5
 FOLD_CELLS = 60_000_000  # more than one fold is judged only while a pass over all of them reads fewer cells
@@ -110,16 +107,9 @@ def _svm(bayes: State, table: WeightedTable, batches: Batches) -> Scorer:
 
 def _judge(state: State, rest: Batches, held_back: list[Batch], memory: int) -> HeldBack | None:
     """Scores the held-back documents by a Bayes model and an SVM of the rest. None if either side is too small."""
-
-    def count_rest(idf: Vocabulary | None) -> Counted:
-        return count(rest(), state.given, state.features, 1, idf, memory)
-
-    counts = (first := count_rest(None)).counts
-    if not held_back or len(counts.labels) < 2 or not len(counts.hashes):
+    if not held_back or not (bayes := trained_like(state, rest, 1, memory)):
         return None
-    table = WeightedTable(finish_counting(count_rest, first, state.weighting, 1).counts, state.weighting)
-    bayes = State.of(table, state.given, carried_over(state.recipe, state.labels, counts.labels), first.ledger)
-    svm = replace(bayes, scorer=_svm(bayes, table, rest))
+    svm = replace(bayes, scorer=_svm(bayes, bayes.table(), rest))
 
     texts = Texts.from_arrow(pa.concat_arrays([batch.texts for batch in held_back]))
     starts, codes = LabelCodes(state.labels).encode(pa.concat_arrays([batch.labels for batch in held_back]))

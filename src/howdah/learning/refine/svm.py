@@ -23,6 +23,7 @@ PASSES, BIAS_RATE, FEATURE_RATE = 8, 0.02, 30
 # The rate, and that of longer n-grams beside it. Phrases would learn the few examples of a rare label by heart.
 RATES, MULTI_LABEL_RATES = (0.5, 1.0), (0.2, 0.2)
 HEAD_START = 0.1  # the share of the calibrated Bayes weights that the SVM starts from
+FEWEST_PASSES, AMPLE_STEPS = 2, 1_000_000  # a large corpus needs fewer passes
 
 
 def train_svm(
@@ -46,14 +47,15 @@ def train_svm(
     descent = Descent(*cells, svm.feature_terms, min(FEATURE_RATE / labels, 0.3), svm.biases, BIAS_RATE)
     bag = table.features.bag(table.weighting.query, bayes.vocabulary())
     codes = LabelCodes(table.counts.labels)
-    steps, done = PASSES * table.counts.documents, 0
+    passes = min(max(AMPLE_STEPS // table.counts.documents, FEWEST_PASSES), PASSES)
+    steps, done = passes * table.counts.documents, 0
 
     def vectors() -> Iterator[tuple[Array, ...]]:
         return ((*bag.vectors(Texts.from_arrow(batch.texts))[:3], *codes.encode(batch.labels)) for batch in ranges())
 
     first = next(vectors())
     is_whole = len(first[0]) - 1 == table.counts.documents  # then it need not be read again
-    for _ in range(PASSES):
+    for _ in range(passes):
         for starts, features, values, label_starts, own_labels in [first] if is_whole else vectors():
             size = len(starts) - 1
             order = np.argsort(np.random.PCG64(done).random_raw(size))

@@ -1,6 +1,8 @@
 """From scores to probabilities. tune/calibration.py fits the numbers."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -49,7 +51,7 @@ class Calibration:
         if self.shift is None:  # what is not trusted is spread evenly, and the best label gets its part of that too
             trust = (1 - self.doubt) * np.maximum((ceilings * labels - 1) / (labels - 1), LEAST_TRUST)
             return softmax_of(scores, scores.argmax(axis=1) if best is None else best, sharpness, trust, places)
-        odds = odds_of(np.einsum("p,ptl->tl", self.slopes, pieces(scores * sharpness[:, None] + self.shift)))
+        odds = odds_of(reduce(np.add, map(np.multiply, self.slopes, pieces(scores * sharpness[:, None] + self.shift))))
         shares = evidence.known[:, None] * (odds / (1 + odds) if self.may_be_none else given_any(odds))
         probabilities: Array = ceilings[:, None] * ((1 - self.doubt) * shares + self.doubt / labels)
         return probabilities if places is None else np.take_along_axis(probabilities, places, axis=1)
@@ -79,12 +81,10 @@ def given_any(odds: Array) -> Array:
     return np.minimum(chances, 1)
 
 
-def pieces(logits: Array) -> list[Array]:
+def pieces(logits: Array) -> Iterator[Array]:
     """A constant, and the parts below, between and above the knees. They add up to the logits."""
     low, high = KNEES
-    return [
-        np.full_like(logits, low),
-        np.minimum(logits - low, 0),
-        np.clip(logits - low, 0, high - low),
-        np.maximum(logits - high, 0),
-    ]
+    yield np.full_like(logits, low)
+    yield np.minimum(logits - low, 0)
+    yield np.clip(logits - low, 0, high - low)
+    yield np.maximum(logits - high, 0)

@@ -19,7 +19,8 @@ from howdah.learning.features import group_count
 from howdah.learning.score.experience import Experience
 from howdah.learning.score.recipe import WORD_SHARE, Part, Recipe, share_unit
 from howdah.learning.tune.calibration import Guess, calibrated
-from howdah.learning.tune.softmax_fit import Fit, Prior, fit_softmax
+from howdah.learning.tune.softmax_fit import BLOCK_SCORES, Fit, Prior, blocks_of, fit_softmax
+from howdah.learning.tune.terms import Terms
 from howdah.learning.tune.trials import Candidate, Trials
 from howdah.learning.weigh.weighted import WeightedTable
 
@@ -38,33 +39,32 @@ def blend(trials: Trials, table: WeightedTable, candidates: list[Candidate], pas
     """Fits the shares, the pulls and the offsets, and calibrates the result."""
     judged, groups = trials.judged, trials.masses.shape[1]
     patterns, factors = _patterns(table), 1 / judged.evidence.length
-    terms, prior = _terms(trials, patterns, factors), _prior(candidates, table, trials.has_letters)
+    terms, prior = Terms(trials, patterns, np.arange(len(judged))), _prior(candidates, table, trials.has_letters)
     fitted_terms, offset_factors = terms, factors
     if not judged.is_fair:
-        fitted_terms, offset_factors = np.einsum("cd,ctl->dtl", _onto_default(prior), terms), 0 * factors
+        fitted_terms, offset_factors = replace(terms, onto=_onto_default(prior)), 0 * factors
     prior = replace(prior, lesson=past.blend, offset_lesson=past.label_offsets)
 
-    def fit(texts: Array | slice, start: Fit | None = None) -> Fit:
-        some, targets, weights = (
-            np.ascontiguousarray(fitted_terms[:, texts]),
-            judged.targets[texts],
-            judged.weights[texts],
-        )
-        return fit_softmax(
-            some, targets, prior, offset_factors[texts], judged.independent, table.threads, start, weights
-        )
+    def fit(some: Terms, start: Fit | None = None) -> Fit:
+        targets, weights, own_factors = (x[some.texts] for x in (judged.targets, judged.weights, offset_factors))
+        return fit_softmax(some, targets, prior, own_factors, judged.independent, table.threads, start, weights)
 
-    def score(texts: Array | slice, fit: Fit) -> Array:
-        scores: Array = np.einsum("ctl,c->tl", terms[:, texts], fit.coefficients) / factors[texts, None]
-        scores += fit.offsets
-        return scores
+    def score(some: Terms, fit: Fit) -> None:
+        for block in blocks_of(some):
+            texts = some.texts[block]
+            scores[texts] = (
+                np.einsum("ctl,c->tl", some[:, block], fit.coefficients) / factors[texts, None] + fit.offsets
+            )
 
-    whole = fit(slice(None))
-    scores = score(slice(None), whole)
+    is_large = judged.targets.size > 2 * BLOCK_SCORES  # then a fit to a part saves most steps
+    start = fit(fitted_terms.of_texts(np.arange(0, len(judged), 8))) if is_large else None
+    whole, scores = fit(fitted_terms, start), np.empty(judged.targets.shape)
     if len(judged) + past.texts < FEW_TEXTS:
         for fold in range(min(FOLDS, len(judged))):
             held_back = np.arange(len(judged)) % FOLDS == fold
-            scores[held_back] = score(held_back, fit(~held_back, whole))
+            score(terms.of_texts(held_back), fit(fitted_terms.of_texts(~held_back), whole))
+    else:
+        score(terms, whole)
 
     shares, pulls = np.split(whole.coefficients, [len(candidates) * groups])
     by_candidate = zip(candidates, shares.reshape(-1, groups).tolist(), strict=True)
@@ -111,18 +111,6 @@ def _patterns(table: WeightedTable) -> Array:
     """(patterns, labels). Against the rest, all labels also need one common pull, toward how rare a label is."""
     sizes = np.log(table.counts.label_documents)
     return np.stack([sizes - sizes.mean(), np.ones(len(sizes))] if table.counts.total else [sizes - sizes.mean()])
-
-
-def _terms(trials: Trials, patterns: Array, factors: Array) -> Array:
-    """(terms, texts, labels): those of the shares, and then those of the pulls."""
-    candidates, groups, texts, labels = trials.sums.shape
-    pulled = np.column_stack([np.ones(texts), trials.masses])  # the bias, and each group's weights
-    pulls = np.einsum("pl,tg->pgtl", patterns, pulled).reshape(len(patterns) * (1 + groups), texts, labels)
-    terms = np.concatenate([trials.sums.reshape(candidates * groups, texts, labels), pulls], dtype=np.float32)
-    if not trials.judged.independent:  # a softmax ignores the mean, and single precision is better spent on the rest
-        terms -= terms.mean(axis=2, keepdims=True)
-    terms *= factors[:, None].astype(np.float32)
-    return terms
 
 
 def _prior(candidates: list[Candidate], table: WeightedTable, has_letters: bool) -> Prior:

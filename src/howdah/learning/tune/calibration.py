@@ -67,8 +67,8 @@ def _calibrate(scores: Array, judged: Judged, guess: Guess, past: Experience) ->
     # Laplace's rule of succession: n texts cannot show that mistakes are rarer than about one in n.
     shape = Calibration(guess.slope, 0.0, narrowest, max(widest, 2.0), doubt=1 / float(breadths.sum() + 10))
     scaled = guess.slope * (scores if independent else scores - scores.max(axis=1, keepdims=True))
-    slope_term, base_term = (scaled * factor[:, None] for factor in shape.factors(judged.evidence))
-    shift_term = np.full_like(scaled, independent)  # a softmax ignores a shift
+    slope_term, base_term = ((scaled * factor[:, None]).astype(np.float32) for factor in shape.factors(judged.evidence))
+    shift_term = np.full_like(slope_term, independent)  # a softmax ignores a shift
     prior = Prior(
         means=np.array([1.0, 0, 0]),
         deviations=np.array([guess.uncertainty, guess.uncertainty, SHIFT_DEVIATION]),
@@ -76,6 +76,8 @@ def _calibrate(scores: Array, judged: Judged, guess: Guess, past: Experience) ->
         lesson=past.calibration,
     )
     terms = np.stack([slope_term, base_term, shift_term])
+    slope_term, base_term, _ = terms
+    del scaled, shift_term
     fit = fit_softmax(terms, judged.targets, prior, independent=independent, weights=weights)
     per_slope, per_base, shift = fit.coefficients.tolist()
     familiarities = past.familiarities + histogram(judged.evidence.familiarity, FAMILIARITY_EDGES, weights)
@@ -87,7 +89,9 @@ def _calibrate(scores: Array, judged: Judged, guess: Guess, past: Experience) ->
     )
     if not independent:
         return calibration, experience
-    slopes, experience = _fit_slopes(per_slope * slope_term + per_base * base_term + shift, judged, experience)
+    logits = per_slope * slope_term + per_base * base_term + shift
+    del terms, slope_term, base_term
+    slopes, experience = _fit_slopes(logits, judged, experience)
     return replace(calibration, shift=shift, slopes=slopes, may_be_none=judged.may_be_none), experience
 
 
@@ -105,7 +109,7 @@ def _unfamiliar(familiarities: Array) -> tuple[float, ...]:
 
 def _fit_slopes(logits: Array, judged: Judged, past: Experience) -> tuple[tuple[float, ...], Experience]:
     """A slope for each piece of an independent label's logit. At 1, they would change nothing."""
-    terms = np.stack(pieces(logits))  # (pieces, texts, labels)
+    terms = np.stack(list(pieces(logits)))  # (pieces, texts, labels)
     ones = np.ones(len(terms))
     prior = Prior(means=ones, deviations=ones, lowest=0.05 * ones, lesson=past.slopes)
     slopes, _, lesson, *_ = fit_softmax(terms, judged.targets, prior, independent=True, weights=judged.weights)

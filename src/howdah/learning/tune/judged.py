@@ -57,7 +57,7 @@ class Judged:
     def of_none(cls, counts: Counts) -> "Judged":
         return cls(
             Evidence.of_none(),
-            np.empty((0, len(counts.labels))),
+            np.empty((0, len(counts.labels)), np.float32),
             np.empty(0),
             np.empty(0, bool),
             np.empty(0, bool),

@@ -14,6 +14,7 @@ import numpy as np
 
 from howdah.arrays import Array
 from howdah.kernels.sparse import group_sums
+from howdah.learning.tune.terms import Terms
 from howdah.parallel import map_in_threads
 
 BLOCK_SCORES = 1 << 16  # texts times labels; a block stays in cache
@@ -52,8 +53,14 @@ class _Surface(NamedTuple):
     diagonal: Array  # of each offset
 
 
+def blocks_of(scores: Array | Terms) -> list[slice]:
+    _, texts, labels = scores.shape
+    size = max(BLOCK_SCORES // labels, 1)
+    return [slice(first, first + size) for first in range(0, texts, size)]
+
+
 def fit_softmax(
-    scores: Array,
+    scores: Array | Terms,
     targets: Array,
     prior: Prior,
     offset_factors: Array | None = None,
@@ -71,9 +78,7 @@ def fit_softmax(
     count, texts, labels = scores.shape
     factors = np.zeros(texts) if offset_factors is None else offset_factors
     counted = np.ones(texts) if weights is None else weights
-    size = max(BLOCK_SCORES // labels, 1)
-    blocks = [slice(first, first + size) for first in range(0, texts, size)]
-    belief = _Belief(prior, labels)
+    blocks, belief = blocks_of(scores), _Belief(prior, labels)
 
     def survey(point: Array) -> tuple[_Surface, _Surface]:
         """That of the texts, and that of the texts and the prior together."""

@@ -45,19 +45,24 @@ class Trials:
             judged,
             np.empty((candidates, groups, 0, labels), np.float32),
             np.empty((0, groups)),
-            np.empty((0, labels)),
+            np.empty((0, labels), np.float32),
             has_letters,
         )
 
     @classmethod
     def joined(cls, parts: list["Trials"]) -> "Trials":
-        return cls(
-            Judged.joined([part.judged for part in parts]),
-            np.concatenate([part.sums for part in parts], axis=2),
-            np.concatenate([part.masses for part in parts]),
-            np.concatenate([part.copies for part in parts]),
+        """Empties `parts` as it goes, so that the sums are never in memory twice."""
+        judged, (candidates, groups, _, labels) = Judged.joined([part.judged for part in parts]), parts[0].sums.shape
+        masses, copies = (np.concatenate([getattr(part, name) for part in parts]) for name in ("masses", "copies"))
+        sums, end, has_letters = (
+            np.empty((len(judged), candidates, groups, labels), np.float32),
+            len(judged),
             parts[0].has_letters,
         )
+        while parts:
+            own = parts.pop().sums.transpose(2, 0, 1, 3)
+            sums[end - len(own) : end], end = own, end - len(own)
+        return cls(judged, sums.transpose(1, 2, 0, 3), masses, copies, has_letters)
 
     def without_letters(self) -> "Trials":
         words = slice(-LETTER_RUNS.groups)
@@ -112,7 +117,7 @@ def run_trials(
             if settings.multi_label
             else by_label.sum(axis=1)
         )
-        targets = by_label / weights[:, None]
+        targets = (by_label / weights[:, None]).astype(np.float32)
         texts = Judged(
             left_out.evidence.take(judged),
             targets[tried],
@@ -122,7 +127,11 @@ def run_trials(
             table.counts,
         )
         trials = Trials(
-            texts, sums.transpose(0, 2, 1, 3), left_out.masses[judged], left_out.copies[judged], has_letters
+            texts,
+            sums.transpose(0, 2, 1, 3),
+            left_out.masses[judged],
+            left_out.copies[judged].astype(np.float32),
+            has_letters,
         )
         return trials, left_out.cells
 

@@ -38,6 +38,7 @@ def tune(sample: Sample, table: WeightedTable, settings: Settings) -> Recipe:
         recipe = fit(trials, table, settings, Experience())
         if settings.letters == "on" or _letters_gain(recipe, trials, table, settings):
             return recipe
+        del trials
     return fit(try_sample(sample, table, settings, has_letters=False), table, settings, Experience())
 
 
@@ -46,7 +47,7 @@ def can_spell(table: WeightedTable, settings: Settings) -> bool:
 
 
 def _letters_gain(recipe: Recipe, trials: Trials, table: WeightedTable, settings: Settings) -> bool:
-    if len(trials.judged) < FEWEST_TO_DROP_LETTERS:
+    if len(trials.judged) < FEWEST_TO_DROP_LETTERS and table.counts.documents < 10 * FEWEST_TO_DROP_LETTERS:
         return True
     plain = fit(trials.without_letters(), table, settings, Experience()).experience.blend_loss
     return bool(plain - recipe.experience.blend_loss > max(LEAST_GAIN * plain, CHANCE_GAIN))

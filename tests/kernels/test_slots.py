@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import howdah
+from howdah.kernels.ranking import highest, softmax_of
+from howdah.kernels.tokenize import Texts
+from howdah.learning.score import kernel
+from howdah.model.model import state_of
+from tests.samples import random_corpus
+
+
+@pytest.mark.parametrize("labels", [2, 7, 90])
+@pytest.mark.parametrize("kind", ["blend", "cbayes", "compact"])
+def test_the_index_changes_no_score(monkeypatch, labels, kind):
+    settings = {"algorithm": "cbayes", "alpha": 1} if kind == "cbayes" else {"letters": "on"}
+    model = howdah.train(*random_corpus(600, labels), **settings)
+    state = state_of(model.compact("60KB") if kind == "compact" else model)
+    texts, results = Texts.from_strings(random_corpus(400, labels, words=4000, seed=1)[0]), []
+    for bytes_before in (0, 10**9):
+        monkeypatch.setattr(kernel, "BYTES_BEFORE_INDEX", bytes_before)
+        scores, evidence, _ = kernel.Kernel(state.scorer, state.features, state.weighting, 600).score(texts)
+        results.append(np.column_stack([scores, *evidence]))
+    assert np.array_equal(*results)
+
+
+@given(st.integers(1, 40), st.sampled_from([0.0, 0.01, 1.0, 500.0]), st.integers(0, 99))
+def test_rows_of_scores_against_numpy(labels, sharpness, seed):
+    scores, count = np.random.default_rng(seed).normal(size=(5, labels)).round(1), min(3, labels)
+    assert np.array_equal(highest(scores, count), np.argsort(-scores, axis=1, kind="stable")[:, :count])
+    powers = np.exp(sharpness * (scores - scores.max(axis=1, keepdims=True)))
+    found = softmax_of(scores, scores.argmax(axis=1), np.full(5, sharpness), np.ones(5))
+    assert found == pytest.approx(powers / powers.sum(axis=1, keepdims=True), rel=1e-13, abs=1e-300)
