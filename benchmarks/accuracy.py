@@ -21,6 +21,12 @@ def figures(name):
         "its estimate": model.estimated_accuracy,
         "calibration error": result.calibration_error,
     }
+    try:
+        answered = [(x, y) for x, y in zip(model.predict(texts, precision=0.95), labels, strict=True) if x is not None]
+    except howdah.HowdahError:
+        answered = []
+    row["answered at --precision 0.95"] = len(answered) / len(texts)
+    row["right"] = fmean(x == y for x, y in answered) if answered else None
     refined = howdah.train(howdah.read(train), refine=True).evaluate(texts, labels)
     row |= {"--refine": refined.accuracy, "its calibration error": refined.calibration_error}
     for title, fit in {} if "--alone" in sys.argv else PEERS.items():
@@ -56,10 +62,13 @@ def main():
         print(messy.off_topic(), messy.near_copies(), letters.small(), letters.typos(), sep="\n\n", end="\n\n")
     rows = {name: figures(name) for name in CORPORA}
     columns = list(rows[CORPORA[0]])
-    rows["**mean**"] = {column: fmean(row[column] for row in rows.values()) for column in columns}
+    rows["**mean**"] = {
+        column: fmean(row[column] for row in rows.values() if row[column] is not None) for column in columns
+    }
     print(
         markdown(
-            ["corpus", *columns], [[name, *(f"{100 * x:.1f}" for x in row.values())] for name, row in rows.items()]
+            ["corpus", *columns],
+            [[name, *("" if x is None else f"{100 * x:.1f}" for x in row.values())] for name, row in rows.items()],
         )
     )
 

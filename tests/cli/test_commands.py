@@ -117,8 +117,10 @@ def test_train_says_what_it_chose_and_what_to_expect(cli):
 
 def test_version_and_completion(cli):
     assert cli("--version") == f"howdah {howdah.__version__}\n"
-    asked = {"_HOWDAH_COMPLETE": "complete_bash", "COMP_WORDS": "howdah pre", "COMP_CWORD": "1"}
-    assert cli(env={**os.environ, **asked}).split() == ["predict"]
+    asked = {"_HOWDAH_COMPLETE": "bash_complete", "COMP_WORDS": "howdah pre", "COMP_CWORD": "1"}
+    assert cli(env={**os.environ, **asked}).split() == ["plain,predict"]
+    cli("--install-completion", env={**os.environ, "HOME": str(cli.folder), "SHELL": "/bin/fish"})
+    assert "fish_complete" in (cli.folder / ".config/fish/completions/howdah.fish").read_text()
 
 
 def test_help_needs_neither_numpy_nor_arrow(cli):

@@ -40,9 +40,7 @@ def test_a_failure_leaves_no_temporary_file(tmp_path):
 
 
 def test_the_default_is_half_of_a_containers_limit(tmp_path, monkeypatch):
-    (tmp_path / "none").write_text("max\n")
-    (tmp_path / "limit").write_text("8000000\n")
-    monkeypatch.setattr("howdah.machine.CONTAINER_LIMITS", [tmp_path / "none", tmp_path / "limit"])
+    monkeypatch.setattr(spilling, "available_memory", lambda: 8_000_000)
     assert spilling.memory_bound(None) == 4_000_000
     assert spilling.memory_bound("1.5 GiB") == (3 << 29) - spilling.OVERHEAD
     with pytest.raises(howdah.HowdahError, match="too little"):

@@ -70,6 +70,6 @@ def test_an_error_while_refining_is_not_taken_for_no_gain(monkeypatch):
     def full_disk(*_):
         raise HowdahError("Cannot write a temporary file")
 
-    monkeypatch.setattr("howdah.operations.refine.count", full_disk)
+    monkeypatch.setattr("howdah.operations.folds.count", full_disk)
     with pytest.raises(HowdahError, match="temporary file"):
         howdah.train(*echoing_corpus(200), refine=True)

@@ -10,6 +10,7 @@ from howdah.cli import (
     compact,
     convert,
     explain,
+    filter,
     inspect,
     mahout,
     mahout_tools,
@@ -19,6 +20,7 @@ from howdah.cli import (
     test,
     train,
 )
+from howdah.cli.completion import install_completion
 from howdah.cli.parameters import Command
 
 # Each with the example in its help.
@@ -26,6 +28,7 @@ COMMANDS: list[tuple[Callable[..., None], str]] = [
     (train.train, "tickets.csv -o tickets.howdah"),
     (test.test, "tickets.howdah new.csv --report report.html"),
     (predict.predict, "tickets.howdah new.csv -o labelled.csv"),
+    (filter.filter, "quality.howdah crawl/ --keep good --share 0.1 -o best/"),
     (explain.explain, "tickets.howdah --text 'I was charged twice'"),
     (inspect.inspect, "tickets.howdah"),
     (revise.update, "tickets.howdah more.csv -o tickets.howdah"),
@@ -67,6 +70,9 @@ class Group(click.Group):
 
 @click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(howdah.__version__, message="howdah %(version)s", help="Show the version.")
+@click.option(
+    "--install-completion", is_flag=True, expose_value=False, callback=install_completion, help="For your shell."
+)
 def app() -> None:
     """Learn to label text, with Naive Bayes and Complement Naive Bayes."""
 

@@ -36,6 +36,7 @@ Threads = Annotated[int | None, Option(metavar="N", help="Threads to use.", show
 Memory = Annotated[
     str | None, Option(metavar="SIZE", help="Past this, such as 2GB, sums go to disk.", show_default="half of all")
 ]
+Threshold = Annotated[float, Option(metavar="P", help="Answer unknown below this probability.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 KeepColumns = Annotated[bool, Option("--keep-columns", help="Write the input's other columns too.")]
 ExactCells = Annotated[

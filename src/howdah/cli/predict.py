@@ -3,7 +3,7 @@ from os.path import exists
 from typing import Annotated, Any
 
 from howdah.cli.cluster import Cluster
-from howdah.cli.options import AsJson, ExactCells, KeepColumns, ModelFile, Reading, Threads, load_to_score
+from howdah.cli.options import AsJson, ExactCells, KeepColumns, ModelFile, Reading, Threads, Threshold, load_to_score
 from howdah.cli.parameters import Argument, Option
 from howdah.cli.printing import print_result, print_utf8
 from howdah.cli.progress import progress, say
@@ -20,19 +20,25 @@ def predict(
     ] = None,
     text: Annotated[list[str] | None, Option(help="A text to label. It may be repeated.")] = None,
     top: Annotated[int | None, Option(metavar="K", help="Give the K most probable labels.")] = None,
-    threshold: Annotated[float, Option(metavar="P", help="Answer unknown below this probability.")] = 0.0,
+    threshold: Threshold = 0.0,
+    precision: Annotated[
+        float | None, Option(metavar="RATE", help="Answer only where this share is expected to be right.")
+    ] = None,
+    label: Annotated[
+        str | None, Option(metavar="L", help="Add this label's probability. --precision is then for it alone.")
+    ] = None,
     scores: Annotated[bool, Option("--scores", help="Add each label's linear score.")] = False,
     output: Annotated[
-        str | None, Option("--output", "-o", metavar="FILE", help="Write a .csv, .tsv, .jsonl or .parquet file.")
+        str | None, Option("--output", "-o", metavar="FILE", help="Write a .csv, .tsv, .jsonl, .parquet or .xlsx file.")
     ] = None,
+    fill: Annotated[bool, Option(help="Write the input's table, with its empty label cells filled.")] = False,
     keep_columns: KeepColumns = False,
     exact_cells: ExactCells = False,
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
     """Label documents: a line of id, label and probability for each."""
-    from howdah.core.predictions import Wanted
-    from howdah.core.scoring import checked
+    from howdah.core.wanted import Wanted
     from howdah.documents.memory import as_corpus
     from howdah.model.model import state_of
     from howdah.operations.predict_lines import predict_lines
@@ -42,18 +48,26 @@ def predict(
         raise HowdahError("Give either --text or input files, not both. Put quotes around a text with spaces.")
     if inputs and " " in inputs[0] and not any(mark in inputs[0] for mark in "/.*") and not exists(inputs[0]):
         raise HowdahError(f"There is no file or folder {quoted(inputs[0])}. To label these words, give --text.")
-    if keep_columns and output is None:
-        raise HowdahError("--keep-columns needs a file to write to. Give -o FILE.")
+    if (keep_columns or fill) and output is None:
+        raise HowdahError(f"{'--fill' if fill else '--keep-columns'} needs a file to write to. Give -o FILE.")
+    if fill and cluster.spark:
+        raise HowdahError("--fill is for a sheet, which needs no cluster. Leave out --spark.")
     if cluster.spark and not (has_input and output):
         raise HowdahError("With --spark, the executors read and write. Give input files and -o FOLDER.parquet.")
     if not (text or has_input) and sys.stdin.isatty():
         say("Type a text on each line, and then Ctrl-D.")
     model, corpus = load_to_score(model_file), as_corpus(text) if text else reading.open(inputs if has_input else ["-"])
-    wanted: dict[str, Any] = {"top": top, "threshold": threshold, "scores": scores}
+    wanted: dict[str, Any] = {
+        "top": top,
+        "threshold": threshold,
+        "scores": scores,
+        "label": label,
+        "precision": precision,
+    }
     if output is None:
         with progress("Predicting", corpus, wanted=not sys.stdout.isatty()):
             state = state_of(model)
-            print_utf8(predict_lines(state, corpus, checked(state, Wanted(**wanted)), as_json, thread_count(threads)))
+            print_utf8(predict_lines(state, corpus, Wanted.of(state, **wanted), as_json, thread_count(threads)))
         return
     wanted |= {"keep_columns": keep_columns, "exact_cells": exact_cells}
     if cluster.spark:
@@ -61,5 +75,8 @@ def predict(
             documents = spark.predict_to(model, corpus, output, **wanted, partitions=cluster.partitions)
     else:
         with progress("Predicting", corpus):
-            documents = model.predict_to(corpus, output, **wanted, threads=threads)
-    print_result({"documents": documents} if as_json else [f"Wrote {documents:,} rows to {output}."])
+            documents = model.predict_to(corpus, output, **wanted, fill=fill, threads=threads)
+    if fill:
+        print_result({"filled": documents} if as_json else [f"Filled {documents:,} cells, and wrote {output}."])
+    else:
+        print_result({"documents": documents} if as_json else [f"Wrote {documents:,} rows to {output}."])

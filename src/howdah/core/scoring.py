@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from howdah.core.kinds import Operation
-from howdah.core.predictions import Predictions, Wanted
+from howdah.core.predictions import Predictions
 from howdah.core.state import State
 from howdah.documents.batch import Batch
 from howdah.kernels.tokenize import Texts
@@ -36,9 +35,3 @@ def map_answers(
 
 def answer_batches(state: State, batches: Iterable[Batch], threads: int) -> Iterator[tuple[Batch, Predictions]]:
     return map_answers(state, lambda batch, answers: (batch, answers), batches, threads)
-
-
-def checked(state: State, wanted: Wanted) -> Wanted:
-    if wanted.threshold:
-        state.kind.require(Operation.THRESHOLD)
-    return wanted

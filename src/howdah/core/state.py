@@ -35,6 +35,7 @@ class State:
     ledger: Ledger
     unrefined: Recipe | None = None  # the Bayes model's own, where the scorer has been refined
     columns: ColumnNames | None = None
+    name: str | None = None  # of the file that it was loaded from
     check_file: Callable[[], None] | None = None  # where the arrays are mapped: stops if their file has changed
 
     @classmethod

@@ -108,6 +108,11 @@ class Files(Corpus):
         self.rereadable = all(file.size is not None for file in self.files)
         self.size = sum(file.size or 0 for file in self.files) if self.rereadable else None
 
+    @property
+    def short_name(self) -> str:
+        first = self.name if len(self.inputs) == 1 or not self.files else str(self.files[0])
+        return os.path.basename(first.rstrip("/")) + " and others" * (len(self.inputs) > 1)
+
     def check_output(self, path: PathLike) -> None:
         check_writable(path)
         if os.path.isfile(path) and any(file.is_at(path) for file in self.files + self._also_read):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -28,6 +29,7 @@ class Batch:
     others: pa.Table = None  # the input's columns as they were, where the caller asked for them
     weights: pa.Array = None  # how many times each row counts
     gaps: pa.Array = None  # the broken rows before each, of those that the next tally counts
+    originals: Any = None  # the rows as the file has them, in the way that `Source.form` says
 
     def __post_init__(self) -> None:
         if self.texts.null_count:

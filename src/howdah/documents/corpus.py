@@ -24,6 +24,8 @@ class Request:
     row_ids: bool = True  # whether rows without an id get their number
     other_columns: bool = False
     multi_label: bool = False  # if so, each row has a sorted list of labels
+    originals: bool = False  # whether the rows are wanted as the file has them
+    every_row: bool = False  # whether those include a table's blank rows and repeated headers
     in_any_order: bool = False  # if so, several files may be read at once
 
 
@@ -35,6 +37,11 @@ class Corpus(ABC):
     labels_are_text = False  # whatever they stand for, as in a file
     size: int | None = None  # in bytes, where that is known
     tally = Tally()  # the sum of the last pass, as far as it has come
+
+    @property
+    def short_name(self) -> str | None:
+        """For a page that is shared, and so without folders."""
+        return None
 
     @abstractmethod
     def stream(self, request: Request) -> Stream: ...

@@ -10,11 +10,14 @@ import numpy as np
 
 from howdah.arrays import Array
 from howdah.core.predictions import Predictions
+from howdah.core.wanted import Wanted
 from howdah.documents.batch import Batch, Label
 from howdah.documents.corpus import Corpus
 from howdah.documents.labels import as_text
+from howdah.errors import HowdahError
 from howdah.evaluation.confidence import THRESHOLDS, Confidence
 from howdah.evaluation.mistakes import Mistake, Mistakes, excerpt
+from howdah.evaluation.ranking import Ranking
 
 MOST_LABELS_IN_MATRIX = 1_000
 
@@ -34,8 +37,12 @@ class Figures:
 class Evaluation:
     """The result of `Model.evaluate`. An unknown answer, and a label that the model lacks, count as wrong."""
 
-    def __init__(self, model_labels: Sequence[Label], with_examples: bool = False) -> None:
+    def __init__(
+        self, model_labels: Sequence[Label], wanted: Wanted | None = None, with_examples: bool = False
+    ) -> None:
         self.model_labels = list(model_labels)
+        self.wanted = wanted or Wanted()
+        self.ranking = None if self.wanted.label is None else Ranking(model_labels[self.wanted.label])
         self.pairs: Counter[tuple[Label, Label | None]] = Counter()
         self.confidence = Confidence()
         self.mistakes = Mistakes() if with_examples else None
@@ -55,7 +62,20 @@ class Evaluation:
 
     def add_answers(self, batch: Batch, answers: Predictions, learned: Array) -> None:
         """`learned` says which of the texts the model was trained on."""
-        self.add(batch, answers.winners(), answers.confidences, learned)
+        self.add(batch, answers.winners(self.wanted.threshold), answers.confidences, learned)
+        self._rank(batch, answers)
+
+    def _rank(self, batch: Batch, answers: Predictions) -> None:
+        if self.ranking is None or self.wanted.label is None:
+            return
+        each = batch.each_label.dictionary_encode()
+        is_it = np.array([self._index_of(label) == self.wanted.label for label in each.dictionary.to_pylist()], bool)
+        truths = is_it[each.indices.to_numpy()]
+        if answers.is_multi_label:
+            truths = np.isin(
+                np.arange(len(batch)), np.repeat(np.arange(len(batch)), batch.labels.value_lengths())[truths]
+            )
+        self.ranking.parts.append((answers.probability_of(self.wanted.label), truths))
 
     def add(self, batch: Batch, winners: Array, confidences: Array, learned: Array) -> None:
         encoded = batch.labels.dictionary_encode()
@@ -80,6 +100,8 @@ class Evaluation:
 
     def merge(self, other: "Evaluation") -> None:
         self.pairs.update(other.pairs)
+        if self.ranking and other.ranking:
+            self.ranking.parts += other.ranking.parts
         self.already_learned += other.already_learned
         self._learned_correct += other._learned_correct
         self.confidence.steps += other.confidence.steps
@@ -92,6 +114,27 @@ class Evaluation:
             raise corpus.no_documents()
         self.skipped = corpus.tally.skipped.copy()
         return self
+
+    def require(self, rate: float) -> None:
+        name, found = self._headline
+        if found < rate:
+            raise HowdahError(f"The {name} is {found:.2%}, which is under {rate:.2%}.")
+
+    @property
+    def _headline(self) -> tuple[str, float]:
+        return "accuracy", self.accuracy
+
+    @property
+    def average_precision(self) -> float | None:
+        return self.ranking.average_precision if self.ranking else None
+
+    @property
+    def roc_auc(self) -> float | None:
+        return self.ranking.roc_auc if self.ranking else None
+
+    @property
+    def thresholds(self) -> list[dict[str, Any]]:
+        return self.ranking.thresholds if self.ranking else []
 
     @property
     def documents(self) -> int:
@@ -195,6 +238,7 @@ class Evaluation:
         """The object that `howdah test --json` prints."""
         names = ["documents", "correct", "unknown", "accuracy", "baseline_accuracy", "macro_f1", "micro_f1", "kappa"]
         names += ["already_learned", "new_accuracy", "calibration_error", "coverage", "labels", "confusions"]
+        names += ["average_precision", "roc_auc", "thresholds"] if self.ranking else []
         return {
             **{name: getattr(self, name) for name in names},
             "confusion": self.confusion if len(self.labels) <= MOST_LABELS_IN_MATRIX else None,

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from howdah.arrays import Array
 from howdah.core.predictions import Predictions
+from howdah.core.wanted import Wanted
 from howdah.documents.batch import Batch, Label
 from howdah.evaluation.evaluation import Evaluation, Figures
 
@@ -21,16 +22,18 @@ class MultiLabelEvaluation(Evaluation):
     Accuracy, confusions and calibration are those of the first answer, which is right if it is any true label.
     """
 
-    def __init__(self, model_labels: Sequence[Label], with_examples: bool = False) -> None:
-        super().__init__(model_labels, with_examples)
+    def __init__(self, model_labels: Sequence[Label], wanted: Wanted, with_examples: bool) -> None:
+        super().__init__(model_labels, wanted, with_examples)
         self.true, self.given, self.right = Counter[Label](), Counter[Label](), Counter[Label]()
         self.right_within = Counter[int]()
         self.bare = Counter[bool]()  # the documents to which no label applies, by whether they got one
 
     def add_answers(self, batch: Batch, answers: Predictions, learned: Array) -> None:
-        compared = []
+        self._rank(batch, answers)
+        compared, threshold = [], self.wanted.threshold
+        winners = answers.winners(threshold)
         rankings = answers.names[answers.ranking(max(RANKS))].tolist()
-        for own, given, ranking in zip(batch.labels.to_pylist(), answers.label_lists(), rankings, strict=True):
+        for own, given, ranking in zip(batch.labels.to_pylist(), answers.label_lists(threshold), rankings, strict=True):
             truths = [self.as_the_models(label) for label in own]
             self.true.update(truths)
             self.given.update(given)
@@ -44,15 +47,19 @@ class MultiLabelEvaluation(Evaluation):
             compared = list(map(str, compared))
         has_labels = batch.labels.value_lengths().to_numpy() > 0
         self.already_learned += int(learned[~has_labels].sum())
-        self._learned_correct += int((learned & (answers.winners() < 0))[~has_labels].sum())
+        self._learned_correct += int((learned & (winners < 0))[~has_labels].sum())
         if compared:
             batch = replace(batch.filter(pa.array(has_labels)), labels=pa.array(compared))
-            self.add(batch, *(values[has_labels] for values in (answers.winners(), answers.confidences, learned)))
+            self.add(batch, *(values[has_labels] for values in (winners, answers.confidences, learned)))
 
     def merge(self, other: Evaluation) -> None:
         super().merge(other)
         for name in ("true", "given", "right", "right_within", "bare"):
             getattr(self, name).update(getattr(other, name))
+
+    @property
+    def _headline(self) -> tuple[str, float]:
+        return "micro F1", self.micro_f1
 
     @property
     def documents(self) -> int:

@@ -39,12 +39,14 @@ static inline double exp_one(double x) {
     return (low + (middle + high * r4) * r4) * power.value;
 }
 
-/* Writes e^(sharpness * (value - top)) for each value, and returns their sum. */
+/* Writes e^(sharpness * (value - top)) for each value, and returns their sum.
+   Exponents below -FAR are squeezed into the next ten, so that probabilities near 0 and 1 still differ. */
+#define FAR 20
 static inline double powers_anywhere(
     const double *restrict values, double *restrict powers, int64_t size, double top, double sharpness) {
     for (int64_t i = 0; i < size; i++) {
-        double x = sharpness * (values[i] - top);
-        powers[i] = x < -700 ? -700 : x;
+        double x = sharpness * (values[i] - top), beyond = x < -FAR ? -FAR - x : 0;
+        powers[i] = (x < -FAR ? -FAR : x) - 10 * beyond / (beyond + 100);
     }
     for (int64_t i = 0; i < size; i++)
         powers[i] = exp_one(powers[i]);

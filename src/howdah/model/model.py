@@ -1,12 +1,11 @@
 """A trained classifier. Each method documents an operation, and hands the work to it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from howdah.arrays import Array
-from howdah.core.predictions import Wanted
-from howdah.core.scoring import checked
 from howdah.core.state import State
+from howdah.core.wanted import Wanted, check_rate
 from howdah.corpus.writers.tables import Writing
 from howdah.documents.batch import Label
 from howdah.documents.corpus import Corpus
@@ -21,6 +20,7 @@ from howdah.settings import Settings
 
 if TYPE_CHECKING:
     from howdah.operations.explain import Explanation
+    from howdah.operations.filter.running import Filtered
     from howdah.operations.revise.changes import Revision
 
 
@@ -77,12 +77,23 @@ class Model:
         """What the `update` or `merge` that has just made this model did: `added`, `corrected` and so on."""
         return self._revision
 
-    def predict(self, texts: Corpus | Column, *, threshold: float = 0.0, threads: int | None = None) -> list[Any]:
+    def predict(
+        self,
+        texts: Corpus | Column,
+        *,
+        threshold: float = 0.0,
+        precision: float | None = None,
+        label: Label | None = None,
+        threads: int | None = None,
+    ) -> list[Any]:
         """The label of each text, or None where no word is known or the probability is below `threshold`.
 
         A multi-label model gives a list of labels for each text, the most probable first.
+
+        `precision` chooses the threshold at which that share of the answers, or of those of `label`, should be right.
         """
-        return predict.predict_labels(self._state, texts, checked(self._state, Wanted(threshold)), threads)
+        wanted = Wanted.of(self._state, threshold, label=label, precision=precision)
+        return predict.predict_labels(self._state, texts, wanted, threads)
 
     def predict_proba(self, texts: Corpus | Column, *, threads: int | None = None) -> Array:
         """A row for each text and a column for each label. An unknown text has the same value in each."""
@@ -99,6 +110,8 @@ class Model:
         top: int | None = None,
         threshold: float = 0.0,
         scores: bool = False,
+        label: Label | None = None,
+        precision: float | None = None,
         threads: int | None = None,
     ) -> Iterator[dict[str, Any]]:
         """Streams the objects that `howdah predict --json` prints.
@@ -107,8 +120,10 @@ class Model:
             top: Also give this many of the most probable labels.
             threshold: Below this probability, the label is None.
             scores: Also give each label's linear score.
+            label: Also give this label's probability.
+            precision: As for `predict`.
         """
-        wanted = checked(self._state, Wanted(threshold, top, scores))
+        wanted = Wanted.of(self._state, threshold, top, scores, label, precision)
         return predict.predict_records(self._state, texts, wanted, thread_count(threads))
 
     def predict_to(
@@ -119,20 +134,28 @@ class Model:
         top: int | None = None,
         threshold: float = 0.0,
         scores: bool = False,
+        label: Label | None = None,
+        precision: float | None = None,
         keep_columns: bool = False,
         exact_cells: bool = False,
+        fill: bool = False,
         threads: int | None = None,
     ) -> int:
         """Writes a row for each text to a file, and returns their number.
 
         Args:
-            path: Its ending sets the format: .csv, .tsv, .jsonl or .parquet.
-            top, threshold, scores: As for `predict_rows`.
+            path: Its ending sets the format: .csv, .tsv, .jsonl, .parquet or .xlsx.
+            top, threshold, scores, label, precision: As for `predict_rows`.
             keep_columns: Also write the input's own columns.
             exact_cells: In CSV and TSV, put no apostrophe before what a spreadsheet would run as a formula.
+            fill: Write the input's own table, with its empty label cells filled. Returns how many were.
         """
-        wanted = checked(self._state, Wanted(threshold, top, scores))
+        wanted = Wanted.of(self._state, threshold, top, scores, label, precision)
         writing = Writing(keep_columns, exact_cells)
+        if fill:
+            from howdah.operations.fill import fill_in
+
+            return fill_in(self._state, as_corpus(texts), path, wanted, writing, thread_count(threads))
         return predict.predict_to(self._state, as_corpus(texts), path, wanted, writing, thread_count(threads))
 
     def evaluate(
@@ -140,19 +163,61 @@ class Model:
         texts: Corpus | Column,
         labels: Column | None = None,
         *,
+        label: Label | None = None,
+        threshold: float = 0.0,
+        fail_under: float | None = None,
         report: PathLike | None = None,
         threads: int | None = None,
     ) -> Evaluation:
-        """Compares the model's answers with the true labels, and writes an HTML page to `report` if given."""
-        corpus = as_corpus(texts, labels)
-        if report is None:
-            return evaluate.evaluate(self._state, corpus, thread_count(threads)).finished(corpus)
-        from howdah.reports.html import write_report
+        """Compares the model's answers with the true labels.
 
-        corpus.check_output(report)
-        evaluation = evaluate.evaluate(self._state, corpus, thread_count(threads), with_examples=True).finished(corpus)
-        write_report(self._state, evaluation, report)
+        Args:
+            label: Also measure how well this label's probability ranks the documents.
+            threshold: Below this probability, the answer is unknown.
+            fail_under: Raise an error if the accuracy is lower; for a multi-label model, the micro F1.
+            report: An HTML page to write.
+        """
+        state, corpus, wanted = self._state, as_corpus(texts, labels), Wanted.of(self._state, threshold, label=label)
+        check_rate("--fail-under", fail_under or 0)
+        if report is not None:
+            corpus.check_output(report)
+        evaluation = evaluate.evaluate(state, corpus, thread_count(threads), wanted, report is not None).finished(
+            corpus
+        )
+        if report is not None:
+            from howdah.reports.html import write_report
+
+            write_report(state, evaluation, corpus, report)
+        evaluation.require(fail_under or 0)
         return evaluation
+
+    def filter(
+        self,
+        corpus: Corpus,
+        path: PathLike,
+        *,
+        keep: Label | Sequence[Label],
+        threshold: float | None = None,
+        share: float | None = None,
+        score_column: str | None = None,
+        resume: bool = False,
+        threads: int | None = None,
+    ) -> "Filtered":
+        """Writes the documents of `howdah.read` that get a label, as they came.
+
+        Args:
+            path: A file, or a folder for several; or "-" for standard output.
+            keep: The label, or several.
+            threshold: Keep those whose probability of it reaches this.
+            share: Keep this share of all, the most probable.
+            score_column: Add the probability under this name.
+            resume: Do only what an earlier run into the same folder left undone.
+        """
+        from howdah.operations.filter.choice import Choice
+        from howdah.operations.filter.running import filter_files, on_threads
+
+        choice = Choice.of(self._state, keep, threshold, share, score_column)
+        return filter_files(self._state, corpus, path, choice, resume, on_threads(self._state, thread_count(threads)))
 
     def explain(self, text: str, *, label: Label | None = None, against: Label | None = None) -> "Explanation":
         """The words for and against the answer over the runner-up, or for `label` over `against`."""

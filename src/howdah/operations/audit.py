@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from howdah.arrays import Array, cut_runs, starts_of, take_runs
 from howdah.core.state import State
+from howdah.corpus.writers.tables import SHEET_SUFFIXES, Writing, table_writer
 from howdah.documents.batch import Batch, Label
 from howdah.documents.corpus import Corpus, Request
 from howdah.documents.spool import rereadable
@@ -26,6 +27,7 @@ from howdah.learning.tune.leave_one_out import LeftOut
 from howdah.learning.tune.trials import CHUNK_CELLS
 from howdah.operations.screening import candidates, chosen_rows
 from howdah.operations.train import train
+from howdah.output import PathLike
 from howdah.parallel import map_in_threads
 from howdah.settings import Settings, flag
 
@@ -64,6 +66,15 @@ class Audit:
             copies = [] if suspect.conflict is None else self.conflicts[suspect.conflict].documents
             others = [{"id": id, "label": label} for id, label in copies if label != suspect.label]
             yield {**row, "same_text_as": others[:20]} if others else row
+
+    def save(self, path: PathLike) -> None:
+        """Writes the suspects as a table: .xlsx, .csv, .tsv, .jsonl or .parquet."""
+        names = "id", "label", "suggested", "probability", "label_probability", "text"
+        columns = {name: [getattr(suspect, name) for suspect in self.suspects] for name in names}
+        if len(set(map(type, columns["id"]))) > 1:
+            columns["id"] = list(map(str, columns["id"]))
+        with table_writer(path, Writing(for_excel=True), SHEET_SUFFIXES) as writer:
+            writer.write(pa.table(columns))
 
 
 def audit(corpus: Corpus, settings: Settings, top: int, threads: int, memory: int | str | None) -> Audit:

@@ -4,15 +4,16 @@ from howdah.arrays import Array
 from howdah.core.predictions import Predictions
 from howdah.core.scoring import map_answers
 from howdah.core.state import State
+from howdah.core.wanted import Wanted
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus
 from howdah.evaluation.evaluation import Evaluation
 from howdah.evaluation.multi_label import MultiLabelEvaluation
 
 
-def evaluate(state: State, corpus: Corpus, threads: int, with_examples: bool = False) -> Evaluation:
+def evaluate(state: State, corpus: Corpus, threads: int, wanted: Wanted, with_examples: bool) -> Evaluation:
     """Of one corpus, or of one part of it. `Evaluation.finished` closes the whole."""
-    evaluation = no_evaluation(state, with_examples)
+    evaluation = no_evaluation(state, wanted, with_examples)
     batches = corpus.batches(state.request(threads, labelled=True, row_ids=with_examples))
 
     def with_learned(batch: Batch, answers: Predictions) -> tuple[Batch, Predictions, Array]:
@@ -23,5 +24,5 @@ def evaluate(state: State, corpus: Corpus, threads: int, with_examples: bool = F
     return evaluation
 
 
-def no_evaluation(state: State, with_examples: bool) -> Evaluation:
-    return (MultiLabelEvaluation if state.given.multi_label else Evaluation)(state.labels, with_examples)
+def no_evaluation(state: State, wanted: Wanted, with_examples: bool) -> Evaluation:
+    return (MultiLabelEvaluation if state.given.multi_label else Evaluation)(state.labels, wanted, with_examples)

@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow as pa
 
 from howdah.arrays import Array
-from howdah.core.answer_table import answer_table
-from howdah.core.predictions import Predictions, Wanted
+from howdah.core.answer_table import answer_records, answer_table
+from howdah.core.predictions import Predictions
 from howdah.core.scoring import answer, answer_batches, map_answers
 from howdah.core.state import State
-from howdah.corpus.writers.tables import Encoded, TableWriter, Writing, table_writer, with_others
+from howdah.core.wanted import Wanted
+from howdah.corpus.writers.tables import SHEET_SUFFIXES, Encoded, TableWriter, Writing, table_writer, with_others
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus
 from howdah.documents.memory import Column, as_corpus
@@ -43,16 +44,16 @@ def _predict(state: State, texts: Corpus | Column, threads: int | None) -> Itera
 
 def predict_records(state: State, texts: Corpus | Column, wanted: Wanted, threads: int) -> Iterator[dict[str, Any]]:
     if few := _few(texts):
-        return iter(answer(state, few).records(list(range(few.size)), wanted))
+        return iter(answer_records(list(range(few.size)), answer(state, few), wanted))
     batches = as_corpus(texts).batches(state.request(threads, labelled=False, row_ids=True))
     answered = answer_batches(state, batches, threads)
-    return (row for batch, answers in answered for row in answers.records(batch.ids.to_pylist(), wanted))
+    return (row for batch, answers in answered for row in answer_records(batch.ids.to_pylist(), answers, wanted))
 
 
 def predict_to(state: State, corpus: Corpus, path: PathLike, wanted: Wanted, writing: Writing, threads: int) -> int:
     corpus.check_output(path)
     request = state.request(threads, labelled=False, row_ids=True, other_columns=writing.keep_columns)
-    with table_writer(path, writing) as writer:
+    with table_writer(path, writing, SHEET_SUFFIXES) as writer:
         write_answers(state, corpus.batches(request), writer, wanted, threads)
     corpus.tally += writer.tally
     return writer.rows

@@ -9,9 +9,10 @@ import pyarrow.compute as pc
 
 from howdah.arrays import Array
 from howdah.core.answer_table import answer_table
-from howdah.core.predictions import Predictions, Wanted
+from howdah.core.predictions import Predictions
 from howdah.core.scoring import map_answers
 from howdah.core.state import State
+from howdah.core.wanted import Wanted
 from howdah.corpus.writers import cells, encoding
 from howdah.corpus.writers.cells import TEXT
 from howdah.documents.batch import Batch
@@ -44,6 +45,9 @@ def _cells(answers: Predictions, wanted: Wanted, names: pa.Array) -> Iterator[pa
         labels = pc.if_else(unknown, labels, pc.if_else(np.diff(starts) > 0, lists, "(none)"))
     yield labels
     yield _rounded(answers.confidences, unknown).fill_null("")
+    if wanted.label is not None:
+        chances = _rounded(answers.probability_of(wanted.label), unknown).fill_null("")
+        yield cells.joined(f"{names[wanted.label]}=", chances)
     if wanted.top:
         best = answers.ranking(wanted.top)
         for rank, (places, chances) in enumerate(zip(best.T, answers.probabilities_of(best).T, strict=True)):

@@ -1,5 +1,6 @@
 """Saving and loading: a `State` as the plain arrays and JSON that storage/ takes, and back."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
@@ -49,7 +50,7 @@ def encode(state: State) -> Iterator[bytes | memoryview]:
 
 def load(path: PathLike, verify: bool, mapped: bool | None) -> State:
     content, check_file = opened(path, mapped)
-    return replace(decode(content, str(path), verify), check_file=check_file)
+    return replace(decode(content, str(path), verify), name=os.path.basename(path), check_file=check_file)
 
 
 def decode(content: container.Content, name: str, verify: bool = True) -> State:
@@ -182,6 +183,8 @@ def _check(state: State) -> None:
         and np.isfinite(trial.probabilities).all()
         and recipe.offsets.shape == (1 + group_count(state.features, recipe.has_letters), len(labels))
         and recipe.has_letters == bool(state.scorer.letters)
+        and {np.shape(getattr(recipe.calibration, name)) for name in ("slope", "base", "narrowest", "widest", "doubt")}
+        == {()}
         and recipe.thresholds.shape == (len(labels) * state.settings.multi_label,)
     ):
         raise ValueError("its labels do not fit its weights")

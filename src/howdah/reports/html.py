@@ -9,13 +9,14 @@ import jinja2
 
 from howdah.core.state import State
 from howdah.documents.batch import Label
+from howdah.documents.corpus import Corpus
 from howdah.evaluation.confidence import THRESHOLDS
 from howdah.evaluation.evaluation import Evaluation
 from howdah.evaluation.mistakes import Confusion
 from howdah.operations.explain import explain
 from howdah.operations.inspect import strongest_terms
 from howdah.output import UNKNOWN_LABEL, PathLike, printable, replacing
-from howdah.reports.summary import on_learned, on_unfamiliar
+from howdah.reports.summary import on_learned, on_ranking, on_unfamiliar
 
 MOST_LABELS_DRAWN, MOST_CELLS_WITH_EXAMPLES = 200, 600
 
@@ -33,13 +34,14 @@ def template(name: str) -> jinja2.Template:
         name=lambda label: UNKNOWN_LABEL if label is None else printable(label),
         prose=lambda text: "\n".join(map(printable, text.replace("\r", "").replace("\t", " ").split("\n"))),
         on_unfamiliar=on_unfamiliar,
+        on_ranking=on_ranking,
         percent="{:.1%}".format,
         number="{:,}".format,
     )
     return environment.get_template(name)
 
 
-def write_report(state: State, evaluation: Evaluation, path: PathLike) -> None:
+def write_report(state: State, evaluation: Evaluation, corpus: Corpus, path: PathLike) -> None:
     labels, confidence = _labels_to_draw(evaluation), evaluation.confidence
     places: dict[Label | None, int] = {label: place for place, label in enumerate([*labels, None])}
     totals = {label: figures.documents for label, figures in evaluation.per_label.items()}
@@ -61,6 +63,7 @@ def write_report(state: State, evaluation: Evaluation, path: PathLike) -> None:
     ]
     page = template("report.html").render(
         state=state,
+        tested_on=corpus.short_name,
         evaluation=evaluation,
         warning=on_learned(evaluation),
         labels=labels,

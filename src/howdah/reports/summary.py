@@ -5,9 +5,11 @@ from dataclasses import asdict
 from typing import Any
 
 from howdah.core.state import State
+from howdah.core.wanted import coverage_at
 from howdah.documents.batch import Label
 from howdah.errors import listed, quoted
 from howdah.evaluation.evaluation import Evaluation
+from howdah.evaluation.ranking import Ranking
 
 FEWEST_TO_MISS = 5  # texts of a label, below which a low recall may be chance
 
@@ -43,6 +45,10 @@ def _expectations(state: State) -> Iterator[str]:
     share = min(recipe.estimated_accuracy, 0.99)
     yield f"Expect about {share:.0%} {what} {where} (from {recipe.texts_left_out:,} texts {how})."
     yield f"Always answering the commonest label would give {_baseline(state):.0%}."
+    if coverage := coverage_at(state, 0.95):
+        yield f"With --precision 0.95, about {coverage:.0%} would get an answer."
+    elif coverage is not None:
+        yield "No threshold was shown to be 95% right."
     recalls = _recalls(state)
     if missed := on_missed(recalls):
         sizes = dict(zip(state.labels, state.counts.label_documents.tolist(), strict=True))
@@ -88,6 +94,13 @@ def on_missed(recalls: Mapping[Label, tuple[float, float]]) -> str | None:
     return f"Mostly missed: {named}{f' and {len(missed) - 5:,} more' if len(missed) > 5 else ''}."
 
 
+def on_ranking(ranking: Ranking) -> str:
+    name = quoted(ranking.label, 40)
+    if ranking.average_precision is None or ranking.roc_auc is None:
+        return f"{name} cannot be ranked: {'all' if ranking.average_precision else 'no'} documents have it."
+    return f"Ranked by {name}: average precision {ranking.average_precision:.3f}, ROC AUC {ranking.roc_auc:.3f}"
+
+
 def on_unfamiliar(familiarity: float) -> str:
     return (
         f"The text is unlike the training text (the model knows {familiarity:.0%} of it), so the probability is lower."
@@ -103,6 +116,7 @@ def summarise(state: State) -> dict[str, Any]:
         "settings": asdict(state.settings),
         "estimated_accuracy": state.recipe.estimated_accuracy,
         "baseline_accuracy": None if state.kind.is_imported else _baseline(state),
+        "estimated_coverage": coverage_at(state, 0.95),
         "estimated_recall": {label: recall for label, (recall, _) in _recalls(state).items()},
         "blend": [asdict(part) for part in state.recipe.parts],
     }

@@ -8,10 +8,11 @@ from rich.text import Text
 
 from howdah.evaluation.evaluation import Evaluation, Figures
 from howdah.evaluation.multi_label import MultiLabelEvaluation
+from howdah.evaluation.ranking import Ranking
 from howdah.operations.audit import Audit
 from howdah.operations.explain import Explanation
 from howdah.output import UNKNOWN_LABEL, printable
-from howdah.reports.summary import on_learned, on_missed, on_unfamiliar
+from howdah.reports.summary import on_learned, on_missed, on_ranking, on_unfamiliar
 
 FOR, AGAINST = "green", "red"
 MOST_MATRIX_LABELS = 30
@@ -20,6 +21,11 @@ CONFUSIONS_SHOWN = 20
 
 def report(evaluation: Evaluation, width: int) -> Iterator[RenderableType]:
     yield from _figures(evaluation, width)
+    if evaluation.wanted.threshold is not None and not isinstance(evaluation, MultiLabelEvaluation):
+        answered = 1 - evaluation.unknown / evaluation.documents
+        yield f"{answered:.1%} get an answer, and {evaluation.micro.precision:.1%} of those are right."
+    if evaluation.ranking:
+        yield from _ranking(evaluation.ranking)
     recalls = {label: (own.recall, own.documents) for label, own in evaluation.per_label.items()}
     if missed := on_missed(recalls):
         yield plain(missed)
@@ -71,6 +77,15 @@ def _label_table(evaluation: Evaluation) -> Table:
     result.add_row("mean of labels (macro)", *cells(evaluation.macro), style="bold")
     result.add_row("all documents (micro)", *cells(evaluation.micro), style="bold")
     return result
+
+
+def _ranking(ranking: Ranking) -> Iterator[RenderableType]:
+    rows = table("threshold", "precision", "recall", "false positives", numeric=range(4))
+    for row in ranking.thresholds:
+        rows.add_row(
+            f"{row['threshold']:.2f}", f"{row['precision']:.1%}", f"{row['recall']:.1%}", f"{row['false_positives']:,}"
+        )
+    yield from ("", plain(on_ranking(ranking), "bold"), rows)
 
 
 def _coverage_table(evaluation: Evaluation) -> Table:

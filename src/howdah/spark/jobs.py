@@ -51,9 +51,13 @@ def unpacked(batches: Iterable[pa.RecordBatch]) -> Iterator[Keyed]:
             yield key, pickle.loads(value.as_buffer())
 
 
-def collect(results: DataFrame) -> list[Keyed]:
+def streamed(results: DataFrame) -> Iterator[Keyed]:
     with one_message():
-        return sorted(unpacked(results.toArrow().to_batches()), key=lambda pair: pair[0])
+        yield from unpacked(results.toArrow().to_batches())
+
+
+def collect(results: DataFrame) -> list[Keyed]:
+    return sorted(streamed(results), key=lambda pair: pair[0])
 
 
 def _partition() -> int:
@@ -109,9 +113,9 @@ class FileInput:
             reader = reader.again(known_labels=(*request.known_labels, *self._commonest_spellings(reader, groups)))
         if request.row_ids and any(piece.span for group in groups for piece in group):
             groups = self._with_first_rows(reader, groups)
-        return self._run(groups, lambda number, pieces: work(number, Pieces(reader, pieces)))
+        return self.run_each(groups, lambda number, pieces: work(number, Pieces(reader, pieces)))
 
-    def _run(self, groups: list[list[Piece]], task: Callable[[int, list[Piece]], Iterable[Keyed]]) -> DataFrame:
+    def run_each(self, groups: list[list[Any]], task: Callable[[int, list[Any]], Iterable[Keyed]]) -> DataFrame:
         shared = self.spark.sparkContext.broadcast(groups)
 
         def run(batches: Iterator[pa.RecordBatch]) -> Iterator[Keyed]:
@@ -133,7 +137,9 @@ class FileInput:
                 ),
             )
 
-        return commonest_spellings(sum((part for _, part in collect(self._run(groups, spellings))), Counter()), known)
+        return commonest_spellings(
+            sum((part for _, part in collect(self.run_each(groups, spellings))), Counter()), known
+        )
 
     def _with_first_rows(self, reader: Reader, groups: list[list[Piece]]) -> list[list[Piece]]:
         """Counts the rows of each span, so that they get the same numbers as without Spark."""
@@ -144,7 +150,7 @@ class FileInput:
                 part = Pieces(reader, [piece] if piece.span else [])
                 yield number, sum(map(len, part.batches(reader.request))) + part.tally.skipped[BROKEN]
 
-        sizes, row = (size for _, size in collect(self._run(groups, count))), 0
+        sizes, row = (size for _, size in collect(self.run_each(groups, count))), 0
         for group in groups:
             for place, piece in enumerate(group):
                 row = row if piece.span and piece.span.start else 0

@@ -1,18 +1,20 @@
 """Testing and predicting on the executors."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, types
 from pyspark.sql.pandas.functions import arrow_udf
 
 from howdah.core.answer_table import answer_table
-from howdah.core.predictions import Wanted
-from howdah.core.scoring import answer_batches, checked
+from howdah.core.scoring import answer_batches
+from howdah.core.wanted import Wanted
 from howdah.corpus.read import Files
 from howdah.corpus.writers.tables import TABLE_SUFFIXES, Writing, checked_suffix
+from howdah.documents.batch import Label
 from howdah.documents.corpus import Corpus, Request
 from howdah.documents.memory import Columns
 from howdah.errors import HowdahError, quoted
@@ -20,11 +22,14 @@ from howdah.evaluation.evaluation import Evaluation
 from howdah.model.model import Model, state_of
 from howdah.operations.evaluate import evaluate as evaluate_part
 from howdah.operations.evaluate import no_evaluation
+from howdah.operations.filter.choice import Choice
+from howdah.operations.filter.running import Filtered, Work, filter_files
+from howdah.operations.filter.shard import Shard
 from howdah.operations.predict import write_answers
 from howdah.output import PathLike
 from howdah.reports.html import write_report
 from howdah.spark.folder import output_folder
-from howdah.spark.jobs import FileInput, Keyed, as_input, collect, column_of
+from howdah.spark.jobs import FileInput, Keyed, as_input, collect, column_of, streamed
 from howdah.spark.shipping import ship
 
 LABEL_TYPES = {str: types.StringType(), int: types.LongType(), float: types.DoubleType(), bool: types.BooleanType()}
@@ -36,27 +41,32 @@ def evaluate(
     *,
     text_column: str = "text",
     label_column: str = "label",
+    label: Label | None = None,
+    threshold: float = 0.0,
     report: PathLike | None = None,
     partitions: int | None = None,
 ) -> Evaluation:
     """Like `Model.evaluate`, with the same result."""
-    source = as_input(data, text_column, label_column, partitions)
+    source, wanted = (
+        as_input(data, text_column, label_column, partitions),
+        Wanted.of(state_of(model), threshold, label=label),
+    )
     shipped, with_examples = ship(model, source.spark), report is not None
     if report is not None:
         source.corpus.check_output(report)
 
     def test(number: int, part: Corpus) -> Iterator[Keyed]:
-        yield number, (evaluate_part(shipped(), part, 1, with_examples), part.tally)
+        yield number, (evaluate_part(shipped(), part, 1, wanted, with_examples), part.tally)
 
     request = state_of(model).request(labelled=True, row_ids=with_examples)
-    total = no_evaluation(state_of(model), with_examples)
+    total = no_evaluation(state_of(model), wanted, with_examples)
     for _, (evaluation, tally) in collect(source.run(test, request)):
         total.merge(evaluation)
         source.corpus.tally += tally
     source.corpus.check_spellings(total.labels, request)
     total.finished(source.corpus)
     if report is not None:
-        write_report(state_of(model), total, report)
+        write_report(state_of(model), total, source.corpus, report)
     return total
 
 
@@ -68,9 +78,10 @@ def predict(
     prediction_column: str = "prediction",
     probability_column: str = "probability",
     threshold: float = 0.0,
+    precision: float | None = None,
 ) -> DataFrame:
     """The DataFrame with two more columns: the label, null for unknown, and its probability."""
-    wanted, shipped = checked(state_of(model), Wanted(threshold)), ship(model, frame.sparkSession)
+    wanted, shipped = Wanted.of(state_of(model), threshold, precision=precision), ship(model, frame.sparkSession)
     for name in {prediction_column, probability_column} & set(frame.columns):
         raise HowdahError(f"The DataFrame has a column {quoted(name)} already. Choose another name.")
     one = LABEL_TYPES[type(model.labels[0])]
@@ -94,12 +105,14 @@ def predict_to(
     top: int | None = None,
     threshold: float = 0.0,
     scores: bool = False,
+    label: Label | None = None,
+    precision: float | None = None,
     keep_columns: bool = False,
     exact_cells: bool = False,
     partitions: int | None = None,
 ) -> int:
     """Like `Model.predict_to`, but `path` becomes a folder of parts, which in order of name hold the rows in order."""
-    wanted, source = checked(state_of(model), Wanted(threshold, top, scores)), FileInput(corpus, partitions)
+    wanted, source = Wanted.of(state_of(model), threshold, top, scores, label, precision), FileInput(corpus, partitions)
     suffix, shipped = checked_suffix(os.fspath(path).partition("?")[0], TABLE_SUFFIXES), ship(model, source.spark)
     request = state_of(model).request(labelled=False, row_ids=True, other_columns=keep_columns)
     with output_folder(os.fspath(path), suffix, corpus) as folder:
@@ -116,3 +129,31 @@ def predict_to(
         for _, tally in collect(source.run(write, request)):
             corpus.tally += tally
     return corpus.tally.documents
+
+
+def filter(
+    model: Model,
+    corpus: Files,
+    path: PathLike,
+    *,
+    keep: Label | Sequence[Label],
+    threshold: float | None = None,
+    share: float | None = None,
+    score_column: str | None = None,
+    resume: bool = False,
+    partitions: int | None = None,
+) -> Filtered:
+    """Like `Model.filter`, with the same files. Each is one executor's work."""
+    choice, source = Choice.of(state_of(model), keep, threshold, share, score_column), FileInput(corpus, partitions)
+    if os.fspath(path) == "-" or not corpus.rereadable:
+        raise HowdahError("The executors cannot use a pipe. With --spark, give files and -o PATH.")
+    shipped = ship(model, source.spark)
+
+    def run(work: Work, shards: list[Shard]) -> Iterator[Any]:
+        def task(number: int, own: list[Shard]) -> Iterator[Keyed]:
+            return ((shard.number, work(shipped(), shard, 1)) for shard in own)
+
+        groups = [shards[first :: source.partitions] for first in range(min(source.partitions, len(shards)))]
+        return (result for _, result in (streamed(source.run_each(groups, task)) if groups else ()))
+
+    return filter_files(state_of(model), corpus, path, choice, resume, run)

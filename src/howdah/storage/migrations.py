@@ -33,7 +33,9 @@ def _from_format_1(old: Stored) -> Stored:
     description = {**description, "columns": columns, "kind": kind, "settings": settings, "features": features}
     # It kept neither the evidence behind its tuned numbers, nor a ledger.
     nothing = dict.fromkeys(["texts", "right", "candidate_right", "blend", "calibration", "breadths", "slopes"], 0)
-    nothing |= dict.fromkeys(["balance", "label_fair_texts", "lonely", "familiarities", "blend_loss"], 0)
+    nothing |= dict.fromkeys(
+        ["balance", "label_fair_texts", "lonely", "familiarities", "blend_loss", "answers", "label_answers"], 0
+    )
     nothing |= dict.fromkeys(["label_texts", "label_recent", "label_found", "label_offsets", "label_thresholds"], 0)
     for name in filter(description.get, ("recipe", "unrefined")):
         calibration = {**description[name]["calibration"], "may_be_none": False, "unfamiliar": []}

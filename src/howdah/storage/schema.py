@@ -86,7 +86,7 @@ RECIPE = (
 )
 EXPERIENCE = (
     *("texts", "right", "lonely", "familiarities", "candidate_right"),
-    *("blend", "blend_loss", "calibration", "breadths", "slopes", "balance"),
+    *("answers", "label_answers", "blend", "blend_loss", "calibration", "breadths", "slopes", "balance"),
     *("label_texts", "label_fair_texts", "label_recent", "label_found", "label_offsets", "label_thresholds"),
 )
 PART = ("algorithm", "alpha", "shares")

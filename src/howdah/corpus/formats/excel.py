@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from itertools import chain, dropwhile, filterfalse, islice
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from howdah.corpus.formats import grid
 from howdah.corpus.io.files import check_expansion
-from howdah.corpus.io.source import Source
+from howdah.corpus.io.source import Form, Source
 from howdah.corpus.layout.header import find_header, read_heading
 from howdah.documents.batch import BATCH_BYTES, RAW_JSON, marked
 from howdah.documents.corpus import Stream
@@ -37,12 +38,12 @@ def read(source: Source) -> Stream:
             names, tally = _choose_sheets(book, visible, source)
             yield tally
             for name in names:
-                yield from _read_sheet(_rows(book, name), source)
+                yield from _read_sheet(_rows(book, name), name, source)
         except (calamine.CalamineError, zipfile.BadZipFile) as error:
             raise source.error(f"this workbook cannot be read: {error}. Save it again, or as CSV.") from None
 
 
-def _read_sheet(rows: Iterator[list[Any]], source: Source) -> Stream:
+def _read_sheet(rows: Iterator[list[Any]], sheet: str, source: Source) -> Stream:
     head = list(islice(rows, HEAD_ROWS))
     filled = [place for place, row in enumerate(head) if not _is_blank(row)]
     if not filled:
@@ -50,6 +51,9 @@ def _read_sheet(rows: Iterator[list[Any]], source: Source) -> Stream:
     heading = read_heading([list(map(_text, head[place])) for place in filled], source)
     yield heading.tally
     start = filled[heading.rows - 1] + 1 if heading.rows else filled[0]
+    source.form = Form(
+        [list(map(_value, row)) for row in head[:start]] * bool(heading.rows), heading.layout.labels, sheet=sheet
+    )
     for group in in_groups(chain(head[start:], rows), lambda row: sum(map(len, map(str, row))), BATCH_BYTES):
         columns, others = list(zip(*group, strict=True)), None
         if source.request.other_columns:
@@ -58,7 +62,9 @@ def _read_sheet(rows: Iterator[list[Any]], source: Source) -> Stream:
                 marked(name, column, RAW_JSON) for name, column in zip(heading.layout.names, values, strict=False)
             ]
             others = pa.table(values, schema=pa.schema(fields))
-        yield from grid.batches([text_array(list(map(_text, column))) for column in columns], heading, source, others)
+        originals = np.array([list(map(_value, row)) for row in group], object) if source.request.originals else None
+        texts = [text_array(list(map(_text, column))) for column in columns]
+        yield from grid.batches(texts, heading, source, others, originals=originals)
 
 
 def _choose_sheets(book: Any, visible: list[str], source: Source) -> tuple[list[str], Tally]:

@@ -43,7 +43,8 @@ def _read_block(source: Source, block: Lines) -> list[Batch | Tally]:
         gaps = gaps_before(np.flatnonzero(kept), broken)
     if not kept.all():
         labels, texts = labels.filter(kept), texts.filter(kept)
-    return [*LAYOUT.batches({0: labels, 1: texts}, source, gaps=gaps), tally]
+    originals = block.whole_lines().filter(kept) if source.request.originals else None
+    return [*LAYOUT.batches({0: labels, 1: texts}, source, gaps=gaps, originals=originals), tally]
 
 
 def _strings(starts: Array, content: Array) -> pa.Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,7 +15,12 @@ from howdah.documents.tally import skipped
 
 
 def batches(
-    columns: list[pa.Array], heading: Heading, source: Source, others: pa.Table | None = None, gaps: pa.Array = None
+    columns: list[pa.Array],
+    heading: Heading,
+    source: Source,
+    others: pa.Table | None = None,
+    gaps: pa.Array = None,
+    originals: Any = None,
 ) -> Stream:
     """Drops the empty rows, and the header where it comes again, as in files that were joined.
 
@@ -23,9 +29,11 @@ def batches(
     names = heading.layout.names[: heading.width]
     if others is None and source.request.other_columns:
         others = pa.table(list(map(unguarded, columns)), names)
+    if originals is None and source.request.originals:
+        originals = pa.table(columns, list(map(str, range(len(columns)))))
     trimmed = [pc.ascii_trim_whitespace(column) for column in columns]
     unwanted: dict[str, Sequence[str]] = {}
-    if len(columns) > 1:  # in one column, each row gets an answer
+    if len(columns) > 1 and not source.request.every_row:  # in one column, each row gets an answer
         unwanted["blank row"] = [""] * len(columns)
         if heading.rows:
             unwanted["repeated header"] = names
@@ -35,7 +43,8 @@ def batches(
             yield skipped(reason, found.true_count)
             trimmed = [column.filter(pc.invert(found)) for column in trimmed]
             gaps = None if gaps is None else gaps.filter(pc.invert(found))
+            originals = None if originals is None else originals.filter(pc.invert(found))
             others = None if others is None else others.filter(pc.invert(found))
     yield from heading.layout.batches(
-        {index: unguarded(trimmed[index]) for index in heading.layout.used}, source, others, gaps
+        {index: unguarded(trimmed[index]) for index in heading.layout.used}, source, others, gaps, originals
     )

@@ -21,7 +21,9 @@ def read(source: Source) -> Stream:
             filled = pc.not_equal(pc.utf8_trim_whitespace(lines), "")
             yield skipped("blank line", filled.false_count)
             lines = lines.filter(filled)
-        yield from layout.batches({0: lines}, source)
+        yield from layout.batches(
+            {0: lines}, source, originals=block.whole_lines() if source.request.originals else None
+        )
 
 
 def has_label_in_path(source: Source) -> bool:

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from howdah.arrays import Array, starts_of
 from howdah.corpus.formats.json import values
-from howdah.corpus.io.source import Source
+from howdah.corpus.io.source import Form, Source
 from howdah.corpus.layout.choosing import choose_layout
 from howdah.corpus.layout.columns import is_list
 from howdah.corpus.layout.nested import pick
@@ -27,17 +27,24 @@ def read(source: Source) -> Stream:
         yield layout.tally
         paths = {index: layout.names[index] for index in layout.used}
         tops = {index: path if path in schema.names else path.partition(".")[0] for index, path in paths.items()}
-        wanted = None if source.request.other_columns else list(dict.fromkeys(tops.values()))
+        wanted = (
+            None if source.request.other_columns or source.request.originals else list(dict.fromkeys(tops.values()))
+        )
         class_names = {index: _class_names(schema, layout.names[index], source) for index in layout.labels}
         for number in range(source.span.start, source.span.end) if source.span else range(file.num_row_groups):
             group = file.metadata.row_group(number)
+            source.form = Form(codec=group.column(0).compression)
             size = min(max(BATCH_BYTES * group.num_rows // (group.total_byte_size + 1), 1), BATCH_ROWS)
             for rows in file.iter_batches(size, [number], wanted, use_threads=False):
                 rows.validate(full=True)
                 columns = {index: _at(rows[top], paths[index][len(top) + 1 :]) for index, top in tops.items()}
                 if len(layout.labels) == 1 and (names := class_names[label := layout.labels[0]]):
                     columns[label] = _named(columns[label], names)
-                yield from layout.batches(columns, source, pa.table(rows) if source.request.other_columns else None)
+                table, request = pa.Table.from_batches([rows]), source.request
+                others, originals = (
+                    table if is_wanted else None for is_wanted in (request.other_columns, request.originals)
+                )
+                yield from layout.batches(columns, source, others, originals=originals)
 
 
 def _paths(kind: pa.DataType, path: str) -> Iterator[str]:

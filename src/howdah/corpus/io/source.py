@@ -2,12 +2,12 @@
 
 import codecs
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -40,10 +40,24 @@ class Lines:
         return self.first_line + self.data.count(b"\n", 0, offset)
 
     def lines(self) -> pa.Array:
+        return pc.ascii_rtrim(self.whole_lines(), "\r\n")
+
+    def whole_lines(self) -> pa.Array:
+        """With their line ends."""
         ends = np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n")) + 1
         offsets = pa.py_buffer(np.concatenate([[0], ends]))
-        lines = pa.Array.from_buffers(pa.large_string(), len(ends), [None, offsets, pa.py_buffer(self.data)])
-        return pc.ascii_rtrim(lines, "\r\n")
+        return pa.Array.from_buffers(pa.large_string(), len(ends), [None, offsets, pa.py_buffer(self.data)])
+
+
+@dataclass(frozen=True)
+class Form:
+    """What it takes to write a file's rows back. The originals of a table are a table, and any others are lines."""
+
+    above: Sequence[Sequence[Any]] = ()  # the rows above the data, of which the last is the header
+    label_columns: tuple[int, ...] = ()
+    separator: str | None = None
+    sheet: str | None = None
+    codec: str | None = None  # Parquet's
 
 
 @dataclass
@@ -54,6 +68,7 @@ class Source:
     request: Request
     span: Span | None = None  # the part to read. The format and the columns are still told from the start.
     folder_may_be_label: bool = False  # it is in one of several folders
+    form: Form = Form()  # the reader sets it before its first batch
 
     def error(self, message: str, line: int | None = None) -> HowdahError:
         return HowdahError(f"{self.file}{f', line {line:,}' if line else ''}: {message}")

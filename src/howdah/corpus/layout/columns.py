@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -35,7 +36,12 @@ class Layout:
         return sorted(index for index in chosen if self.names[index] not in self.constants)
 
     def batches(
-        self, columns: dict[int, pa.Array], source: Source, others: pa.Table | None = None, gaps: pa.Array = None
+        self,
+        columns: dict[int, pa.Array],
+        source: Source,
+        others: pa.Table | None = None,
+        gaps: pa.Array = None,
+        originals: Any = None,
     ) -> Iterator[Batch]:
         """`others` are all columns as they came. By default, they are `columns`."""
         if others is None and source.request.other_columns:
@@ -56,6 +62,7 @@ class Layout:
             ids,
             None if others is None else self._kept(others, constants),
             gaps=gaps,
+            originals=originals,
         )
         return (batch[rows] for rows in cut_runs(starts_of(batch.sizes + 1), 2 * BATCH_BYTES))
 

@@ -1,5 +1,6 @@
 """Writes tables to a file, whole or not at all."""
 
+import codecs
 import io
 import os
 import tempfile
@@ -14,6 +15,7 @@ from howdah.corpus.io.compression import COMPRESSORS, SUFFIXES
 from howdah.corpus.io.files import suffix_of
 from howdah.corpus.writers import encoding
 from howdah.corpus.writers.settling import Settling
+from howdah.corpus.writers.workbook import Workbook
 from howdah.documents.tally import Tally, noted
 from howdah.errors import HowdahError
 from howdah.output import PathLike, replacing
@@ -21,6 +23,8 @@ from howdah.parallel import map_in_threads, thread_count
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
 CORPUS_SUFFIXES = (*TABLE_SUFFIXES, ".txt")
+TYPED = (".parquet", ".xlsx")
+SHEET_SUFFIXES = (*TABLE_SUFFIXES, ".xlsx")
 GUARDED = "cells that a spreadsheet would run, and put an apostrophe before each (--exact-cells does not)"
 
 
@@ -30,6 +34,7 @@ class Writing:
 
     keep_columns: bool = False
     exact_cells: bool = False
+    for_excel: bool = False  # which takes a CSV file for UTF-8 only if it starts with a byte-order mark
 
 
 def checked_suffix(path: PathLike, allowed: tuple[str, ...]) -> str:
@@ -65,14 +70,17 @@ class TableWriter(ExitStack):
         self._raw, self._schema = file, None
         compression = SUFFIXES.get(os.path.splitext(name)[1].lower())
         self._file = self.enter_context(COMPRESSORS[compression](file)) if compression else file
+        self._workbook = self.enter_context(Workbook(self._file)) if self.suffix == ".xlsx" else None
+        if writing.for_excel and self.suffix in (".csv", ".tsv"):
+            self._file.write(codecs.BOM_UTF8)
         self._settling = None
         if (writing.keep_columns or columns_may_change) and self.suffix not in (".jsonl", ".txt"):
             waiting = self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-            self._settling = Settling(waiting, typed=self.suffix == ".parquet")
+            self._settling = Settling(waiting, typed=self.suffix in TYPED)
 
     def encode(self, table: pa.Table) -> Encoded:
         """The part of `write` that any thread can do ahead."""
-        if self._settling is not None or self.suffix == ".parquet":
+        if self._settling is not None or self.suffix in TYPED:
             return Encoded(table)
         if self.suffix in (".jsonl", ".txt"):
             return Encoded(
@@ -87,6 +95,10 @@ class TableWriter(ExitStack):
         self.rows += len(table)
         if self._settling is not None:
             self._settling.add(table)
+        elif self._workbook is not None:
+            self._workbook.add([table.column_names] * (self._schema is None))
+            self._workbook.add(zip(*(column.to_pylist() for column in table.columns), strict=True))
+            self._schema = table.schema
         elif content is None:
             self._write_parquet(table)
         else:
@@ -111,7 +123,7 @@ class TableWriter(ExitStack):
             import pyarrow.parquet as pq
 
             self._schema = table.schema
-            self._parquet = self.enter_context(pq.ParquetWriter(_LeftOpen(self._file), table.schema))
+            self._parquet = self.enter_context(pq.ParquetWriter(LeftOpen(self._file), table.schema))
         try:
             table = table.cast(self._schema)
         except pa.ArrowException:
@@ -121,7 +133,7 @@ class TableWriter(ExitStack):
         self._parquet.write_table(table)
 
 
-class _LeftOpen(io.RawIOBase):
+class LeftOpen(io.RawIOBase):
     """Arrow closes the stream that it writes to, and this file is not done yet."""
 
     def __init__(self, file: IO[bytes]) -> None:

@@ -27,11 +27,13 @@ class Experience:
     breadths: Array = NOTHING  # a histogram
     slopes: Array = NOTHING  # the lesson on the slopes of independent labels
     balance: Array = NOTHING  # their common shift times the texts that it was found on, and those texts
+    answers: Array = NOTHING  # (2, thresholds) as in precision.py
     # The last axis of these is the labels.
     label_texts: Array = NOTHING  # the texts tried that have each label
     label_fair_texts: Array = NOTHING  # those that did not come sorted by label, split as the model's were then
     label_recent: Array = NOTHING  # the labels of the last documents that were learned
     label_found: Array = NOTHING  # how many of those got it
+    label_answers: Array = NOTHING  # (2, thresholds, labels) the same as `answers`
     label_offsets: Array = NOTHING  # (2, labels) the curvature and the pull of the lesson on each offset
     label_thresholds: Array = NOTHING  # (2, labels) thresholds times the texts behind them, and those texts
 

@@ -71,7 +71,10 @@ class Calibration:
 
 
 def odds_of(logits: Array) -> Array:
-    odds: Array = np.exp(np.clip(logits, -50, 50))  # far past certainty, and far from overflow
+    """Far logits are squeezed as in kernels/elementary.h, so that probabilities near 0 and 1 still differ."""
+    near = np.clip(logits, -20, 20)
+    beyond = logits - near
+    odds: Array = np.exp(near + 10 * beyond / (np.abs(beyond) + 100))
     return odds
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from howdah.arrays import Array, histogram, quantiles
-from howdah.learning.score.experience import Experience
+from howdah.learning.score.experience import NOTHING, Experience
+from howdah.learning.score.precision import EDGES, MOST_LABELS, answer_record
 from howdah.learning.score.probabilities import KNEES, Calibration, given_any, odds_of, pieces
 from howdah.learning.score.recipe import Part, Recipe
 from howdah.learning.tune.judged import Judged
@@ -44,7 +45,15 @@ def calibrated(
         thresholds = thresholds_from(experience.label_thresholds)
         chosen = (probabilities >= thresholds) | (chosen & (not judged.may_be_none))
         right = judged.right(scores, chosen.any(axis=1))
+        texts, labels = np.nonzero(probabilities >= EDGES[1])
+        chances = probabilities[texts, labels]
+    else:
+        texts, labels = np.arange(len(scores)), scores.argmax(axis=1)
+        chances = calibration.probabilities(scores, judged.evidence, labels[:, None], labels).ravel()
+    record = answer_record(chances, labels, judged.targets[texts, labels], judged.weights[texts], scores.shape[1])
     experience += Experience(
+        answers=record.sum(axis=2),
+        label_answers=record if scores.shape[1] <= MOST_LABELS else NOTHING,
         texts=judged.all_weights.sum(),
         label_fair_texts=judged.by_label().sum() * judged.is_fair * judged.label_shares,
         right=np.array(right),

@@ -15,6 +15,7 @@ from howdah.arrays import Array
 from howdah.documents.batch import Label
 from howdah.learning.count.counting import Counted
 from howdah.learning.score.experience import NOTHING, Experience
+from howdah.learning.score.precision import MOST_LABELS
 from howdah.learning.score.recipe import Recipe
 from howdah.learning.sums.arithmetic import positions
 from howdah.learning.sums.counts import Counts
@@ -91,7 +92,10 @@ def carried_over(recipe: Recipe, old: Sequence[Label], new: Sequence[Label]) -> 
     offsets, thresholds = np.pad(recipe.offsets, ((0, 0), (0, 1)))[:, sources[:-1]], recipe.thresholds
     if len(thresholds):
         thresholds = np.append(thresholds, np.median(thresholds))[sources[:-1]]
-    experience = recipe.experience.relabelled(moves, len(new))
+    experience = recipe.experience
+    if len(new) > MOST_LABELS:
+        experience = replace(experience, label_answers=NOTHING)
+    experience = experience.relabelled(moves, len(new))
     return replace(recipe, offsets=offsets, thresholds=thresholds, estimated_accuracy=None, experience=experience)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from howdah.corpus.formats import grid
 from howdah.corpus.formats.delimited.dialect import dialects
 from howdah.corpus.formats.delimited.grammar import LINE, NO_SEPARATOR, Grammar
-from howdah.corpus.io.source import Lines, Source, count_lines
+from howdah.corpus.io.source import Form, Lines, Source, count_lines
 from howdah.corpus.layout.header import Heading, read_heading
 from howdah.documents.batch import Batch, gaps_before
 from howdah.documents.corpus import Stream
@@ -35,6 +35,7 @@ def read(source: Source) -> Stream:
     start = best.spans[heading.rows - 1][1] if heading.rows else best.spans[0][0]
     is_one_column = heading.width == 1 and (heading.rows or not best.evenness)
     grammar = Grammar(NO_SEPARATOR, source.options.quotes) if is_one_column else best.grammar
+    source.form = Form(best.rows[: heading.rows], heading.layout.labels, best.grammar.separator)
 
     def parse(item: Lines | Tally) -> list[Batch | Tally]:
         return [item] if isinstance(item, Tally) else list(_batches(item, grammar, heading, source))

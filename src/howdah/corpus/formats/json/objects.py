@@ -85,14 +85,15 @@ class _Table:
         if columns is None:
             records, lines, tally, gaps = _parse_slowly(block, self.source, self.texts_too, self._fault)
             columns = {path: values.column([pick(row, path) for row in records]) for path in [*self.types, *late_ids]}
-            data = b"\n".join(lines)
+            data = b"\n".join([*lines, b""])
         for key in late_ids:
             if columns[key].null_count < len(columns[key]):
                 layout = replace(layout, names=(*layout.names, key), id=len(layout.names))
                 break
         used = {index: columns[layout.names[index]] for index in layout.used}
         others = values.raw_columns(data, len(used[layout.used[0]])) if self.source.request.other_columns else None
-        return [*layout.batches(used, self.source, others, gaps), tally]
+        originals = Lines(data, 0).whole_lines() if self.source.request.originals else None
+        return [*layout.batches(used, self.source, others, gaps, originals), tally]
 
     def _has_text(self, record: Record) -> bool:
         return any(key in record or pick(record, key) is not None for key in self.text_keys)

@@ -1,0 +1,41 @@
+from typing import Annotated, Any
+
+from howdah.cli.cluster import Cluster
+from howdah.cli.options import AsJson, Inputs, ModelFile, Reading, Threads, load_to_score
+from howdah.cli.parameters import Option
+from howdah.cli.printing import print_lines
+from howdah.cli.progress import progress, say
+from howdah.output import json_line
+
+
+def filter(
+    model_file: ModelFile,
+    inputs: Inputs,
+    keep: Annotated[list[str], Option(metavar="LABEL", help="The label to keep. It may be repeated.")],
+    reading: Reading,
+    cluster: Cluster,
+    output: Annotated[
+        str, Option("--output", "-o", metavar="PATH", help="A file, or a folder for several; - is standard output.")
+    ] = "-",
+    threshold: Annotated[float | None, Option(metavar="P", help="Keep those whose probability reaches this.")] = None,
+    share: Annotated[float | None, Option(metavar="RATE", help="Keep this share of all: the most probable.")] = None,
+    score_column: Annotated[str | None, Option(metavar="NAME", help="Add the probability under this name.")] = None,
+    resume: Annotated[bool, Option(help="Do only what an earlier run into this folder left undone.")] = False,
+    threads: Threads = None,
+    as_json: AsJson = False,
+) -> None:
+    """Keep the documents that get a label, as they were written."""
+    model, corpus = load_to_score(model_file), reading.open(inputs or (None if reading.from_ else ["-"]))
+    options: dict[str, Any] = {"threshold": threshold, "share": share, "score_column": score_column, "resume": resume}
+    if cluster.spark:
+        with cluster.running("Filtering", corpus) as spark:
+            done = spark.filter(model, corpus, output, keep=keep, **options, partitions=cluster.partitions)
+    else:
+        with progress("Filtering", corpus, wanted=output != "-"):
+            done = model.filter(corpus, output, keep=keep, **options, threads=threads)
+    reached = "" if share is None else f", from a probability of {done.threshold:.6g} up"
+    line = json_line(vars(done)) if as_json else f"Read {done.read:,} documents, and kept {done.kept:,}{reached}."
+    if output == "-":
+        say(line)
+    else:
+        print_lines([line])

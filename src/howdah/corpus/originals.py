@@ -1,0 +1,47 @@
+"""Reads one file so that its rows can be written back as they came."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import chain, islice
+
+from howdah.corpus.dispatch import Reader
+from howdah.corpus.formats.table import FORMATS
+from howdah.corpus.io.files import File
+from howdah.corpus.io.source import Form
+from howdah.corpus.options import FormatName, ReadOptions
+from howdah.documents.batch import Batch
+from howdah.documents.corpus import Request
+from howdah.documents.tally import Tally
+from howdah.errors import HowdahError
+
+
+class Originals:
+    """A file that is open. Its labels are as they were typed."""
+
+    def __init__(self, format: FormatName) -> None:
+        self.format, self.form, self.tally = format, Form(), Tally()
+        self.batches: Iterator[Batch] = iter(())
+
+
+@contextmanager
+def originals_of(
+    file: File, options: ReadOptions, request: Request, formats: tuple[FormatName, ...], refusal: str
+) -> Iterator[Originals]:
+    reader = Reader(options, replace(request, originals=True), str(file), several_files=False)
+    with file.open(request.threads) as content:
+        source = reader.source(file, content)
+        opened = Originals(reader.format_of(source))
+        if opened.format not in formats:
+            raise HowdahError(f"{file} is in the format {opened.format}. {refusal}")
+
+        def batches() -> Iterator[Batch]:
+            for item in FORMATS[opened.format].read(source):
+                opened.tally += item if isinstance(item, Tally) else Tally(documents=len(item))
+                if isinstance(item, Batch) and len(item):
+                    yield item
+            opened.tally += Tally(bytes_read=content.bytes_read)
+
+        first = list(islice(rest := batches(), 1))
+        opened.form, opened.batches = source.form, chain(first, rest)
+        yield opened

@@ -1,0 +1,63 @@
+"""Writes one sheet of an Excel workbook. Text stays text, whatever it starts with."""
+
+import datetime
+import math
+import tempfile
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from typing import IO, Any
+
+from howdah.errors import HowdahError
+from howdah.extras import require
+from howdah.output import json_line
+
+MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_576, 16_384, 32_767  # Excel's own limits
+LARGEST_EXACT = 10**15  # it keeps 15 digits
+TIME_FORMATS = {
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
+
+
+class Workbook(ExitStack):
+    def __init__(self, file: IO[bytes], sheet: str | None = None) -> None:
+        super().__init__()
+        xlsxwriter, folder = require("xlsxwriter", "excel"), self.enter_context(tempfile.TemporaryDirectory())
+        options = {"constant_memory": True, "tmpdir": folder, "remove_timezone": True, "use_zip64": True}
+        book = self.enter_context(xlsxwriter.Workbook(file, options))
+        self._sheet, self._rows = book.add_worksheet(sheet and sheet[:31]), 0
+        self._formats = {kind: book.add_format({"num_format": code}) for kind, code in TIME_FORMATS.items()}
+
+    def add(self, rows: Iterable[Sequence[Any]]) -> None:
+        for row in rows:
+            if self._rows == MOST_ROWS or len(row) > MOST_COLUMNS:
+                raise HowdahError(f"A sheet holds {MOST_ROWS:,} rows of {MOST_COLUMNS:,} cells. Write CSV instead.")
+            if not self._rows:
+                self._sheet.set_column(0, max(len(row), 30), 18)  # a date in a narrow column shows as ####
+            for column, value in enumerate(row):
+                if value is not None and value != "":
+                    self._write(column, value)
+            self._rows += 1
+
+    def _write(self, column: int, value: Any) -> None:
+        if isinstance(value, bool):
+            self._sheet.write_boolean(self._rows, column, value)
+        elif (isinstance(value, float) and math.isfinite(value)) or (
+            isinstance(value, int) and abs(value) < LARGEST_EXACT
+        ):
+            self._sheet.write_number(self._rows, column, value)
+        elif type(value) in self._formats:
+            self._sheet.write_datetime(self._rows, column, value, self._formats[type(value)])
+        else:
+            text = json_line(value) if isinstance(value, list | dict) else str(value)
+            if len(text) > MOST_CHARACTERS:
+                raise HowdahError(
+                    f"Row {self._rows + 1:,} has a cell of {len(text):,} characters, and a sheet holds "
+                    f"{MOST_CHARACTERS:,}. Write CSV instead."
+                )
+            if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for markup
+                self._sheet.write_rich_string(self._rows, column, text[:1], text[1:2], text[2:])
+            else:
+                self._sheet.write_string(self._rows, column, text)

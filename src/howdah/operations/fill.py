@@ -1,0 +1,120 @@
+"""`predict --fill`: the user's own table, with its empty label cells filled and a column of probabilities."""
+
+import codecs
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howdah.arrays import Array
+from howdah.core.predictions import Predictions
+from howdah.core.scoring import answer_batches
+from howdah.core.state import State
+from howdah.core.wanted import Wanted
+from howdah.corpus.io.formulas import unguarded
+from howdah.corpus.io.source import Form
+from howdah.corpus.originals import originals_of
+from howdah.corpus.read import Files
+from howdah.corpus.writers.encoding import csv_lines
+from howdah.corpus.writers.tables import GUARDED, Writing, checked_suffix
+from howdah.corpus.writers.workbook import Workbook
+from howdah.documents.batch import Batch
+from howdah.documents.corpus import Corpus
+from howdah.documents.labels import as_text
+from howdah.documents.tally import Tally, noted
+from howdah.errors import HowdahError
+from howdah.output import PathLike, replacing
+
+Rows = Sequence[Sequence[Any]] | Array
+
+
+def fill_in(state: State, corpus: Corpus, path: PathLike, wanted: Wanted, writing: Writing, threads: int) -> int:
+    """Returns how many cells were filled."""
+    if not isinstance(corpus, Files) or len(corpus.files) != 1 or corpus.options.inside == "*":
+        raise HowdahError("--fill takes one CSV file, or one sheet of a workbook.")
+    if wanted.top or wanted.scores or writing.keep_columns or corpus.options.skip_bad:
+        raise HowdahError(
+            "--fill gives the whole table back. Leave out --top, --scores, --keep-columns and --skip-bad."
+        )
+    suffix = checked_suffix(path, (".xlsx", ".csv", ".tsv"))
+    if not str(path).lower().endswith(suffix):
+        raise HowdahError(f"--fill writes a file for a spreadsheet, which cannot open {path}. Do not compress it.")
+    corpus.check_output(path)
+    corpus.tally = Tally()
+    request = replace(state.request(threads, labelled=True, row_ids=False), every_row=True)
+    refusal, filled = "--fill takes CSV, TSV or a workbook. For others, give --keep-columns.", 0
+    with originals_of(corpus.files[0], corpus.options, request, ("csv", "tsv", "excel"), refusal) as table:
+        form = table.form
+        if len(form.label_columns) != 1:
+            raise HowdahError(f"--fill needs a table with one column of labels, unlike {corpus.name}.")
+        with _row_writer(path, suffix, form, writing, corpus) as write:
+            write(_above(form))
+            for batch, answers in answer_batches(state, table.batches, threads):
+                rows, size = _filled(batch, answers, wanted, form.label_columns[0], is_typed=suffix == ".xlsx")
+                write(rows)
+                filled += size
+    del table.tally.skipped["row above the header"]  # those are written too
+    corpus.tally += table.tally
+    return filled
+
+
+def _above(form: Form) -> Rows:
+    if not form.above:
+        return []
+    *titles, header = form.above
+    taken = {str(name).strip().casefold() for name in header}
+    names = (f"probability {number}" if number > 1 else "probability" for number in count(1))
+    return [*titles, [*header, next(name for name in names if name not in taken)]]
+
+
+def _filled(batch: Batch, answers: Predictions, wanted: Wanted, label_column: int, is_typed: bool) -> tuple[Rows, int]:
+    rows = batch.originals
+    if isinstance(rows, pa.Table):
+        rows = np.column_stack([unguarded(column.combine_chunks()).to_numpy(False) for column in rows.columns])
+    is_empty = pc.equal(pc.utf8_trim_whitespace(batch.labels), "").to_numpy(False)
+    labels = answers.names[answers.winners(wanted.threshold)]
+    if answers.is_multi_label:
+        labels = np.array(
+            ["|".join(map(as_text, own)) or None for own in answers.label_lists(wanted.threshold)], object
+        )
+    to_fill, chances = is_empty & (labels != None), np.full(len(rows), None)  # noqa: E711
+    rows[to_fill, label_column] = labels[to_fill]
+    for row in np.flatnonzero(is_empty & answers.known).tolist():
+        # Where a comma is the decimal mark, Excel would take three places for thousands.
+        chance = f"{min(answers.confidences[row], 0.9999):.4f}"
+        chances[row] = float(chance) if is_typed else chance
+    return np.column_stack([rows, chances]), int(to_fill.sum())
+
+
+@contextmanager
+def _row_writer(
+    path: PathLike, suffix: str, form: Form, writing: Writing, corpus: Corpus
+) -> Iterator[Callable[[Rows], None]]:
+    own = form.separator if form.separator != "\t" or corpus.name.lower().endswith(".csv") else None
+    separator = "\t" if suffix == ".tsv" else own or ","
+
+    def write_csv(rows: Rows) -> None:
+        for some in [rows] if isinstance(rows, np.ndarray) else ([row] for row in rows):  # titles differ in width
+            columns = [
+                pa.array([_text(cell) for cell in column], pa.large_string()) for column in zip(*some, strict=True)
+            ]
+            content, guards = csv_lines(pa.table(columns, [""] * len(columns)), separator, writing.exact_cells)
+            file.write(content)
+            corpus.tally += noted(GUARDED, guards)
+
+    with replacing(path) as file:
+        if suffix == ".xlsx":
+            with Workbook(file, form.sheet) as workbook:
+                yield workbook.add
+        else:
+            file.write(codecs.BOM_UTF8)  # without it, Excel does not take the file for UTF-8
+            yield write_csv
+
+
+def _text(cell: object) -> str:
+    return "" if cell is None else str(cell)

@@ -1,0 +1,1 @@
+"""`filter`: keeps some documents of each file, in the file's own form."""

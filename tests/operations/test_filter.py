@@ -1,0 +1,119 @@
+import bz2
+import gzip
+import json
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import howdah
+from howdah.kernels.ranking import softmax_of
+from howdah.operations.filter import shard
+from tests.samples import random_corpus
+
+TEXTS, LABELS = random_corpus(900, labels=2, words=50, seed=1)
+LINES = [
+    f'{{"n":{n},   "text": "{text} \\u00e9", "x": 1.50}}{chr(13) * (n % 2)}\n'.encode() for n, text in enumerate(TEXTS)
+]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return howdah.train(*random_corpus(600, labels=2, words=50))
+
+
+@pytest.fixture
+def crawl(tmp_path):
+    (tmp_path / "crawl/deep").mkdir(parents=True)
+    (tmp_path / "crawl/a.jsonl").write_bytes(b"".join(LINES[:300]))
+    (tmp_path / "crawl/b.jsonl.gz").write_bytes(gzip.compress(b"".join(LINES[300:600])))
+    (tmp_path / "crawl/deep/c.jsonl.bz2").write_bytes(bz2.compress(b"".join(LINES[600:])))
+    return howdah.read(tmp_path / "crawl")
+
+
+def kept_lines(folder):
+    parts = (("a.jsonl", bytes), ("b.jsonl.gz", gzip.decompress), ("deep/c.jsonl.bz2", bz2.decompress))
+    return [line + b"\n" for name, unpack in parts for line in unpack((folder / name).read_bytes()).split(b"\n")[:-1]]
+
+
+def chances(model):
+    return model.predict_proba([f"{text} é" for text in TEXTS])[:, 1]
+
+
+@pytest.mark.parametrize("rule", [{}, {"threshold": 0.6}, {"share": 0.1}, {"share": 0}, {"share": 1}])
+def test_the_right_lines_are_kept_to_the_byte(model, crawl, tmp_path, rule):
+    done, own = model.filter(crawl, tmp_path / "out", keep="label1", **rule), chances(model)
+    wanted = (
+        own.argsort().argsort() >= 900 * (1 - rule["share"]) if "share" in rule else own >= rule.get("threshold", 0.5)
+    )
+    assert kept_lines(tmp_path / "out") == [line for line, is_kept in zip(LINES, wanted, strict=True) if is_kept]
+    assert (done.read, done.kept) == (900, wanted.sum())
+
+
+def test_a_share_of_copies_from_a_drawing(model, tmp_path, monkeypatch):
+    monkeypatch.setattr("howdah.operations.filter.choice.MOST_DRAWN", 5000)
+    (tmp_path / "in.txt").write_text("w1 w2\n" * 30_000)
+    assert model.filter(
+        howdah.read(tmp_path / "in.txt"), tmp_path / "out.txt", keep="label1", share=0.1
+    ).kept == pytest.approx(3000, rel=0.12)
+
+
+def test_probabilities_near_1_still_rank():
+    scores = np.column_stack([np.arange(10.0, 500, 10), np.zeros(49)])
+    assert (np.diff(softmax_of(scores, np.zeros(49, np.int64), np.ones(49), np.full(49, 0.999))[:, 0]) > 0).all()
+
+
+def test_a_run_that_stops_is_resumed_to_the_same_files(model, crawl, tmp_path, monkeypatch):
+    def contents(name):
+        return {path.relative_to(tmp_path / name): path.read_bytes() for path in (tmp_path / name).rglob("*.*")}
+
+    whole, opened, real = model.filter(crawl, tmp_path / "whole", keep="label1", share=0.3), [], shard._Writer.finish
+
+    def finish(writer):
+        opened.append(writer.shard.number)
+        return 1 / 0 if len(opened) == 2 else real(writer)
+
+    monkeypatch.setattr(shard._Writer, "finish", finish)
+    with pytest.raises(ZeroDivisionError):
+        model.filter(crawl, tmp_path / "out", keep="label1", share=0.3)
+    other = howdah.train(TEXTS, LABELS)
+    for own, options, cause in [
+        (model, {"share": 0.3}, "--resume"),
+        (model, {"resume": True}, "another choice"),
+        (other, {"share": 0.3, "resume": True}, "another model"),
+    ]:
+        with pytest.raises(howdah.HowdahError, match=cause):
+            own.filter(crawl, tmp_path / "out", keep="label1", **options)
+    assert model.filter(crawl, tmp_path / "out", keep="label1", share=0.3, resume=True) == whole
+    assert sorted(opened) == [0, 1, 1, 2]
+    assert contents("out") == contents("whole")
+
+
+def test_parquet_keeps_its_schema(model, tmp_path):
+    columns = {"id": pa.array(range(900), pa.int16()), "text": [f"{text} é" for text in TEXTS], "tags": [["a"]] * 900}
+    pq.write_table(pa.table(columns, metadata={"made": "here"}), tmp_path / "in.parquet", compression="zstd")
+    model.filter(howdah.read(tmp_path / "in.parquet"), tmp_path / "out.parquet", keep="label1", score_column="p")
+    before, after = (pq.read_table(tmp_path / f"{name}.parquet") for name in ("in", "out"))
+    assert after.drop_columns("p").equals(before.filter(chances(model) > 0.5), check_metadata=True)
+    assert after["p"].to_pylist() == [chance for chance in chances(model) if chance > 0.5]
+
+
+def test_a_pipe_and_a_table(cli, saved):
+    lines = '{"text": "refund card"}\n{"text": "parcel late"} \n{"text": "zzz"}\n'
+    (row,) = map(
+        json.loads,
+        cli(
+            "filter", "base.howdah", "--keep", "shipping", "--share", 0.3, "--score-column", "p", input=lines
+        ).splitlines(),
+    )
+    assert row["text"] == "parcel late" and 0.4 < row["p"] < 1
+    saved('owner;text\n=a;"parcel; late"\nb;refund\n')
+    assert cli.json("filter", "base.howdah", "data.csv", "--keep", "shipping", "-o", "out.csv") == [
+        {"read": 2, "kept": 1, "threshold": None}
+    ]
+    assert (cli.folder / "out.csv").read_bytes() == b'owner;text\r\n=a;"parcel; late"\r\n'
+    assert "also an input" in cli.error("filter", "base.howdah", "data.csv", "--keep", "shipping", "-o", "data.csv")
+    assert "has a column" in cli.error(
+        "filter", "base.howdah", "--keep", "shipping", "--score-column", "text", input=lines
+    )
