@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 import howdah
+from howdah.encoder.files import from_hub
 from tests.samples import LABELS, TEXTS, write_jsonl
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -16,6 +17,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+    parser.addoption("--connect", action="store_true", help="reach Spark through a Connect server")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -31,6 +33,15 @@ def data():
     if "HOWDAH_DATA" not in os.environ:
         pytest.skip("HOWDAH_DATA does not name a folder of real corpora")
     return Path(os.environ["HOWDAH_DATA"])
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    """The folder of a small pretrained one."""
+    try:
+        return from_hub("Xenova/all-MiniLM-L6-v2", None, "")
+    except howdah.HowdahError as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session")

@@ -31,6 +31,8 @@ NOT_RUN = re.compile(r"^(make |curl .*https://).*$", re.MULTILINE)
 def test_the_code_on_a_page_runs(page, tmp_path, request):
     if page.name == "spark.md" and not shutil.which("java"):
         pytest.skip("Java is not installed")
+    if page.name == "encoder.md":
+        request.getfixturevalue("encoder")
     if page.name in DOWNLOADS:
         source, name = DOWNLOADS[page.name]
         (tmp_path / name).symlink_to(request.getfixturevalue("data") / source)

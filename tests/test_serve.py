@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -11,8 +12,8 @@ from tests.servers import free_port, listens, wait_until
 
 
 @pytest.fixture
-def ask(cli):
-    port = free_port()
+def ask(cli, request):
+    port, workers = free_port(), getattr(request, "param", 1)
 
     def request(path, body=None):
         if isinstance(body, dict):
@@ -23,14 +24,14 @@ def ask(cli):
             content = answer.read()
         return answer.status, json.loads(content) if "json" in answer.getheader("Content-Type") else content
 
-    command = cli.line("serve", "base.howdah", "--port", port, "--max-request", "20KB")
-    with subprocess.Popen(command, cwd=cli.folder, stderr=subprocess.DEVNULL) as server:
+    command = cli.line("serve", "base.howdah", "--port", port, "--max-request", "20KB", "--workers", workers)
+    with (cli.folder / "log").open("w") as log, subprocess.Popen(command, cwd=cli.folder, stderr=log) as server:
         try:
             wait_until(lambda: listens(port))
             request.port = port
             yield request
         finally:
-            server.kill()
+            server.terminate()
 
 
 def test_the_answers_are_those_of_the_command(cli, ask):
@@ -40,7 +41,7 @@ def test_the_answers_are_those_of_the_command(cli, ask):
     assert ask("/explain", {"text": "refund"}) == (200, *cli.json("explain", "base.howdah", "--text", "refund"))
     assert ask("/health")[1]["labels"] == ["billing", "login", "shipping"]
     assert ask("/docs")[0] == 200
-    assert set(ask("/openapi.json")[1]["paths"]) == {"/predict", "/explain", "/health"}
+    assert set(ask("/openapi.json")[1]["paths"]) == {"/predict", "/explain", "/health", "/metrics"}
     assert "another --port" in cli.error("serve", "base.howdah", "--port", ask.port)
 
 
@@ -51,7 +52,7 @@ def test_malformed_and_oversized_requests(ask):
         "[" * 9000,
         {"texts": "a"},
         {"texts": [1]},
-        {"text": "a"},
+        {"text": "a", "texts": []},
         '{"texts": [], "threshold": NaN}',
     ]
     for body in bodies:
@@ -78,3 +79,27 @@ def test_the_model_is_replaced_under_load_and_kept_if_the_new_one_is_damaged(cli
     (cli.folder / "base.howdah").write_bytes(b"cut")
     assert label() == "new"
     assert "damaged" in ask("/health")[1]["problem"]
+
+
+@pytest.mark.parametrize("ask", [1, 2], indirect=True)
+def test_workers_follow_the_file_and_are_monitored(cli, ask):
+    def label(number):
+        if number == 30:
+            howdah.train(["secret", "other"], ["new", "old"]).save(cli.folder / "base.howdah")
+        return ask("/predict", {"text": "secret refund"})[1]["label"]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(label, range(100))) <= {"billing", "new"}
+    wait_until(lambda: label(0) == "new", 5)
+    ask("/secret?secret")
+    counted = re.search(rb'howdah_requests_total\{route="/predict",status="200"\} (\d+)', ask("/metrics")[1])
+    assert int(counted[1]) >= 100
+    log = (cli.folder / "log").read_text()
+    assert log.count("/predict 200") >= 100 and "secret" not in log
+
+
+def test_a_wrong_body_is_named(ask):
+    assert "900 keys" in str(ask("/predict", dict.fromkeys(map(str, range(900)), 1))[1])
+    with closing(HTTPConnection("127.0.0.1", ask.port)) as connection:
+        connection.request("POST", "/predict", '{"text": "a"}')
+        assert b"Content-Type" in connection.getresponse().read()

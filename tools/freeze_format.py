@@ -19,13 +19,15 @@ QUERIES = [*SCRIPTS, "refund password zzz", "w1 w2 w3 label1word2", "key1 echo2x
 
 plain = [*TEXTS, *SCRIPTS], [*LABELS, "billing", "login", "shipping"]
 models = {
-    **{weighting: howdah.train(*plain, weighting=weighting, ngrams=3) for weighting in WEIGHTINGS},
+    **{weighting: howdah.train(*plain, weighting=weighting, ngrams=3, letters="off") for weighting in WEIGHTINGS},
     "tuned": howdah.train(*random_corpus(100, words=12)),
     "pruned": howdah.train(*plain, min_df=2, algorithm="cbayes", tokenizer="whitespace"),
     "refined": howdah.train(*echoing_corpus(200), refine=True, ngrams=1),
     "multi-label": howdah.train(*multi_label_corpus(60), multi_label=True, ngrams=1),
     "compact": howdah.train(*plain).compact("1MB"),
     "columns": Model(replace(state_of(howdah.train(*plain)), columns=ColumnNames(("subject", "body"), ("team",)))),
+    "letters": howdah.train(*plain, letters="on", balance=True),
+    "analyzer": import_model(GOLDEN / "cbayes_ng1/model", "cbayes", analyzer="StandardAnalyzer"),
     "imported": import_model(GOLDEN / "cbayes_ng1/model", "cbayes"),
 }
 assert models["refined"].settings.refine

@@ -29,6 +29,7 @@ class Settings:
     refine: bool = False
     balance: bool = False
     letters: LettersName = "auto"
+    encoder: str | None = None
 
     def __post_init__(self) -> None:
         check_choice("algorithm", self.algorithm, AlgorithmName)
@@ -44,6 +45,10 @@ class Settings:
             object.__setattr__(self, name, bool(getattr(self, name)))
         if self.multi_label and self.weighting in ("mahout", "twcnb"):
             raise HowdahError(f"The {self.weighting} weighting is for one label a document. Leave out --weighting.")
+        if self.encoder is not None:
+            object.__setattr__(self, "encoder", str(self.encoder))
+            if self.multi_label or self.refine or (self.algorithm, self.weighting) != ("auto", "log-tfidf"):
+                raise HowdahError("--encoder does not go with --multi-label, --refine, --algorithm or --weighting.")
         if self.letters == "on" and not self.may_spell:
             raise HowdahError("Letters are part of the default blend. Leave out --algorithm and --weighting.")
         if self.multi_label and self.balance:
@@ -90,3 +95,7 @@ def refinement_needs_one_machine() -> HowdahError:
         "--refine learns from one document after another, so it does not run on Spark. Leave out --refine, or leave "
         "out --spark: it streams a corpus of any size. A refined model can be tested and used on Spark."
     )
+
+
+def encoder_needs_one_machine() -> HowdahError:
+    return HowdahError("An encoder does not run on Spark. Leave out --spark, or train without --encoder.")

@@ -43,6 +43,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         refine: bool = False,
         balance: bool = False,
         letters: LettersName = "auto",
+        encoder: str | None = None,
         threads: int | None = None,
     ) -> None:
         self.algorithm = algorithm
@@ -55,6 +56,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.refine = refine
         self.balance = balance
         self.letters = letters
+        self.encoder = encoder
         self.threads = threads
 
     def fit(self, X: Column, y: Any, sample_weight: Any = None) -> Self:

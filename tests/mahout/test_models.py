@@ -125,3 +125,13 @@ def test_export_refuses_other_scoring_and_replaces_only_a_model(copy, base_model
     with pytest.raises(HowdahError, match="left alone"):
         export_model(model, copy)
     assert (copy / "notes.txt").exists()
+
+
+def test_an_imported_model_applies_its_analyzer(cli):
+    folder = GOLDEN / "cbayes_ng1/model"
+    cli("mahout", "import", folder, "--type", "cbayes", "--analyzer", "org.apache.lucene.StandardAnalyzer", "-o", "m")
+    model, plain = howdah.load(cli.folder / "m"), import_model(folder, "cbayes")
+    assert (model.scores(["The GOAL, wins!"]) == plain.scores(["goal wins"])).all()
+    assert model.explain("The GOAL, wins!").words == plain.explain("goal wins").words
+    assert "howdah mahout import" in cli.error("predict", folder, "--text", "goal")
+    assert "howdah train FOLDER" in cli.error("mahout", "trainnb", "-i", "vectors")

@@ -8,8 +8,8 @@ import pytest
 
 from howdah.documents.batch import Batch
 from howdah.evaluation.evaluation import Evaluation
+from howdah.learning.analyzers import standard
 from howdah.mahout import report
-from howdah.mahout.analyzers import standard
 from tests.samples import GOLDEN
 
 ANALYZER = "org.apache.mahout.vectorizer.DefaultAnalyzer"

@@ -14,7 +14,7 @@ import pyspark
 import pytest
 
 from howdah.spark import session
-from tests.servers import free_port, wait_until
+from tests.servers import free_port, listens, wait_until
 
 SPARK_HOME = Path(pyspark.__file__).parent
 SETTINGS = {"spark.executor.memory": "600m", "spark.cores.max": "2", "spark.ui.enabled": "false"}
@@ -26,7 +26,8 @@ def master(tmp_path_factory):
         pytest.skip("Java is not installed")
     port, page = free_port(), free_port()
     with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
-        environment = {"SPARK_HOME": SPARK_HOME, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_SCALA_VERSION": 2.13}
+        scala = 2.12 if pyspark.__version__.startswith("3.") else 2.13
+        environment = {"SPARK_HOME": SPARK_HOME, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_SCALA_VERSION": scala}
         for name, value in {**environment, "PYSPARK_PYTHON": sys.executable}.items():
             patch.setenv(name, str(value))
 
@@ -51,6 +52,21 @@ def master(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def spark(master):
-    with session(master, SETTINGS) as running:
-        yield running
+def spark(master, request):
+    if not request.config.getoption("--connect"):
+        with session(master, SETTINGS) as running:
+            yield running
+        return
+    settings = {**SETTINGS, "spark.connect.grpc.binding.address": "127.0.0.1"}
+    settings["spark.connect.grpc.binding.port"] = port = free_port()
+    command = [SPARK_HOME / "bin/spark-submit", "--master", master, *(f"--conf={x}={y}" for x, y in settings.items())]
+    command += ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer"]
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True
+    ) as server:
+        try:
+            wait_until(lambda: listens(port))
+            with session(f"sc://127.0.0.1:{port}") as running:
+                yield running
+        finally:
+            os.killpg(server.pid, signal.SIGKILL)

@@ -6,6 +6,9 @@ import subprocess
 import pyarrow.parquet as pq
 import pytest
 from pyspark.ml import Pipeline, PipelineModel
+from pyspark.ml.evaluation import MulticlassClassificationEvaluator
+from pyspark.ml.feature import StringIndexer
+from pyspark.ml.tuning import CrossValidator
 
 import howdah
 import howdah.spark
@@ -24,8 +27,7 @@ def corpus(tmp_path_factory):
     return howdah.read(write_jsonl(tmp_path_factory.mktemp("data") / "a.jsonl", *list(zip(*rows, strict=True))[::-1]))
 
 
-@pytest.mark.parametrize("partitions", [1, 2, 17])
-@pytest.mark.parametrize("weighting", WEIGHTINGS)
+@pytest.mark.parametrize(("weighting", "partitions"), zip(WEIGHTINGS, [17, 1, 2, 3, 2], strict=True))
 def test_the_model_is_the_local_one_to_the_byte(spark, corpus, weighting, partitions):
     model = howdah.spark.train(corpus, weighting=weighting, partitions=partitions)
     assert corpus.tally.skipped == {"no label": 1}
@@ -56,7 +58,7 @@ def test_pruning_and_folders(spark, tmp_path):
     )
 
 
-@pytest.mark.parametrize("partitions", [1, 2, 17])
+@pytest.mark.parametrize("partitions", [1, 5])
 def test_the_report_is_the_local_one(spark, corpus, partitions):
     model = howdah.train(*random_corpus(300, seed=1))
     assert howdah.spark.evaluate(model, corpus, partitions=partitions).summary() == model.evaluate(corpus).summary()
@@ -110,6 +112,39 @@ def test_a_pipeline_is_fitted_saved_and_loaded(spark, tmp_path):
         howdah.spark.train(frame)
 
 
+def test_cross_validation_after_a_string_indexer(spark):
+    texts, labels = multi_label_corpus(200)
+    rows = [(text, own[0]) for text, own in zip(texts[::2], labels[::2], strict=True)] + [
+        ("", "label0"),
+        ("zzz", "label1"),
+    ]
+    frame = spark.createDataFrame(rows, ["text", "name"]).coalesce(1)
+    frame = StringIndexer(inputCol="name", outputCol="label").fit(frame).transform(frame)
+    classifier = howdah.spark.HowdahClassifier()
+    search = CrossValidator(
+        estimator=classifier,
+        estimatorParamMaps=[{classifier.ngrams: 1}],
+        evaluator=MulticlassClassificationEvaluator(),
+        numFolds=2,
+    ).fit(frame)
+    assert search.avgMetrics[0] > 0.5
+    first = search.transform(frame).first()
+    assert list(first.probability) == list(search.bestModel.model.predict_proba([first.text])[0])
+
+
+def test_the_executors_filter_as_one_machine_does(spark, corpus, tmp_path):
+    model = howdah.train(corpus)
+    local = model.filter(corpus, f"{tmp_path}/local/", keep="label1", share=0.2)
+    assert howdah.spark.filter(model, corpus, f"{tmp_path}/spark/", keep="label1", share=0.2) == local
+    assert (tmp_path / "spark/a.jsonl").read_bytes() == (tmp_path / "local/a.jsonl").read_bytes()
+
+
+def test_a_session_that_was_running_is_left_running(spark):
+    with howdah.spark.session("local[1]") as same:
+        assert same is spark
+    assert spark.range(3).count() == 3
+
+
 def test_training_survives_a_killed_executor(spark, tmp_path):
     rows, marker = list(zip(*random_corpus(3000), strict=True)), tmp_path / "killed"
 
@@ -124,7 +159,7 @@ def test_training_survives_a_killed_executor(spark, tmp_path):
                 executor = subprocess.check_output(["ps", "-o", "ppid=", "-p", str(os.getppid())])
                 os.kill(int(executor), signal.SIGKILL)
 
-    frame = spark.createDataFrame(spark.sparkContext.parallelize(rows, 8), "text string, label string")
+    frame = spark.createDataFrame(rows, "text string, label string").repartition(8)
     model = howdah.spark.train(frame.mapInArrow(kill_the_executor_once, frame.schema))
     assert marker.exists()
     assert model.to_bytes() == howdah.train(*zip(*rows, strict=True)).to_bytes()

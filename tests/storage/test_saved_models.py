@@ -14,8 +14,8 @@ from tests.samples import ROOT
 SAVED = sorted(ROOT.glob("tests/data/format-*/*.howdah"))
 
 
-def test_every_earlier_format_has_saved_models_and_a_migration():
-    assert {path.parent.name for path in SAVED} >= {f"format-{n}" for n in range(1, FORMAT_VERSION)}
+def test_every_format_has_saved_models_and_each_earlier_one_a_migration():
+    assert {path.parent.name for path in SAVED} == {f"format-{n + 1}" for n in range(FORMAT_VERSION)}
     assert list(MIGRATIONS) == list(range(1, FORMAT_VERSION))
 
 
@@ -43,7 +43,9 @@ def test_the_sums_of_a_saved_model_are_still_those_that_training_makes(name):
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_saved_model_has_its_kind_and_can_be_updated_if_it_could_be(path):
     model, named = howdah.load(path), ("compact", "imported", "pruned", "refined")
-    assert model.kind == (path.stem if path.stem in named else "two-pass" if path.stem == "twcnb" else "full")
+    assert model.kind == (
+        path.stem if path.stem in named else {"twcnb": "two-pass", "analyzer": "imported"}.get(path.stem, "full")
+    )
     if (model := model.without_refinement()).kind == "full":
         updated = model.update(["walrus"], model.labels[1:2])
         assert updated.documents == model.documents + 1

@@ -1,5 +1,6 @@
 """The list of commands."""
 
+import os
 from collections.abc import Callable
 
 import click
@@ -22,6 +23,7 @@ from howdah.cli import (
 )
 from howdah.cli.completion import install_completion
 from howdah.cli.parameters import Command
+from howdah.errors import HowdahError
 
 # Each with the example in its help.
 COMMANDS: list[tuple[Callable[..., None], str]] = [
@@ -61,6 +63,16 @@ JAVA_CLASSES = {
     "WikipediaDatasetCreatorDriver": "wikipediaDataSetCreator",
     "SplitBayesInput": "split",
 }
+_FROM_THE_FOLDERS = "Howdah reads the folders of raw text itself, a folder for each label: howdah"
+NEWER_MAHOUT_COMMANDS = {
+    **dict.fromkeys(["seqdirectory", "seq2sparse", "trainnb"], f"{_FROM_THE_FOLDERS} train FOLDER -o MODEL"),
+    "testnb": f"{_FROM_THE_FOLDERS} test MODEL FOLDER",
+}
+
+
+def _name_encoder(_: click.Context, __: click.Parameter, folder: str | None) -> None:
+    if folder:
+        os.environ["HOWDAH_ENCODER"] = folder  # so that a server's workers get it too
 
 
 class Group(click.Group):
@@ -78,10 +90,22 @@ def app() -> None:
 
 
 for function, example in COMMANDS:
-    app.add_command(Command(function, function.__name__, example))
+    app.add_command(command := Command(function, function.__name__, example))
+    if command.name in ("test", "predict", "filter", "explain", "update", "forget", "serve"):
+        help = "Where the model's encoder is, if it has one that is not from the hub."
+        command.params.append(
+            click.Option(["--encoder"], metavar="FOLDER", expose_value=False, callback=_name_encoder, help=help)
+        )
 
 
-@app.group("mahout", cls=Group)
+class MahoutGroup(Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in NEWER_MAHOUT_COMMANDS and not ctx.resilient_parsing:
+            raise HowdahError(f"There is no {cmd_name}. {NEWER_MAHOUT_COMMANDS[cmd_name]}")
+        return super().get_command(ctx, cmd_name)
+
+
+@app.group("mahout", cls=MahoutGroup)
 def mahout_app() -> None:
     """Use Apache Mahout's models and scripts."""
 

@@ -21,7 +21,8 @@ _option = partial(Option, section="Spark")
 @dataclass
 class Cluster:
     spark: Annotated[
-        str | None, _option(metavar="MASTER", help="Run on Spark: spark://HOST:PORT, yarn, local, or submit.")
+        str | None,
+        _option(metavar="MASTER", help="Run on Spark: spark://HOST:PORT, sc://HOST:PORT, yarn, local, or submit."),
     ] = None
     spark_conf: Annotated[list[str] | None, _option(metavar="KEY=VALUE", help="A Spark setting. Repeat it.")] = None
     partitions: Annotated[int | None, _option(metavar="N", help="Parts to cut the input into.")] = None

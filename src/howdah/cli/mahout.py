@@ -25,13 +25,16 @@ def import_(
     output: ModelOutput,
     alpha: Annotated[float | None, Option(metavar="A", show_default="found from the model")] = None,
     ngrams: Annotated[int | None, Option(metavar="N", show_default="that of the longest feature")] = None,
+    analyzer: Annotated[
+        str | None, Option(metavar="CLASS", help="The Lucene analyzer that prepared its text. It is then applied.")
+    ] = None,
 ) -> None:
     """Turn a Mahout model into a Howdah model."""
     from howdah.mahout import import_model
 
     if folder.resolve() in output.resolve().parents and output.name.startswith("part-"):
         raise HowdahError(f"{output} is part of the input. Choose another name.")
-    save_and_describe(import_model(folder, type, alpha=alpha, ngrams=ngrams), output, as_json=False)
+    save_and_describe(import_model(folder, type, alpha=alpha, ngrams=ngrams, analyzer=analyzer), output, as_json=False)
 
 
 def export(

@@ -11,7 +11,7 @@ from howdah.errors import HowdahError
 from howdah.output import printable, replacing
 
 if TYPE_CHECKING:
-    from howdah.mahout.analyzers import Analyzer
+    from howdah.learning.analyzers import Analyzer
 
 Charset = Annotated[str, Option("-c", "--charset")]
 
@@ -107,7 +107,7 @@ def seqdumper(
 
 
 def _analyzer(class_name: str) -> "Analyzer":
-    from howdah.mahout.analyzers import ANALYZERS, nearest
+    from howdah.learning.analyzers import ANALYZERS, nearest
 
     name = nearest(class_name)
     if not class_name.endswith(name):

@@ -108,6 +108,9 @@ class Learning:
     ngrams: Annotated[int, _learning(metavar="N", help="Count runs of up to N words.")] = 2
     tokenizer: Annotated[TokenizerName, _learning(help="How text is cut into words.")] = "unicode"
     letters: Annotated[LettersName, _learning(help="Learn from spelling too; auto does where it helps.")] = "auto"
+    encoder: Annotated[
+        str | None, _learning(metavar="NAME", help="Learn from meaning too, with an encoder from the hub or a folder.")
+    ] = None
     min_df: Annotated[int, _learning(metavar="N", help="Drop features found in fewer documents.")] = 1
     min_count: Annotated[int, _learning(metavar="N", help="Drop features that occur fewer times.")] = 1
     multi_label: Annotated[bool, _learning("--multi-label", help="A document may have several labels.")] = False
@@ -119,6 +122,8 @@ def load_to_score(path: Path) -> "howdah.Model":
     from howdah.model.model import state_of
 
     model = howdah.load(path)
-    if state_of(model).kind.is_imported:
+    if (state := state_of(model)).kind.is_imported:
         say("This model came from Mahout without counts, so its probabilities are not calibrated.")
+        if not state.features.analyzer:
+            say("It takes text as Mahout's tools prepared it. For raw text, import it with --analyzer.")
     return model

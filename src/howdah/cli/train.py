@@ -4,7 +4,9 @@ from howdah.cli.options import AsJson, Inputs, Learning, Memory, ModelOutput, Re
 from howdah.cli.printing import save_and_describe
 from howdah.cli.progress import progress, say
 from howdah.errors import HowdahError
-from howdah.settings import refinement_needs_one_machine
+from howdah.settings import encoder_needs_one_machine, refinement_needs_one_machine
+
+FEW_DOCUMENTS, LOW_ACCURACY = 5_000, 0.85
 
 
 def train(
@@ -21,6 +23,8 @@ def train(
     corpus = reading.open(inputs, output)
     if cluster.spark and learning.refine:
         raise refinement_needs_one_machine()
+    if cluster.spark and learning.encoder:
+        raise encoder_needs_one_machine()
     if cluster.spark and memory:
         raise HowdahError("--memory is for one machine. On Spark, more --partitions need less memory each.")
     if cluster.spark:
@@ -32,3 +36,6 @@ def train(
     if learning.refine and not model.settings.refine:
         say("Held-back documents did not show that --refine helps, so the Bayes model is kept as it is.")
     save_and_describe(model, output, as_json, corpus)
+    is_weak = model.documents < FEW_DOCUMENTS and (model.estimated_accuracy or 0) < LOW_ACCURACY
+    if is_weak and not (learning.encoder or learning.multi_label or learning.refine or as_json):
+        say("With so few documents, --encoder Xenova/all-MiniLM-L6-v2 often does better on English.")

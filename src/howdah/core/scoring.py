@@ -13,6 +13,7 @@ SCORES_AT_ONCE = 1 << 19
 
 
 def answer(state: State, texts: Texts) -> Predictions:
+    texts = state.features.prepared(texts)
     if state.check_file is None:
         return Predictions(state.names, *state.kernel.score(texts), state.recipe)
     state.check_file()  # before, so as to read no page that is gone; and after, so as to give no wrong answer
@@ -28,7 +29,7 @@ def map_answers(
     state: State, work: Callable[[Batch, Predictions], Result], batches: Iterable[Batch], threads: int
 ) -> Iterator[Result]:
     """Calls `work` with each batch and its answers, on the threads that score. In order, and in bounded memory."""
-    rows = max(SCORES_AT_ONCE // len(state.labels), 1)
+    rows = state.features.batch_rows or max(SCORES_AT_ONCE // len(state.labels), 1)
     pieces = (piece for batch in batches for piece in batch.pieces(rows))
     return map_in_threads(lambda batch: work(batch, answer(state, Texts.from_arrow(batch.texts))), pieces, threads)
 

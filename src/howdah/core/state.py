@@ -67,7 +67,8 @@ class State:
 
     def request(self, threads: int = 1, *, labelled: bool, row_ids: bool, other_columns: bool = False) -> Request:
         """Asks a corpus for documents as this model reads them."""
-        return Request(labelled, threads, self.labels, self.columns, row_ids, other_columns, self.given.multi_label)
+        asked = labelled, threads, self.labels, self.columns, row_ids, other_columns
+        return Request(*asked, self.given.multi_label, most_rows=self.features.batch_rows)
 
     @cached_property
     def names(self) -> Array:

@@ -24,6 +24,7 @@ class Request:
     row_ids: bool = True  # whether rows without an id get their number
     other_columns: bool = False
     multi_label: bool = False  # if so, each row has a sorted list of labels
+    most_rows: int | None = None  # in a batch
     originals: bool = False  # whether the rows are wanted as the file has them
     every_row: bool = False  # whether those include a table's blank rows and repeated headers
     in_any_order: bool = False  # if so, several files may be read at once
@@ -56,9 +57,9 @@ class Corpus(ABC):
             if request.labelled and item.labels is not None and item.labels.null_count:
                 self.tally += skipped("no label", item.labels.null_count)
                 item = item.filter(item.labels.is_valid())
-            if len(item):
-                self.tally += Tally(documents=len(item))
-                yield item
+            for piece in item.pieces(request.most_rows) if request.most_rows else filter(len, [item]):
+                self.tally += Tally(documents=len(piece))
+                yield piece
 
     def check_output(self, path: PathLike) -> None:
         """Refuses a path that cannot be written, or that is one of the inputs."""

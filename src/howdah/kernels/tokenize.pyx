@@ -50,6 +50,9 @@ cdef class Texts:
                 f"A document has {longest:,} bytes, and the limit is {MAX_DOCUMENT_BYTES:,}. Cut it into parts."
             )
 
+    def strings(self):
+        return [bytes(self.data[self.offsets[i]:self.offsets[i + 1]]).decode("utf-8", "replace") for i in range(self.size)]
+
     @staticmethod
     def from_arrow(array):
         """Takes a string or large string array without nulls."""

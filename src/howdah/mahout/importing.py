@@ -14,6 +14,7 @@ from howdah.core.kinds import Kind
 from howdah.core.state import State
 from howdah.errors import HowdahError, quoted
 from howdah.kernels.tokenize import Bag, Texts
+from howdah.learning.analyzers import ANALYZERS
 from howdah.learning.features import Features
 from howdah.learning.sums.arithmetic import term_arrays
 from howdah.learning.sums.counts import Counts
@@ -33,13 +34,23 @@ OTHER_TYPE = {"bayes": "cbayes", "cbayes": "bayes"}
 
 
 def import_model(
-    folder: PathLike, type: AlgorithmName, *, alpha: float | None = None, ngrams: int | None = None
+    folder: PathLike,
+    type: AlgorithmName,
+    *,
+    alpha: float | None = None,
+    ngrams: int | None = None,
+    analyzer: str | None = None,
 ) -> Model:
-    """Mahout saves no settings. Alpha is found from its theta values, and `ngrams` from its longest feature."""
+    """Mahout saves no settings. Alpha is found from its theta values, and `ngrams` from its longest feature.
+
+    `analyzer` is the Lucene class that prepared its training text. With it, the model takes raw text.
+    """
     if type not in OTHER_TYPE:
         raise HowdahError(f"The type must be bayes or cbayes, not {quoted(type)}.")
     Settings(alpha=alpha)
-    folder = Path(folder)
+    folder, analyzer = Path(folder), analyzer and analyzer.rpartition(".")[2]
+    if analyzer not in (None, *ANALYZERS):
+        raise HowdahError(f"--analyzer must be one of {', '.join(ANALYZERS)}, not {quoted(analyzer)}.")
     if (folder / "naiveBayesModel.bin").exists():
         raise HowdahError(f"{folder} is a model of Mahout's newer trainnb, which is not read. See docs/mahout.md.")
     totals, thetas = ({label: value for (label,), value in _values(folder, kind, 1)} for kind in ("sigma_k", "theta"))
@@ -50,7 +61,7 @@ def import_model(
         raise _incomplete(folder)
     found = _alpha(table, type, alpha, np.array([thetas[label] for label in sorted(thetas)]), folder)
     settings = Settings(type, "mahout", found, counts.features.ngrams if ngrams is None else ngrams, "whitespace")
-    table = WeightedTable(replace(counts, features=Features.of(settings)), MAHOUT)
+    table = WeightedTable(replace(counts, features=replace(Features.of(settings), analyzer=analyzer)), MAHOUT)
     return Model(
         replace(State.of(table, settings, untuned(table, settings), Ledger(is_whole=False)), kind=Kind.IMPORTED)
     )

@@ -9,8 +9,8 @@ from pathlib import Path
 from howdah.corpus.io.files import File
 from howdah.corpus.read import Files, read
 from howdah.errors import HowdahError
+from howdah.learning.analyzers import Analyzer
 from howdah.limits import MAX_DOCUMENT_BYTES
-from howdah.mahout.analyzers import Analyzer
 from howdah.mahout.layout import output_folder
 from howdah.output import replacing
 from howdah.parallel import in_groups

@@ -29,6 +29,7 @@ def train(
     refine: bool = False,
     balance: bool = False,
     letters: LettersName = "auto",
+    encoder: str | None = None,
     threads: int | None = None,
     memory: int | str | None = None,
 ) -> Model:
@@ -47,6 +48,7 @@ def train(
         refine: Correct the Bayes model with a linear SVM, where that helps.
         balance: Treat the labels as equally common.
         letters: Whether to learn from spelling too: "on", "off", or "auto" for where it helps.
+        encoder: A sentence encoder, to learn from meaning too: a name on the Hugging Face hub, or a folder.
         threads: By default, all cores.
         memory: Past this, such as "2GB", sums go to disk. By default, half of all.
 
@@ -55,7 +57,18 @@ def train(
     ['shipping', None]
     """
     settings = Settings(
-        algorithm, weighting, alpha, ngrams, tokenizer, min_df, min_count, multi_label, refine, balance, letters
+        algorithm,
+        weighting,
+        alpha,
+        ngrams,
+        tokenizer,
+        min_df,
+        min_count,
+        multi_label,
+        refine,
+        balance,
+        letters,
+        encoder,
     )
     return Model(training.train(as_corpus(texts, labels), settings, thread_count(threads), memory))
 

@@ -141,6 +141,7 @@ class _Judge:
         self, state: State, batches: Callable[[], Iterator[Batch]], top: int, threads: int, memory: int
     ) -> None:
         self.state, self.labels, self.table = state, state.labels, state.table(threads)
+        self.table = self.table if state.recipe.meaning else self.table.without_meaning()
         self.codes, parts = LabelCodes(self.labels), []
 
         def texts() -> Iterator[pa.Array]:

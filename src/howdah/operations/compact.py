@@ -27,6 +27,8 @@ BYTES_PER_FEATURE = 3  # no fewer
 def compact(state: State, size: int | str) -> State:
     limit = parse_size(size, "--size")
     state.kind.require(Operation.COMPACT)
+    if state.features.encoder:
+        raise HowdahError("A model with an encoder cannot be made compact. Train one without --encoder.")
     kind = Kind.COMPACT_IMPORTED if state.kind.is_imported else Kind.COMPACT
     state.counts.check()
     words, letters = state.scorer, state.scorer.letters

@@ -17,6 +17,8 @@ from howdah.errors import HowdahError, listed, quoted
 from howdah.kernels.tokenize import Bag, Texts
 from howdah.learning.features import Features
 
+MEANING = "(meaning)"  # stands among the words for what the encoder adds
+
 
 @dataclass(frozen=True)
 class Explanation:
@@ -57,8 +59,9 @@ def explain(state: State, text: str, label: Label | None, against: Label | None)
         raise HowdahError(f"The model has no label {quoted(name)}. Its labels are {listed(state.labels)}.")
     if label is not None and label == against:
         raise HowdahError(f"`label` and `against` are both {quoted(label)}. Name two different labels.")
-    texts = Texts.from_strings([text])
-    answers = answer(state, texts)
+    answers = answer(state, texts := Texts.from_strings([text]))
+    if state.features.analyzer:
+        (text,) = (texts := state.features.prepared(texts)).strings()
     if not answers.known[0]:
         return Explanation(text)
     ranking = answers.ranking(2)[0]
@@ -78,6 +81,9 @@ def explain(state: State, text: str, label: Label | None, against: Label | None)
     shares = np.zeros(len(tokens))
     for term, (start, end) in zip(terms, runs, strict=True):
         shares[start:end] += weights.get(term, 0) / occurrences[term] / (end - start)
+    if state.scorer.meaning:
+        (scores,), _ = state.scorer.meaning.score(state.features.vectors(texts))
+        weights[MEANING] = float(sum(sign * scores[side] for side, sign in sides.items()))
     return Explanation(
         text,
         state.labels[first],

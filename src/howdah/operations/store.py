@@ -14,6 +14,7 @@ from howdah.core.scoring import answer
 from howdah.core.state import State
 from howdah.documents.batch import Label
 from howdah.documents.tally import ColumnNames
+from howdah.encoder.running import Identity
 from howdah.errors import HowdahError
 from howdah.kernels.entries import ENTRY
 from howdah.kernels.tokenize import Texts, directory_of
@@ -26,6 +27,8 @@ from howdah.learning.sums import disk
 from howdah.learning.sums.arithmetic import positions
 from howdah.learning.sums.counts import ANY_LABEL, Counts
 from howdah.learning.sums.ledger import ALL_HASHES, Ledger
+from howdah.learning.sums.moments import Moments
+from howdah.learning.weigh.gaussian import Linear
 from howdah.output import PathLike, replacing
 from howdah.settings import Settings
 from howdah.storage import container, packing, schema
@@ -40,8 +43,15 @@ def save(state: State, path: PathLike) -> None:
         file.writelines(encode(state))
 
 
+def save_to_map(state: State, path: PathLike) -> None:
+    """With every array as it is used, so that processes which map the file share all of it."""
+    with replacing(path) as file:
+        file.writelines(container.encode(_to_plain(state)))
+
+
 def encode(state: State) -> Iterator[bytes | memoryview]:
-    for piece in container.encode(_to_plain(state)):
+    stored = _to_plain(state)
+    for piece in container.encode(stored._replace(arrays=narrowed(stored.arrays))):
         yield piece
         disk.release_pages()
     if state.check_file:
@@ -69,10 +79,11 @@ def decode(content: container.Content, name: str, verify: bool = True) -> State:
 
 
 def _to_plain(state: State) -> Stored:
+    encoder = state.features.encoder
     description = {
         "kind": state.kind.value,
         "settings": _named(state.given, schema.SETTINGS),
-        "features": _named(state.features, schema.FEATURES),
+        "features": _named(state.features, schema.FEATURES) | {"encoder": encoder and _named(encoder, schema.ENCODER)},
         "labels": state.labels,
         "recipe": _recipe_to_plain(state.recipe),
         "unrefined": state.unrefined and _recipe_to_plain(state.unrefined),
@@ -83,12 +94,16 @@ def _to_plain(state: State) -> Stored:
     arrays = in_section("sums", vars(state.counts))
     if state.counts.total:
         arrays |= in_section("total", vars(state.counts.total))
+    if state.counts.meaning:
+        arrays |= in_section("moments", vars(state.counts.meaning))
+    if state.scorer.meaning:
+        arrays |= in_section("meaning", state.scorer.meaning._asdict())
     if len(state.ledger.entries) or state.ledger.highest < ALL_HASHES:
         arrays |= in_section("ledger", _ledger_to_plain(state.ledger, state.labels))
     for section, scorer in zip(_scorer_sections(state.kind), (state.scorer, state.scorer.letters), strict=True):
         if scorer:
             arrays |= in_section(section, packing.pack(vars(scorer)) if state.kind.is_compact else vars(scorer))
-    return Stored(description, narrowed(arrays))
+    return Stored(description, arrays)
 
 
 def _scorer_sections(kind: Kind) -> tuple[str, str]:
@@ -105,15 +120,27 @@ def _scorer_from_plain(stored: Stored, kind: Kind) -> Scorer:
         return Scorer(**rows | arrays, hash_bits=np.array([64], np.int64))  # words have the rows of the sums
 
     words, letters = map(stored.section, _scorer_sections(kind))
-    return replace(made(words), letters=made(letters) if letters else None)
+    meaning = Linear(**stored.section("meaning")) if stored.section("meaning") else None
+    return replace(made(words), letters=made(letters) if letters else None, meaning=meaning)
 
 
 def _from_plain(stored: Stored) -> State:
     description = stored.description
-    kind, features = Kind(description["kind"]), Features(**description["features"])
+    named = description["features"]["encoder"]
+    encoder = (
+        Identity(str(named["name"]), named["revision"] and str(named["revision"]), str(named["checksum"]))
+        if named
+        else None
+    )
+    kind, features = Kind(description["kind"]), Features(**description["features"] | {"encoder": encoder})
     given = Settings(**description["settings"], tokenizer=features.tokenizer, ngrams=features.ngrams)
     sums: dict[str, Any] = stored.section("sums")
     counts = Counts(features, tuple(description["labels"]), **sums, bare_documents=int(description["bare_documents"]))
+    if encoder:
+        given, counts = (
+            replace(given, encoder=encoder.name),
+            replace(counts, meaning=Moments(**stored.section("moments"))),
+        )
     if given.multi_label:
         total: dict[str, Any] = {**sums, **stored.section("total")}
         counts = replace(counts, total=Counts(features, (ANY_LABEL,), **total))
@@ -167,6 +194,7 @@ def _recipe_from_plain(plain: dict[str, Any]) -> Recipe:
         "calibration": Calibration(
             **plain["calibration"] | {name: tuple(plain["calibration"][name]) for name in ("slopes", "unfamiliar")}
         ),
+        "meaning": tuple(map(float, plain["meaning"])),
         "thresholds": np.array(plain["thresholds"], np.float64),
         "experience": Experience(**{name: np.array(x, np.float64) for name, x in plain["experience"].items()}),
     }
@@ -182,6 +210,7 @@ def _check(state: State) -> None:
         and len(labels) > 1
         and np.isfinite(trial.probabilities).all()
         and recipe.offsets.shape == (1 + group_count(state.features, recipe.has_letters), len(labels))
+        and bool(recipe.meaning) == bool(state.scorer.meaning) <= bool(state.features.encoder)
         and recipe.has_letters == bool(state.scorer.letters)
         and {np.shape(getattr(recipe.calibration, name)) for name in ("slope", "base", "narrowest", "widest", "doubt")}
         == {()}

@@ -22,7 +22,14 @@ from howdah.settings import Settings
 
 def train(corpus: Corpus, settings: Settings, threads: int, memory: int | str | None = None) -> State:
     bayes, features, bound = replace(settings, refine=False), Features.of(settings), memory_bound(memory)
-    request = Request(threads=threads, row_ids=False, multi_label=settings.multi_label, in_any_order=True)
+    bayes = replace(bayes, encoder=features.encoder.name if features.encoder else None)  # and not its folder
+    request = Request(
+        threads=threads,
+        row_ids=False,
+        multi_label=settings.multi_label,
+        in_any_order=True,
+        most_rows=features.batch_rows,
+    )
     reads_again = settings.refine or WEIGHTINGS[settings.weighting].passes > 1
     with rereadable(corpus) if reads_again else nullcontext(corpus) as corpus:
         state, sample = learn(

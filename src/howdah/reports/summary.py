@@ -23,6 +23,9 @@ def describe(state: State) -> Iterator[str]:
     if columns := state.columns:
         label = f", and the label from {listed(columns.labels)}" if columns.labels else ""
         yield f"In a table, it takes the text from {listed(columns.texts)}{label}."
+    if encoder := state.features.encoder:
+        use = "It learns from meaning too, with" if state.recipe.meaning else "Its answers gained nothing from"
+        yield f"{use} the encoder {encoder.name}."
     if state.recipe.has_letters:
         yield "It learns from spelling as well as from words."
     if state.given.refine:

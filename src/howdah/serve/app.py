@@ -6,42 +6,61 @@ from typing import Annotated, Any
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, ConfigDict, Field
+from prometheus_client import CONTENT_TYPE_LATEST
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 import howdah
 from howdah.errors import HowdahError
 from howdah.model.model import Model, state_of
 from howdah.output import PathLike, json_line
+from howdah.serve.monitoring import Metrics, Monitor
 from howdah.serve.watching import WatchedModel
 from howdah.sizes import parse_size
 
 MOST_TEXTS, MOST_NUMBERS, MOST_EXPLAINED_CHARACTERS = 10_000, 1_000_000, 200_000
+MOST_KEYS = 20
 SMALL_CHARACTERS = 20_000  # less than this is quicker to answer than to hand to a thread
 
 
-class PredictRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"texts": ["Where is my parcel?"]}]})
-
-    texts: Annotated[list[str | None], Field(max_length=MOST_TEXTS, fail_fast=True)]
-    top: Annotated[int | None, Field(ge=1)] = None
-    threshold: Annotated[float, Field(ge=0, le=1)] = 0.0
-    scores: bool = False
-
-
-class ExplainRequest(BaseModel):
+class TextRequest(BaseModel):
     """Either one text, or several."""
 
     model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"text": "Where is my parcel?"}]})
 
     text: str | None = None
-    texts: Annotated[list[str] | None, Field(max_length=100)] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def has_the_right_keys(cls, body: Any) -> Any:
+        if isinstance(body, dict) and len(body) > MOST_KEYS:  # or each would get an error of its own
+            raise ValueError(f"The body has {len(body):,} keys. It may have {', '.join(cls.model_fields)}.")
+        if isinstance(body, dict) and (body.get("text") is None) == (body.get("texts") is None):
+            raise ValueError('Send either "text" or "texts".')
+        return body
+
+
+class PredictRequest(TextRequest):
+    texts: Annotated[list[str | None], Field(max_length=MOST_TEXTS, fail_fast=True)] | None = None
+    top: Annotated[int | None, Field(ge=1)] = None
+    threshold: Annotated[float, Field(ge=0, le=1)] = 0.0
+    precision: Annotated[float | None, Field(ge=0, le=1)] = None
+    label: str | bool | int | float | None = None
+    scores: bool = False
+
+
+class ExplainRequest(TextRequest):
+    texts: Annotated[list[str], Field(max_length=100, fail_fast=True)] | None = None
 
 
 def create_app(path: PathLike, *, max_request: int | str = "10MB") -> FastAPI:
-    watched = WatchedModel(path)
-    app = FastAPI(title="Howdah", version=howdah.__version__, redoc_url=None)
-    app.add_middleware(SizeLimit, limit=parse_size(max_request, "--max-request"))
+    return app_of(WatchedModel(path), parse_size(max_request, "--max-request"))
+
+
+def app_of(watched: WatchedModel, limit: int) -> FastAPI:
+    app, metrics = FastAPI(title="Howdah", version=howdah.__version__, redoc_url=None), Metrics()
+    app.add_middleware(SizeLimit, limit=limit)
+    app.add_middleware(Monitor, metrics=metrics)
 
     async def answer(work: Callable[[Model], dict[str, Any]], is_small: bool) -> Response:
         if watched.is_stale:
@@ -50,22 +69,25 @@ def create_app(path: PathLike, *, max_request: int | str = "10MB") -> FastAPI:
 
     @app.post("/predict")
     async def predict(request: PredictRequest) -> Response:
-        """Answers `{"predictions": [...]}`, with an id, a label and a probability for each text."""
+        """Answers with an id, a label and a probability; for `texts`, with `{"predictions": [...]}`."""
+        texts = request.texts if request.texts is not None else [request.text]
 
         def work(model: Model) -> dict[str, Any]:
             each = len(state_of(model).labels) if request.scores else min(request.top or 1, len(state_of(model).labels))
-            if each * len(request.texts) > MOST_NUMBERS:
+            if each * len(texts) > MOST_NUMBERS:
                 raise HTTPException(413, f"The answer would hold over {MOST_NUMBERS:,} numbers. Send fewer texts.")
-            wanted = request.model_dump(exclude={"texts"})
-            return {"predictions": list(model.predict_rows(request.texts, **wanted, threads=1))}
+            wanted = request.model_dump(exclude={"text", "texts"})
+            rows = list(model.predict_rows(texts, **wanted, threads=1))
+            metrics.texts.inc(len(rows))
+            metrics.unknown.inc(sum(row["label"] is None for row in rows))
+            return rows[0] if request.texts is None else {"predictions": rows}
 
-        return await answer(work, sum(len(text or "") + 200 for text in request.texts) < SMALL_CHARACTERS)
+        is_small = sum(len(text or "") + 200 for text in texts) < SMALL_CHARACTERS
+        return await answer(work, is_small and not state_of(watched.model).scorer.meaning)
 
     @app.post("/explain")
     async def explain(request: ExplainRequest) -> Response:
         """Answers with the words for and against the label; for `texts`, with `{"explanations": [...]}`."""
-        if (request.text is None) == (request.texts is None):
-            raise HTTPException(422, 'Send either "text" or "texts".')
         texts = request.texts if request.texts is not None else [request.text or ""]
         if sum(map(len, texts)) > MOST_EXPLAINED_CHARACTERS:
             raise HTTPException(413, f"At most {MOST_EXPLAINED_CHARACTERS:,} characters are explained at once.")
@@ -81,8 +103,15 @@ def create_app(path: PathLike, *, max_request: int | str = "10MB") -> FastAPI:
         """Describes the model in use. `problem` says so if its file has since become unusable."""
         return await answer(lambda model: {"status": "ok", "problem": watched.problem, **model.summary()}, True)
 
+    @app.get("/metrics")
+    def metrics_page() -> Response:
+        """For Prometheus."""
+        return Response(metrics.page(), media_type=CONTENT_TYPE_LATEST)
+
     @app.exception_handler(RequestValidationError)
-    async def invalid(_: Request, error: RequestValidationError) -> Response:
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        if "json" not in request.headers.get("content-type", ""):
+            return _json({"detail": "Send JSON, with the header Content-Type: application/json."}, 422)
         # FastAPI's own answer would send the whole input back.
         return _json(
             {"detail": [{key: item[key] for key in ("loc", "msg", "type")} for item in error.errors()[:10]]}, 422

@@ -1,19 +1,23 @@
 """Follows a model file as it is replaced."""
 
+import fcntl
 import os
 import sys
 import threading
 from pathlib import Path
 
+from howdah.encoder.running import encoder_of
 from howdah.errors import HowdahError
 from howdah.model.file import load
-from howdah.model.model import Model
+from howdah.model.model import Model, state_of
+from howdah.operations.store import save_to_map
 from howdah.output import PathLike, printable
 
 
 class WatchedModel:
-    def __init__(self, path: PathLike) -> None:
-        self.path = Path(path)
+    def __init__(self, path: PathLike, shared: Path | None = None) -> None:
+        """Processes that are given one `shared` folder map one copy of the model there."""
+        self.path, self.shared = Path(path), shared
         self.problem: str | None = None
         self._lock = threading.Lock()
         self._seen = self._stamp()
@@ -37,7 +41,21 @@ class WatchedModel:
             self._lock.release()
 
     def _read(self) -> Model:
-        return load(self.path)
+        model = load(self.path) if self.shared is None else self._shared_copy(self.shared)
+        if (state := state_of(model)).scorer.meaning and state.features.encoder:
+            encoder_of(state.features.encoder)  # now, and not during a request
+        return model
+
+    def _shared_copy(self, folder: Path) -> Model:
+        copy = folder / f"{'-'.join(map(str, self._seen))}.howdah"
+        with (folder / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not copy.exists():
+                older = list(folder.glob("*.howdah"))
+                save_to_map(state_of(load(self.path)), copy)
+                for path in older:  # whoever has mapped one can go on with it
+                    path.unlink()
+            return load(copy, mapped=True)
 
     def _stamp(self) -> tuple[int, ...]:
         try:

@@ -32,13 +32,15 @@ class PartFolder:
                 raise HowdahError(f"An executor cannot see {os.path.dirname(self.path)}. Write to a shared place.")
             with table_writer(path, writing) as writer:
                 yield writer
-        else:
+        else:  # under a name of its own until it is whole, since a task may run twice at once
+            draft = f"{self.path}/.howdah-{os.urandom(6).hex()}.tmp"
             with (
-                self.system.open_output_stream(path, compression=None) as file,
+                self.system.open_output_stream(draft, compression=None) as file,
                 TableWriter(file, path, writing) as writer,
             ):
                 yield writer
                 writer.finish()
+            self.system.move(draft, path)
 
 
 @contextmanager
@@ -56,6 +58,9 @@ def output_folder(path: str, suffix: str, corpus: Files) -> Iterator[PartFolder]
         except BaseException:
             system.delete_dir(place)
             raise
+        for item in system.get_file_info(fs.FileSelector(place)):
+            if item.base_name.startswith(".howdah-"):
+                system.delete_file(item.path)
         system.open_output_stream(f"{place}/_SUCCESS").close()
         return
     if os.path.exists(path):
@@ -64,7 +69,10 @@ def output_folder(path: str, suffix: str, corpus: Files) -> Iterator[PartFolder]
         for part in os.listdir(path):
             corpus.check_output(os.path.join(path, part))
     with replacing_folder(path) as draft:
+        mode = draft.stat().st_mode
+        draft.chmod(0o1733)  # executors may run under another account. They can add files, but not list them.
         yield PartFolder(str(draft), ending)
+        draft.chmod(mode)
         for leftover in draft.glob(".howdah-*"):  # of a task that was killed
             leftover.unlink()
         (draft / "_SUCCESS").touch()

@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 from pyspark import TaskContext
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 
 import howdah
 from howdah.corpus.dispatch import Reader
@@ -19,7 +19,7 @@ from howdah.documents.memory import Columns
 from howdah.documents.tally import BROKEN, Tally
 from howdah.errors import HowdahError, listed, quoted
 from howdah.spark.planning import Piece, plan
-from howdah.spark.session import for_the_driver, one_message
+from howdah.spark.session import cores_of, for_the_driver, one_message, running_session
 
 Keyed = tuple[int, Any]
 # It is given the partition's number and its documents, which it reads once.
@@ -52,8 +52,13 @@ def unpacked(batches: Iterable[pa.RecordBatch]) -> Iterator[Keyed]:
 
 
 def streamed(results: DataFrame) -> Iterator[Keyed]:
+    """One partition at a time, so that the driver's JVM never holds them all.
+
+    The shuffle lets all tasks run at once first, and Spark cuts what they made into partitions of a bounded size.
+    """
     with one_message():
-        yield from unpacked(results.toArrow().to_batches())
+        for key, value in results.repartition("key").toLocalIterator():
+            yield key, pickle.loads(value)
 
 
 def collect(results: DataFrame) -> list[Keyed]:
@@ -69,6 +74,7 @@ class FrameInput:
     def __init__(self, frame: DataFrame, text_column: str, label_column: str) -> None:
         self.spark, self.corpus = frame.sparkSession, Columns([], [])
         self.corpus.name = "the DataFrame"
+        self.size = None
         self.frame = frame.select(column_of(frame, text_column), column_of(frame, label_column))
 
     def run(self, work: Work, request: Request) -> DataFrame:
@@ -96,14 +102,13 @@ def column_of(frame: DataFrame, name: str) -> Any:
 
 class FileInput:
     def __init__(self, corpus: Files, partitions: int | None) -> None:
-        spark = SparkSession.getActiveSession()
-        if spark is None:
+        if (spark := running_session()) is None:
             raise HowdahError("There is no Spark session. Start one, as with howdah.spark.session(master).")
         if partitions is not None and partitions < 1:
             raise HowdahError(f"--partitions must be at least 1, not {partitions}.")
         size = sum(file.size or 0 for file in corpus.files)
-        self.spark, self.corpus = spark, corpus
-        self.partitions = partitions or max(spark.sparkContext.defaultParallelism, size // PARTITION_BYTES + 1)
+        self.spark, self.corpus, self.size = spark, corpus, size
+        self.partitions = partitions or max(cores_of(spark), size // PARTITION_BYTES + 1)
 
     def run(self, work: Work, request: Request) -> DataFrame:
         corpus = self.corpus
@@ -116,13 +121,13 @@ class FileInput:
         return self.run_each(groups, lambda number, pieces: work(number, Pieces(reader, pieces)))
 
     def run_each(self, groups: list[list[Any]], task: Callable[[int, list[Any]], Iterable[Keyed]]) -> DataFrame:
-        shared = self.spark.sparkContext.broadcast(groups)
+        pickled = list(map(pickle.dumps, groups))  # so that a task unpacks only its own
 
         def run(batches: Iterator[pa.RecordBatch]) -> Iterator[Keyed]:
             for number in (number for batch in batches for number in batch["id"].to_pylist()):
-                yield from task(number, shared.value[number])
+                yield from task(number, pickle.loads(pickled[number]))
 
-        return self.spark.range(len(groups), numPartitions=len(groups)).mapInArrow(packed(run), SCHEMA)
+        return self.spark.range(0, len(groups), 1, len(groups)).mapInArrow(packed(run), SCHEMA)
 
     def _commonest_spellings(self, reader: Reader, groups: list[list[Piece]]) -> list[str]:
         known, reader = reader.request.known_labels, reader.again(similar_labels="keep")
@@ -146,11 +151,10 @@ class FileInput:
         reader = reader.again(row_ids=False)
 
         def count(number: int, pieces: list[Piece]) -> Iterator[Keyed]:
-            for piece in pieces:
-                part = Pieces(reader, [piece] if piece.span else [])
-                yield number, sum(map(len, part.batches(reader.request))) + part.tally.skipped[BROKEN]
+            parts = (Pieces(reader, [piece] if piece.span else []) for piece in pieces)
+            yield number, [sum(map(len, part.batches(reader.request))) + part.tally.skipped[BROKEN] for part in parts]
 
-        sizes, row = (size for _, size in collect(self.run_each(groups, count))), 0
+        sizes, row = (size for _, own in collect(self.run_each(groups, count)) for size in own), 0
         for group in groups:
             for place, piece in enumerate(group):
                 row = row if piece.span and piece.span.start else 0
@@ -184,6 +188,6 @@ def as_input(
 ) -> FileInput | FrameInput:
     if isinstance(data, Files):
         return FileInput(data, partitions)
-    if not isinstance(data, DataFrame):
+    if not hasattr(data, "mapInArrow"):  # before Spark 4, that of Spark Connect is another class
         raise HowdahError(f"Give a Spark DataFrame or howdah.read(path), not a {type(data).__name__}.")
     return FrameInput(data if partitions is None else data.repartition(partitions), text_column, label_column)

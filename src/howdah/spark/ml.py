@@ -4,26 +4,40 @@ import re
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 from pyspark.ml import Estimator, Model
+from pyspark.ml.functions import array_to_vector
 from pyspark.ml.param import Param, Params, TypeConverters
 from pyspark.ml.param.shared import HasInputCol, HasLabelCol, HasPredictionCol, HasProbabilityCol
 from pyspark.ml.util import DefaultParamsReadable, DefaultParamsReader, DefaultParamsWritable, DefaultParamsWriter
 from pyspark.sql import DataFrame
+from pyspark.sql.types import ArrayType, DoubleType, StructType
 
 import howdah
+from howdah.core.predictions import Predictions
+from howdah.core.state import State
+from howdah.core.wanted import Wanted
+from howdah.limits import MAX_LABELS
 from howdah.model.file import from_bytes
+from howdah.model.model import state_of
 from howdah.settings import Settings
-from howdah.spark.scoring import predict
+from howdah.spark.scoring import predict, with_answers
 from howdah.spark.training import train
 
 PIECE_BYTES = 8 << 20
 SETTINGS = {
-    name: re.sub("_(.)", lambda found: found[1].upper(), name) for name in asdict(Settings()) if name != "refine"
+    name: re.sub("_(.)", lambda found: found[1].upper(), name)
+    for name in asdict(Settings())
+    if name not in ("refine", "encoder")
 }
 
 
 def _param(name: str, meaning: str, converter: Any) -> Param[Any]:
     return Param(Params._dummy(), name, meaning, converter)
+
+
+def _is_index(label: object) -> bool:
+    return isinstance(label, float) and label.is_integer() and 0 <= label < MAX_LABELS
 
 
 class _Columns(HasInputCol, HasPredictionCol, HasProbabilityCol, DefaultParamsReadable[Any], DefaultParamsWritable):
@@ -48,6 +62,8 @@ class HowdahModel(Model, _Columns):
     def _transform(self, dataset: DataFrame) -> DataFrame:
         if self.model is None:
             raise howdah.HowdahError("This HowdahModel is empty. Pass it a model, or fit a HowdahClassifier.")
+        if not self.model.settings.multi_label and all(map(_is_index, self.model.labels)):
+            return self._as_spark_does(self.model, dataset)
         return predict(
             self.model,
             dataset,
@@ -56,6 +72,25 @@ class HowdahModel(Model, _Columns):
             probability_column=self.getProbabilityCol(),
             threshold=self.getOrDefault(self.threshold),
         )
+
+    def _as_spark_does(self, model: "howdah.Model", dataset: DataFrame) -> DataFrame:
+        """For a StringIndexer's labels: a vector of probabilities, and no null unless there is a threshold."""
+        threshold = Wanted.of(state_of(model), self.getOrDefault(self.threshold)).threshold
+
+        def columns(state: State, answers: Predictions) -> tuple[list[Any], list[Any]]:
+            sizes, winners = state.counts.label_documents, answers.winners(threshold)
+            if threshold is None:
+                winners = np.where(answers.known, winners, sizes.argmax())
+            chances = np.zeros((len(winners), int(state.labels[-1]) + 1))
+            chances[:, np.array(state.labels, int)] = np.where(
+                answers.known[:, None], answers.probabilities, sizes / sizes.sum()
+            )
+            return answers.names[winners].tolist(), list(chances)
+
+        name = self.getProbabilityCol()
+        schema = StructType().add(self.getPredictionCol(), DoubleType()).add(name, ArrayType(DoubleType()))
+        answered = with_answers(model, dataset, self.getInputCol(), schema, columns)
+        return answered.withColumn(name, array_to_vector(answered[name]))
 
     def write(self) -> DefaultParamsWriter:
         return _Writer(self)

@@ -1,16 +1,18 @@
 """Testing and predicting on the executors."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 from pyspark.sql import DataFrame, types
-from pyspark.sql.pandas.functions import arrow_udf
+from pyspark.sql.pandas.functions import pandas_udf
 
-from howdah.core.answer_table import answer_table
+from howdah.core.predictions import Predictions
 from howdah.core.scoring import answer_batches
+from howdah.core.state import State
 from howdah.core.wanted import Wanted
 from howdah.corpus.read import Files
 from howdah.corpus.writers.tables import TABLE_SUFFIXES, Writing, checked_suffix
@@ -81,19 +83,37 @@ def predict(
     precision: float | None = None,
 ) -> DataFrame:
     """The DataFrame with two more columns: the label, null for unknown, and its probability."""
-    wanted, shipped = Wanted.of(state_of(model), threshold, precision=precision), ship(model, frame.sparkSession)
-    for name in {prediction_column, probability_column} & set(frame.columns):
-        raise HowdahError(f"The DataFrame has a column {quoted(name)} already. Choose another name.")
-    one = LABEL_TYPES[type(model.labels[0])]
-    kind, source = (types.ArrayType(one), "labels") if model.settings.multi_label else (one, "label")
+    wanted, one = Wanted.of(state_of(model), threshold, precision=precision), LABEL_TYPES[type(model.labels[0])]
+    kind = types.ArrayType(one) if model.settings.multi_label else one
+
+    def columns(_: State, answers: Predictions) -> tuple[list[Any], list[Any]]:
+        return answers.results(wanted.threshold), pa.array(answers.confidences, mask=~answers.known).to_pylist()
+
     schema = types.StructType().add(prediction_column, kind).add(probability_column, "double")
+    return with_answers(model, frame, text_column, schema, columns)
 
-    def answer(texts: pa.Array) -> pa.Array:
-        answers = answer_batches(shipped(), Columns(texts, None).batches(Request(labelled=False)), 1)
-        table = pa.concat_tables(answer_table(batch.ids, own, wanted) for batch, own in answers).combine_chunks()
-        return pa.StructArray.from_arrays([table[name].chunk(0) for name in (source, "probability")], schema.names)
 
-    answers = arrow_udf(answer, schema)(column_of(frame, text_column))  # type: ignore[call-overload]
+def with_answers(
+    model: Model,
+    frame: DataFrame,
+    text_column: str,
+    schema: types.StructType,
+    columns: Callable[[State, Predictions], tuple[list[Any], ...]],
+) -> DataFrame:
+    """Only the text goes to Python, so the other columns may be of any type."""
+    for name in set(schema.names) & set(frame.columns):
+        raise HowdahError(f"The DataFrame has a column {quoted(name)} already. Choose another name.")
+    shipped, text = ship(model, frame.sparkSession), column_of(frame, text_column)
+
+    def answer(texts: pd.Series) -> pd.DataFrame:
+        batches = Columns(texts, None).batches(Request(labelled=False))
+        parts = [columns(shipped(), own) for _, own in answer_batches(shipped(), batches, 1)]
+        values = ([value for part in parts for value in part[place]] for place in range(len(schema)))
+        return pd.DataFrame(
+            {name: pd.Series(own, dtype=object) for name, own in zip(schema.names, values, strict=True)}
+        )
+
+    answers = pandas_udf(answer, schema)(text)  # type: ignore[call-overload]
     return frame.withColumns({name: answers[name] for name in schema.names})
 
 

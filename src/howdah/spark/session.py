@@ -7,14 +7,16 @@ import socket
 import sys
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from howdah.errors import HowdahError
+from howdah.extras import require
 
 CONNECT_SECONDS = 5
 SUBMITTED = "submit"
@@ -27,10 +29,17 @@ _CAUSES = {
 
 @contextmanager
 def session(master: str, settings: Mapping[str, str] | None = None) -> Iterator[SparkSession]:
-    """A quiet session, stopped on exit. With the master `submit`, it is the one that spark-submit set up."""
+    """A quiet session, stopped on exit; or the one that is running already, which is left running.
+
+    With the master `submit`, it is the one that spark-submit set up. One such as `sc://HOST` is a Spark Connect server.
+    """
+    if spark := running_session():
+        yield spark
+        return
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # no data goes through pandas
     builder = SparkSession.builder.appName("howdah")
-    if "PYSPARK_GATEWAY_PORT" not in os.environ:
+    is_remote = master.startswith("sc://")
+    if "PYSPARK_GATEWAY_PORT" not in os.environ and not is_remote:
         if master == SUBMITTED:
             raise HowdahError("--spark submit is for a run under spark-submit. Give a master, such as local[*].")
         _check_java()
@@ -38,8 +47,11 @@ def session(master: str, settings: Mapping[str, str] | None = None) -> Iterator[
         log_settings = Path(__file__).with_name("log4j2.properties").as_uri()
         builder.config("spark.driver.defaultJavaOptions", f"-Dlog4j2.configurationFile={log_settings}")
         builder.config("spark.ui.showConsoleProgress", sys.stderr.isatty())
-        builder.config("spark.driver.maxResultSize", "0")  # the result is the model, which has to fit anyway
-    if master != SUBMITTED:
+    if is_remote:
+        require("grpc_status", "spark")
+        _check_reachable(master, re.findall(r"^sc://\[?([^/;\[\]]+)\]?:(\d+)", master))
+        builder.remote(master)
+    elif master != SUBMITTED:
         _check_master(master)
         builder.master(master)
     with one_message():
@@ -47,7 +59,25 @@ def session(master: str, settings: Mapping[str, str] | None = None) -> Iterator[
     try:
         yield spark
     finally:
-        spark.stop()
+        with suppress(Py4JError, ConnectionError):  # if the JVM has died, the first error says more
+            spark.stop()
+
+
+def running_session() -> SparkSession | None:
+    with suppress(PySparkException):
+        return SparkSession.active()
+    return None
+
+
+_cores: WeakKeyDictionary[SparkSession, int] = WeakKeyDictionary()
+
+
+def cores_of(spark: SparkSession) -> int:
+    """Spark cuts a range into a partition for each, which shows through the DataFrame interface too."""
+    if spark not in _cores:
+        with one_message():
+            _cores[spark] = spark.range(1 << 20).selectExpr("spark_partition_id()").tail(1)[0][0] + 1
+    return _cores[spark]
 
 
 def _check_java() -> None:
@@ -60,11 +90,19 @@ def _check_java() -> None:
 
 def _check_master(master: str) -> None:
     if not re.fullmatch(r"local(\[.+\])?|local-cluster\[.+\]|yarn|k8s://.+|spark://([^,]+:\d+,?)+", master):
-        raise HowdahError(f"--spark {master} is no master. Give local[*], spark://HOST:PORT, yarn or k8s://...")
-    # Spark itself would go on trying for a minute.
-    addresses = re.findall(r"\[?([^,/\[\]]+)\]?:(\d+)", master) if master.startswith("spark://") else []
+        raise HowdahError(
+            f"--spark {master} is no master. Give local[*], spark://HOST:PORT, sc://HOST:PORT, yarn or k8s://..."
+        )
+    if master.startswith("spark://"):
+        _check_reachable(master, re.findall(r"\[?([^,/\[\]]+)\]?:(\d+)", master))
+
+
+def _check_reachable(master: str, addresses: list[tuple[str, str]]) -> None:
+    """Spark itself would go on trying for a minute or more. What follows a semicolon may be a secret."""
     if addresses and not any(_answers(host, int(port)) for host, port in addresses):
-        raise HowdahError(f"Cannot reach the Spark master {master}. Check that it runs, and its host and port.")
+        raise HowdahError(
+            f"Cannot reach the Spark master {master.partition(';')[0]}. Check that it runs, and its host and port."
+        )
 
 
 def _answers(host: str, port: int) -> bool:
@@ -84,7 +122,7 @@ def for_the_driver(error: HowdahError) -> Exception:
 def one_message() -> Iterator[None]:
     try:
         yield
-    except (PySparkException, Py4JError) as error:
+    except (PySparkException, Py4JError, ConnectionError, EOFError) as error:
         raise HowdahError(_cause(f"{error}\n{error.__context__}")) from None
 
 
@@ -94,5 +132,10 @@ def _cause(trace: str) -> str:
     for pattern, cause in _CAUSES.items():
         if found := re.search(pattern, trace):
             return f"{cause.format(found[1])} Install Howdah there, and set PYSPARK_PYTHON; see docs/spark.md."
+    if re.search(r"OutOfMemoryError|Connection (refused|reset)|Answer from Java side is empty", trace):
+        return (
+            "Spark's JVM ran out of memory, or has stopped. Raise spark.driver.memory or spark.executor.memory with "
+            "--spark-conf, or give more --partitions."
+        )
     lines = re.findall(r"(?m)^.*(?:Exception|Error)\b.*$", trace) or trace.splitlines()
     return f"Spark failed: {lines[0].strip(': ')[:500]}"

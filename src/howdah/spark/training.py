@@ -23,10 +23,12 @@ from howdah.learning.sums.ranges import concatenate, hash_range
 from howdah.model.model import Model
 from howdah.operations.train import learn
 from howdah.parallel import thread_count
-from howdah.settings import Settings, refinement_needs_one_machine
+from howdah.settings import Settings, encoder_needs_one_machine, refinement_needs_one_machine
 from howdah.spark.jobs import SCHEMA, Keyed, as_input, collect, packed, unpacked
 
-RANGES_PER_REDUCER = 4  # Spark deals keys out by hash, so one each would leave some reducers idle
+# Each range of hashes ends up as one value, which must stay far below Spark's 2 GiB and the driver's heap.
+RANGE_INPUT_BYTES, FEWEST_RANGES, MOST_RANGES = 8 << 20, 16, 4096
+RANGES_OF_A_FRAME = 128  # whose size is not known
 PARTITIONS_PER_SAMPLE, MOST_SAMPLES = 256, 16  # how many samples the driver gets to join
 
 
@@ -60,15 +62,16 @@ def train(
     chosen, source = Settings(**settings), as_input(data, text_column, label_column, partitions)
     if chosen.refine:
         raise refinement_needs_one_machine()
+    if chosen.encoder:
+        raise encoder_needs_one_machine()
     request, features = Request(row_ids=False, multi_label=chosen.multi_label), Features.of(chosen)
-    reducers = source.spark.sparkContext.defaultParallelism
-    ranges = reducers * RANGES_PER_REDUCER
+    ranges = RANGES_OF_A_FRAME
+    if source.size is not None:
+        ranges = min(max(source.size * chosen.ngrams**2 // RANGE_INPUT_BYTES, FEWEST_RANGES), MOST_RANGES)
 
     def count_on_cluster(idf: Vocabulary | None) -> Counted:
-        shared = source.spark.sparkContext.broadcast(idf)
-
         def count_partition(number: int, part: Corpus) -> Iterator[Keyed]:
-            counts, sample, ledger = count(part.batches(request), chosen, features, 1, shared.value)
+            counts, sample, ledger = count(part.batches(request), chosen, features, 1, idf)
             counts = counts if chosen.min_count > 1 else counts.pruned(1, 1)  # which drops the occurrences
             yield from ((key, hash_range(counts, key, ranges)) for key in range(ranges))
             yield (
@@ -80,7 +83,7 @@ def train(
             return _reduce(unpacked(batches), chosen)
 
         counted = source.run(count_partition, request)
-        results = collect(counted.repartition(reducers, "key").mapInArrow(packed(reduce), SCHEMA))
+        results = collect(counted.repartition("key").mapInArrow(packed(reduce), SCHEMA))
         summary = Summary(tally=source.corpus.tally)
         for key, other in results:
             if key < 0:

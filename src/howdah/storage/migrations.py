@@ -12,7 +12,7 @@ def _from_format_1(old: Stored) -> Stored:
     """Names the kind, sets the features apart from the settings, and sorts the arrays into sections."""
     description, settings = old.description, {**old.description["settings"], "balance": False, "letters": "auto"}
     features = {"tokenizer": settings.pop("tokenizer"), "ngrams": settings.pop("ngrams"), "tables": 1}
-    features["unspaced_ngrams"] = 0
+    features |= {"unspaced_ngrams": 0, "encoder": None, "analyzer": None}
     kind = _kind_in_format_1(old)
 
     cells = ["label_documents", "row_starts", "cell_labels", "cell_sums", "cell_documents"]
@@ -44,6 +44,7 @@ def _from_format_1(old: Stored) -> Stored:
             "calibration": calibration,
             "experience": nothing,
             "has_letters": False,
+            "meaning": [],
         }
     return Stored(
         description | {"ledger_is_whole": False, "bare_documents": 0},

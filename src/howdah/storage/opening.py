@@ -32,6 +32,13 @@ def opened(path: PathLike, mapped: bool | None) -> tuple[Content, Callable[[], N
     except FileNotFoundError:
         raise HowdahError(f"There is no model {path}. Check the path, or make one with `howdah train`.") from None
     except OSError as error:
+        if os.path.isdir(os.path.join(path, "trainer-tfIdf")):
+            command = f"howdah mahout import {path} --type bayes|cbayes --analyzer CLASS -o MODEL"
+            raise HowdahError(f"{path} is a Mahout model. Import it first: {command}") from None
+        if os.path.exists(os.path.join(path, "naiveBayesModel.bin")):
+            raise HowdahError(
+                f"{path} is a model of Mahout's trainnb. Train again: howdah train FOLDER -o MODEL"
+            ) from None
         raise HowdahError(f"Cannot read the model {path}: {error.strerror or error}.") from error
 
 

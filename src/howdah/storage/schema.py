@@ -56,6 +56,8 @@ SECTIONS: dict[str, dict[str, Spec]] = {
     "ledger": {"entries": Spec("<u8", 2), "set_starts": Spec("<i8"), "set_labels": Spec("<u4"), "highest": Spec("<u8")},
     "scorer": _SCORER,
     "letters": {"hashes": Spec("<u8"), "row_starts": Spec("<i8"), "cell_labels": Spec("<u4"), **_SCORER},
+    "moments": {"documents": Spec("<i8"), "sums": Spec("<i8", 2), "products": Spec("<i8", 2)},
+    "meaning": {"weights": Spec("<f8", 2), "biases": Spec("<f8"), "directions": Spec("<f8", 2)},
     "packed": _PACKED,
     "packed_letters": _PACKED,
 }
@@ -73,9 +75,11 @@ DESCRIPTION = (
     "bare_documents",
 )
 SETTINGS = ("algorithm", "weighting", "alpha", "min_df", "min_count", "multi_label", "refine", "balance", "letters")
-FEATURES = ("tokenizer", "ngrams", "tables", "unspaced_ngrams")
+FEATURES = ("tokenizer", "ngrams", "tables", "unspaced_ngrams", "encoder", "analyzer")
+ENCODER = ("name", "revision", "checksum")
 RECIPE = (
     "has_letters",
+    "meaning",
     "parts",
     "offsets",
     "calibration",
@@ -104,6 +108,8 @@ def check(stored: Stored) -> None:
     description = _with_keys(stored.description, DESCRIPTION)
     _with_keys(description["settings"], SETTINGS)
     _with_keys(description["features"], FEATURES)
+    if description["features"]["encoder"] is not None:
+        _with_keys(description["features"]["encoder"], ENCODER)
     if description["columns"] is not None:
         _with_keys(description["columns"], COLUMNS)
     for recipe in filter(None, (description["recipe"], description["unrefined"])):

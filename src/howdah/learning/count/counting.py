@@ -1,6 +1,7 @@
 """One pass over a corpus, which adds up its sums on all threads."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from math import inf
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ from howdah.learning.sums.arithmetic import overflow
 from howdah.learning.sums.counts import ANY_LABEL, Counts
 from howdah.learning.sums.disk import scratch_file
 from howdah.learning.sums.ledger import Ledger
+from howdah.learning.sums.moments import Moments
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.learning.weigh.weightings.base import Weighting
@@ -43,6 +45,7 @@ class _Counter:
         self.weighting = WEIGHTINGS[settings.weighting]
         self.table, self.total = Table(self.weighting.unit, threads), Table(self.weighting.unit, threads)
         self.labels, self.sampler, self.lister = LabelCodes(), Sampler(), Lister()
+        self.meaning: Moments | None = None  # by code
 
     def count(self, batches: Iterator[Batch], most_bytes: float) -> tuple[Counts, bool]:
         """The sums of the next batches, until the tables take `most_bytes`; and whether that stopped it."""
@@ -56,11 +59,13 @@ class _Counter:
                     return
 
         try:
-            for copies, bare_copies, some, listing in map_in_threads(self._add, encoded(), self.threads):
+            for copies, bare_copies, some, listing, meaning in map_in_threads(self._add, encoded(), self.threads):
                 self.lister.add(*listing)
                 documents, by_code = documents + copies, np.pad(by_code, (0, len(self.labels.codes) - len(by_code)))
                 by_code[: len(some)] += some
                 bare += bare_copies
+                if parts := [part for part in (self.meaning, meaning) if part]:
+                    self.meaning = Moments.added(parts, [np.arange(len(x.documents)) for x in parts], len(by_code))
         except OverflowError:
             raise overflow() from None
         drain = partial(map_in_threads, threads=self.threads)
@@ -77,7 +82,7 @@ class _Counter:
         """Each label's place in sorted order, by its code."""
         return np.argsort([code for _, code in sorted(self.labels.codes.items())]).astype(np.uint32)
 
-    def _add(self, item: tuple[Batch, Array, Array]) -> tuple[int, int, Array, tuple[Any, ...]]:
+    def _add(self, item: tuple[Batch, Array, Array]) -> tuple[int, int, Array, tuple[Any, ...], Moments | None]:
         batch, starts, codes = item
         bag = self.features.bag(self.weighting.document, self.idf)
         texts = Texts.from_arrow(batch.texts)
@@ -89,7 +94,10 @@ class _Counter:
         copies = np.ceil(weights)
         listing = identified[0], *label_sets_of(batch.labels), None if batch.weights is None else weights
         by_label = np.bincount(codes, np.repeat(copies, np.diff(starts))).astype(np.int64)
-        return int(copies.sum()), int(copies[np.diff(starts) == 0].sum()), by_label, listing
+        meaning = None
+        if self.features.encoder:
+            meaning = Moments.of(self.features.vectors(texts, True), codes, copies.astype(np.int64), len(by_label))
+        return int(copies.sum()), int(copies[np.diff(starts) == 0].sum()), by_label, listing, meaning
 
 
 def count(
@@ -118,6 +126,8 @@ def count(
             counts = spill.total(settings, memory)
     elif memory is not None:
         counts = counts.pruned(settings.min_df, settings.min_count)
+    if counter.meaning:
+        counts = replace(counts, meaning=counter.meaning.of_labels(np.argsort(counter.new_codes())))
     return Counted(counts, counter.sampler.sample().relabelled(counter.new_codes()), counter.lister.ledger())
 
 

@@ -27,6 +27,11 @@ class Evidence(NamedTuple):
     def take(self, texts: Array | slice) -> "Evidence":
         return Evidence(*(values[texts] for values in self))
 
+    def with_meaning(self, has_vector: Array, cosines: Array) -> "Evidence":
+        """A text with a vector gets an answer. It is familiar as far as it is near a label, and its words are known."""
+        familiarity = (self.familiarity + np.clip(cosines, 0, 1)) / 2
+        return Evidence(self.features + has_vector, np.maximum(self.total, has_vector), 1.0 * has_vector, familiarity)
+
     @property
     def known(self) -> Array:
         return self.features > 0

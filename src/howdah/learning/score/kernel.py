@@ -2,6 +2,8 @@
 
 from threading import Lock
 
+import numpy as np
+
 from howdah.arrays import Array
 from howdah.kernels.score import Weights
 from howdah.kernels.slots import Slots
@@ -22,7 +24,7 @@ class Kernel:
         self, scorer: Scorer, features: Features, weighting: Weighting, documents: int, is_shared: bool = False
     ) -> None:
         """A scorer `is_shared` if other processes may map its file too. They cannot share an index."""
-        self._is_shared = is_shared
+        self._is_shared, self._meaning = is_shared, scorer.meaning
         self._features, self._scaling, self._vocabulary = features, weighting.query, scorer.vocabulary()
         self._slots, self._indexing = [Slots(scorer, self._vocabulary)], Lock()
         self._bytes_left = BYTES_BEFORE_INDEX * len(scorer.hashes)
@@ -46,7 +48,10 @@ class Kernel:
             for slots in self._slots:
                 slots.make_index(min(most, LARGEST_INDEX_IF_SHARED) if self._is_shared else most)
         scores, evidence, fingerprints = self._weights.score(self._features.bag(self._plain), texts)
-        return scores, Evidence(*evidence), fingerprints
+        if self._meaning is None or not texts.nbytes:  # a model can be opened without its encoder
+            return scores, Evidence(*evidence), fingerprints
+        more, cosines = self._meaning.score(vectors := self._features.vectors(texts))
+        return scores + more, Evidence(*evidence).with_meaning(np.asarray(vectors.any(axis=1)), cosines), fingerprints
 
     def from_letters(self, text: Texts) -> Array:
         """(distinct words, labels): what the spelling of each word of one text adds to its scores."""

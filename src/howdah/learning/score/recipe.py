@@ -37,6 +37,7 @@ class Recipe:
     texts_left_out: int = 0  # how many the numbers rest on
     experience: Experience = field(default_factory=Experience)  # which the next tuning starts from
     has_letters: bool = False  # if so, the last groups are theirs
+    meaning: tuple[float, ...] = ()  # the share of each shrinkage of Gaussian Bayes, if it is used
 
     def in_effect(self, given: Settings) -> Settings:
         """What the user gave, with the algorithm and alpha filled in where tuning chose one of each."""

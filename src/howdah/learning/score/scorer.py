@@ -22,6 +22,7 @@ from howdah.kernels.tokenize import Vocabulary
 from howdah.learning.score.recipe import Recipe
 from howdah.learning.sums import disk
 from howdah.learning.weigh.algorithms import ALGORITHMS
+from howdah.learning.weigh.gaussian import Linear
 from howdah.learning.weigh.rows import Block
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.limits import MAX_NGRAMS
@@ -44,6 +45,7 @@ class Scorer:
     label_scales: Array
     biases: Array
     letters: "Scorer | None" = None  # its scores are added, for a query of its own
+    meaning: Linear | None = None  # and so are these, for the text's vector
 
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self.hashes, self.directory, self.query_idf, hash_mask(self.hash_bits[0]))
@@ -83,6 +85,8 @@ def build_scorer(table: WeightedTable, settings: Settings, recipe: Recipe) -> Sc
         return _build(own, settings, replace(recipe, parts=parts, offsets=offsets))
 
     words = of_groups(table, slice(table.features.groups))
+    if recipe.meaning and table.gaussian:
+        words = replace(words, meaning=table.gaussian.blended(recipe.meaning))
     if not (recipe.has_letters and table.letters):
         return words
     return replace(words, letters=of_groups(table.letters, slice(table.features.groups, None)))

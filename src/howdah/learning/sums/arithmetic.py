@@ -13,6 +13,7 @@ from howdah.documents.labels import mixed_labels
 from howdah.errors import HowdahError, quoted
 from howdah.kernels.sparse import row_of_cells
 from howdah.learning.sums.counts import Counts
+from howdah.learning.sums.moments import Moments
 
 MOST_UINT32 = 2**32 - 1
 SUMMED = ("label_documents", "cell_sums", "cell_documents")
@@ -48,7 +49,8 @@ def renamed(counts: Counts, names: Sequence[Label]) -> Counts:
 def subtract(counts: Counts, change: Counts) -> Counts:
     """Without the cells, features and labels that nothing is left of."""
     negated: dict[str, Any] = {name: -getattr(change, name).astype(np.int64) for name in SUMMED}
-    rest = _signed_sum([counts, replace(change, **negated, bare_documents=-change.bare_documents)])
+    meaning = change.meaning.negated() if change.meaning else None
+    rest = _signed_sum([counts, replace(change, **negated, bare_documents=-change.bare_documents, meaning=meaning)])
     _check_was_learned(rest)
     rest = _without_empty(rest)
     total = counts.total and change.total and subtract(counts.total, change.total)
@@ -94,6 +96,7 @@ def _without_empty(counts: Counts) -> Counts:
         cell_sums=counts.cell_sums[cells],
         cell_documents=counts.cell_documents[cells].astype(np.uint32),
         bare_documents=counts.bare_documents,
+        meaning=counts.meaning.of_labels(labels) if counts.meaning else None,
     )
 
 
@@ -127,7 +130,7 @@ def _signed_sum(tables: Sequence[Counts]) -> Counts:
     def total(name: str, dtype: type = np.int64) -> Array:
         return cells.sums(np.concatenate([getattr(table, name) for table in tables], dtype=dtype))
 
-    documents = total("cell_documents")
+    documents, meanings = total("cell_documents"), [table.meaning for table in tables if table.meaning]
     has_occurrences = all(len(table.cell_occurrences) == len(table.cell_labels) for table in tables)
     occurrences = total("cell_occurrences") if has_occurrences else np.empty(0)
     could_overflow = sum(table.cell_sums.sum(dtype=np.float64) for table in tables) >= 2**62
@@ -145,6 +148,7 @@ def _signed_sum(tables: Sequence[Counts]) -> Counts:
         cell_documents=documents,
         cell_occurrences=np.minimum(occurrences, MOST_UINT32).astype(np.uint32),
         bare_documents=sum(table.bare_documents for table in tables),
+        meaning=Moments.added(meanings, new_labels, len(labels)) if meanings else None,
     )
 
 

@@ -16,12 +16,13 @@ import numpy as np
 
 from howdah.arrays import Array
 from howdah.learning.features import group_count
-from howdah.learning.score.experience import Experience
+from howdah.learning.score.experience import NOTHING, Experience
 from howdah.learning.score.recipe import WORD_SHARE, Part, Recipe, share_unit
 from howdah.learning.tune.calibration import Guess, calibrated
 from howdah.learning.tune.softmax_fit import BLOCK_SCORES, Fit, Prior, blocks_of, fit_softmax
 from howdah.learning.tune.terms import Terms
 from howdah.learning.tune.trials import Candidate, Trials
+from howdah.learning.weigh.gaussian import SHRINKAGES
 from howdah.learning.weigh.weighted import WeightedTable
 
 PHRASE_SHARE = WORD_SHARE / 2  # n-grams overlap, so they count the same evidence again
@@ -29,6 +30,7 @@ LETTER_SHARES, BESIDE_LETTERS = (0.6, 0.6), 0.5  # and what letters leave of the
 # How far the fit may stray from the defaults. With a few dozen texts, these keep it near them.
 SHARE_DEVIATION, OFFSET_DEVIATION = 1.5, 1.0
 PULL_DEVIATION, INDEPENDENT_PULL_DEVIATION = 0.1, 2.0
+MEANING_SHARE, MEANING_DEVIATION = 0.03, 0.1
 LEAST_SHARE = 1 / 20  # of the default. Shares stay positive, so that misleading evidence cannot turn the scores around.
 
 # A blend flatters itself on few texts, so each is then judged by a blend fitted without it.
@@ -66,14 +68,15 @@ def blend(trials: Trials, table: WeightedTable, candidates: list[Candidate], pas
     else:
         score(terms, whole)
 
-    shares, pulls = np.split(whole.coefficients, [len(candidates) * groups])
+    ends = len(candidates) * groups, len(whole.coefficients) - len(trials.meanings)
+    shares, pulls, meaning = np.split(whole.coefficients, ends)
     by_candidate = zip(candidates, shares.reshape(-1, groups).tolist(), strict=True)
     parts = tuple(Part(*candidate, tuple(own)) for candidate, own in by_candidate)
     offsets = np.einsum("pg,pl->gl", pulls.reshape(len(patterns), 1 + groups), patterns)
     offsets[0] += whole.offsets
     experience = past + Experience(blend=whole.lesson, blend_loss=whole.loss, label_offsets=whole.offset_lesson)
     recipe = calibrated(parts, offsets, scores, judged, Guess(slope=1.0, uncertainty=0.5), experience)
-    return replace(recipe, has_letters=trials.has_letters)
+    return replace(recipe, has_letters=trials.has_letters, meaning=tuple(meaning.tolist()))
 
 
 def without_letters(past: Experience, table: WeightedTable, candidates: list[Candidate]) -> Experience:
@@ -83,7 +86,18 @@ def without_letters(past: Experience, table: WeightedTable, candidates: list[Can
     of_words = np.arange(group_count(table.features, True)) < table.features.groups
     patterns = len(_patterns(table))
     kept = np.concatenate([np.tile(of_words, len(candidates)), np.tile(np.append(True, of_words), patterns)])
+    kept = np.append(kept, np.ones(len(past.blend) - len(kept), bool))
     return replace(past, blend=past.blend[kept][:, np.append(kept, True)])
+
+
+def without_meaning(past: Experience) -> Experience:
+    """Its terms are the last. Familiarity has another scale without it."""
+    lesson = (
+        np.delete(past.blend[: -len(SHRINKAGES)], np.s_[-len(SHRINKAGES) - 1 : -1], axis=1)
+        if past.blend.ndim
+        else NOTHING
+    )
+    return replace(past, blend=lesson, familiarities=NOTHING)
 
 
 def only_on_scale(
@@ -121,9 +135,12 @@ def _prior(candidates: list[Candidate], table: WeightedTable, has_letters: bool)
     usual = units * np.tile(shares, len(candidates)) / len(candidates)
     pulls = len(_patterns(table)) * (1 + len(shares))
     pull_deviation = INDEPENDENT_PULL_DEVIATION if table.counts.total else PULL_DEVIATION
+    meanings = np.ones(len(SHRINKAGES) * bool(table.counts.meaning))
     return Prior(
-        means=np.concatenate([usual, np.zeros(pulls)]),
-        deviations=np.concatenate([units * SHARE_DEVIATION, np.full(pulls, pull_deviation)]),
-        lowest=np.concatenate([usual * LEAST_SHARE, np.full(pulls, -np.inf)]),
+        means=np.concatenate([usual, np.zeros(pulls), meanings * MEANING_SHARE]),
+        deviations=np.concatenate(
+            [units * SHARE_DEVIATION, np.full(pulls, pull_deviation), meanings * MEANING_DEVIATION]
+        ),
+        lowest=np.concatenate([usual * LEAST_SHARE, np.full(pulls, -np.inf), meanings * 0]),
         offset_deviation=OFFSET_DEVIATION,
     )

@@ -65,6 +65,11 @@ class LeftOut:
             is_word = token_counts(hashes) == 1
             letters, self.evidence = letters_left_out(table.letters, bag, texts, words, is_word, self.evidence)
             self._sides.append(letters)
+        self.meanings = np.empty((0, *self.copies.shape))  # (shrinkages, texts, labels)
+        if table.gaussian:
+            vectors = table.features.vectors(texts)
+            self.meanings, cosines = table.gaussian.left_out(vectors, self.copies)
+            self.evidence = self.evidence.with_meaning(np.asarray(vectors.any(axis=1)), cosines)
         self.masses = np.hstack([side.masses for side in self._sides])  # (texts, groups) the query, added up
         self.cells = sum(len(side.block.weights) for side in self._sides)  # how many were read
 
@@ -127,6 +132,7 @@ class LeftOut:
         sums = np.einsum("tg,gl->tl", self.masses, weight_offsets)
         for part in recipe.parts:
             sums += np.einsum("tgl,g->tl", self.sums(part.algorithm, part.alpha), part.shares)
+        sums += np.einsum("stl,s->tl", self.meanings, recipe.meaning)
         documents = np.maximum(self.table.counts.label_documents - self.copies, 1)
         biases = self.table.weighting.biases(recipe.formula(settings), documents) + bias_offsets
         scores: Array = sums * label_scales + biases

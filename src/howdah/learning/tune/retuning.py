@@ -19,7 +19,7 @@ from howdah.learning.score.precision import MOST_LABELS
 from howdah.learning.score.recipe import Recipe
 from howdah.learning.sums.arithmetic import positions
 from howdah.learning.sums.counts import Counts
-from howdah.learning.tune.blending import only_on_scale, without_letters
+from howdah.learning.tune.blending import only_on_scale, without_letters, without_meaning
 from howdah.learning.tune.judged import Judged
 from howdah.learning.tune.trials import Candidate, Trials
 from howdah.learning.tune.tuning import FEWEST_TO_FIT, can_spell, candidates_for, fit, try_sample
@@ -45,7 +45,12 @@ def retune(earlier: Sequence[Tuned], table: WeightedTable, settings: Settings, n
     """
     counts, candidates = table.counts, candidates_for(settings)
     faded = [_faded(carried_over(recipe, old.labels, counts.labels), _likeness(old, counts)) for recipe, old in earlier]
-    # Letters that were dropped stay so, since there is no experience of them.
+    # What was dropped stays so, since there is no experience of it.
+    if not all(recipe.meaning for recipe in faded):
+        table = table.without_meaning()
+        faded = [
+            replace(x, experience=without_meaning(x.experience), texts_left_out=0) if x.meaning else x for x in faded
+        ]
     has_letters = (settings.letters == "on" or all(x.has_letters for x in faded)) and can_spell(table, settings)
     faded = [_with_letters(recipe, has_letters, table, candidates) for recipe in faded]
     faded.sort(key=lambda recipe: (recipe.texts_left_out, repr(recipe.parts), repr(recipe.calibration)))

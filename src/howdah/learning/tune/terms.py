@@ -13,7 +13,7 @@ KEPT_BYTES = 64 << 20  # more are worked out again whenever they are needed
 
 @dataclass(frozen=True, eq=False)
 class Terms:
-    """Stands for an array of (terms, texts, labels): those of the shares, and then those of the pulls."""
+    """Stands for an array of (terms, texts, labels): those of the shares, of the pulls, and of meaning."""
 
     trials: Trials
     patterns: Array  # (patterns, labels)
@@ -23,7 +23,11 @@ class Terms:
     @property
     def shape(self) -> tuple[int, int, int]:
         candidates, groups, _, labels = self.trials.sums.shape
-        return candidates * groups + len(self.patterns) * (1 + groups), len(self.texts), labels
+        return (
+            candidates * groups + len(self.patterns) * (1 + groups) + len(self.trials.meanings),
+            len(self.texts),
+            labels,
+        )
 
     def of_texts(self, texts: Array) -> "Terms":
         return replace(self, texts=self.texts[texts])
@@ -39,7 +43,8 @@ class Terms:
         trials, (count, _, labels) = self.trials, self.shape
         candidates, groups = trials.sums.shape[:2]
         terms = np.empty((count, len(texts), labels), np.float32)
-        shares, pulls = np.split(terms, [candidates * groups])
+        shares, pulls, meanings = np.split(terms, [candidates * groups, count - len(trials.meanings)])
+        meanings[:] = trials.meanings[:, texts]
         shares.reshape(candidates, groups, len(texts), labels)[:] = trials.sums[:, :, texts]
         pulled = np.vstack([np.ones(len(texts)), trials.masses[texts].T])  # the bias, and each group's weights
         by_pattern = pulls.reshape(len(self.patterns), 1 + groups, len(texts), labels)

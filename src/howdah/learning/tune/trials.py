@@ -14,6 +14,7 @@ from howdah.learning.features import LETTER_RUNS, group_count
 from howdah.learning.tune.judged import Judged
 from howdah.learning.tune.kin import ALONE, kin_of, with_relatives
 from howdah.learning.tune.leave_one_out import LeftOut
+from howdah.learning.weigh.gaussian import SHRINKAGES
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.parallel import in_groups, map_in_threads
 from howdah.settings import Settings
@@ -24,6 +25,7 @@ CHUNK_CELLS = 100_000
 SWEEP_FEATURES = 600_000
 MOST_SCORES = 600_000  # texts times labels
 FEWEST_TEXTS = 100
+MOST_WITH_MEANING = 6_000  # texts, which may have to be encoded again
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,7 @@ class Trials:
     masses: Array  # (texts, groups) the sum of the query's values
     copies: Array  # (texts, labels) the documents that went out with each
     has_letters: bool
+    meanings: Array  # (shrinkages, texts, labels), where the table has meaning
 
     @classmethod
     def of_none(cls, table: WeightedTable, candidates: int, has_letters: bool) -> "Trials":
@@ -47,6 +50,7 @@ class Trials:
             np.empty((0, groups)),
             np.empty((0, labels), np.float32),
             has_letters,
+            np.empty((len(SHRINKAGES) * bool(table.counts.meaning), 0, labels)),
         )
 
     @classmethod
@@ -59,10 +63,11 @@ class Trials:
             len(judged),
             parts[0].has_letters,
         )
+        meanings = np.concatenate([part.meanings for part in parts], axis=1)
         while parts:
             own = parts.pop().sums.transpose(2, 0, 1, 3)
             sums[end - len(own) : end], end = own, end - len(own)
-        return cls(judged, sums.transpose(1, 2, 0, 3), masses, copies, has_letters)
+        return cls(judged, sums.transpose(1, 2, 0, 3), masses, copies, has_letters, meanings)
 
     def without_letters(self) -> "Trials":
         words = slice(-LETTER_RUNS.groups)
@@ -98,12 +103,14 @@ def run_trials(
     if settings.balance:
         firsts = firsts[_label_by_label(sample.labels[sample.starts[firsts]])]
     firsts = firsts[: max(most_scores // labels, min(FEWEST_TEXTS, 4 * MOST_SCORES // labels))]
+    firsts = firsts[: MOST_WITH_MEANING if table.gaussian else None]
     families = np.where(np.isin(families, firsts), with_relatives(families), ALONE)
     kin = kin_of(sample, families, table)
     sample, families = sample[firsts], families[firsts]
 
     if has_letters and table.letters:
         _ = table.letters.total  # worked out once, before the threads ask
+    _ = table.gaussian
 
     def leave_out(item: tuple[slice, WeightedTable]) -> tuple[Trials, int]:
         chunk = sample[item[0]]
@@ -132,6 +139,7 @@ def run_trials(
             left_out.masses[judged],
             left_out.copies[judged].astype(np.float32),
             has_letters,
+            left_out.meanings[:, judged],
         )
         return trials, left_out.cells
 

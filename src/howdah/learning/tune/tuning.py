@@ -28,11 +28,20 @@ CALIBRATION_CELLS = 2_000_000
 
 FEWEST_TO_FIT = 20  # with fewer texts to judge, the defaults stand
 FEWEST_TO_DROP_LETTERS = 500
+FEWEST_TO_DROP_MEANING, LEAST_MEANING = 100, 0.01  # the second is the sum of its shares
 LEAST_GAIN, CHANCE_GAIN = 0.01, 5  # of letters: as a share of the loss, and in nats
 
 
 def tune(sample: Sample, table: WeightedTable, settings: Settings) -> Recipe:
     """`settings` are those that the user gave."""
+    recipe = _tune_letters(sample, table, settings)
+    is_unused = sum(recipe.meaning) < LEAST_MEANING and recipe.texts_left_out >= FEWEST_TO_DROP_MEANING
+    if table.gaussian and (table.gaussian.is_flat or is_unused):
+        return _tune_letters(sample, table.without_meaning(), settings)
+    return recipe
+
+
+def _tune_letters(sample: Sample, table: WeightedTable, settings: Settings) -> Recipe:
     if can_spell(table, settings):
         trials = try_sample(sample, table, settings, has_letters=True)
         recipe = fit(trials, table, settings, Experience())

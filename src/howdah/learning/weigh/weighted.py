@@ -15,6 +15,7 @@ from howdah.learning.sums import disk
 from howdah.learning.sums.counts import Counts
 from howdah.learning.sums.letters import letters_of
 from howdah.learning.sums.ranges import concatenate
+from howdah.learning.weigh.gaussian import Gaussian
 from howdah.learning.weigh.rows import Block, Rows
 from howdah.learning.weigh.weightings.base import Weighting
 from howdah.parallel import map_in_threads
@@ -98,6 +99,13 @@ class WeightedTable:
 
         letters = letters_of(concatenate(self.map_blocks(words)))
         return replace(self, counts=letters) if letters else None
+
+    @cached_property
+    def gaussian(self) -> Gaussian | None:
+        return Gaussian(self.counts.meaning) if self.counts.meaning else None
+
+    def without_meaning(self) -> "WeightedTable":
+        return replace(self, counts=replace(self.counts, meaning=None)) if self.counts.meaning else self
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -42,6 +42,8 @@ def merge(states: Sequence[State], threads: int) -> tuple[State, Revision]:
 
 
 def _check_count_alike(states: Sequence[State]) -> None:
+    if len({state.features.encoder and state.features.encoder.checksum for state in states}) > 1:
+        raise HowdahError("The models do not have the same --encoder. Train them alike.")
     for name in COUNTING_SETTINGS:
         first, *others = dict.fromkeys(getattr(state.given, name) for state in states)
         if others:
@@ -52,7 +54,9 @@ def _check_count_alike(states: Sequence[State]) -> None:
 
 def _under_the_same_features(states: Sequence[State]) -> list[Counts]:
     """A model that was cut in another way can join only if the newest way would have given it the same features."""
-    features = max((state.features for state in states), key=lambda own: (own.tables, own.unspaced_ngrams))
+    features = max(
+        (state.features for state in states), key=lambda own: (own.tables, own.unspaced_ngrams, repr(own.encoder))
+    )
 
     def cuts_alike(counts: Counts) -> bool:
         terms = Texts(counts.term_bytes, counts.term_starts)
