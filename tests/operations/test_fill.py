@@ -27,14 +27,16 @@ def test_a_workbook_comes_back_with_its_own_values(base_model, tmp_path):
 
 
 def test_csv_keeps_its_separator_and_opens_in_excel(cli, saved):
-    saved('label;text;note\n Mine ;parcel;é\n\n;refund card;"a;b"\n;parcel refund;=1+1\n')
+    saved('Title;;\n\nlabel;text;note\n Mine ;parcel é;-1,5\n\n;refund card;"a;b"\n;parcel refund;=1+1\n')
     assert cli.json("predict", "base.howdah", "data.csv", "--fill", "--threshold", 0.6, "-o", "out.csv") == [
         {"filled": 1}
     ]
-    lines = [line.rpartition(";")[0] for line in (cli.folder / "out.csv").read_text().splitlines()]
+    title, blank, *lines = (cli.folder / "out.csv").read_text().splitlines()
+    lines = [line.rpartition(";")[0] for line in lines]
+    assert (title, blank) == ("\ufeffTitle;;", "")
     assert lines == [
-        "\ufefflabel;text;note",
-        " Mine ;parcel;é",
+        "label;text;note",
+        " Mine ;parcel é;-1,5",
         ";;",
         'billing;refund card;"a;b"',
         ";parcel refund;'=1+1",
@@ -48,3 +50,13 @@ def test_predictions_and_suspects_go_to_a_workbook(cli):
     (cli.folder / "more.jsonl").write_text('{"label": "login", "text": "=refund invoice card"}\n')
     cli("audit", "base.jsonl", "more.jsonl", "-o", "suspects.xlsx")
     assert rows_in(cli.folder / "suspects.xlsx")[1][1:3] == ["login", "billing"]
+
+
+def test_labels_that_are_numbers_are_filled_in_as_numbers(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["text", "label"], ["good", 5], ["bad", 1], ["good one", None]]:
+        book.active.append(row)
+    book.save(tmp_path / "in.xlsx")
+    sheet = howdah.read(tmp_path / "in.xlsx")
+    howdah.train(sheet).predict_to(sheet, tmp_path / "out.xlsx", fill=True)
+    assert [row[1] for row in rows_in(tmp_path / "out.xlsx")] == ["label", 5, 1, 5]

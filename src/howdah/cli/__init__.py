@@ -37,7 +37,7 @@ def main() -> None:
     except HowdahError as error:
         _fail(str(error))
     except Interrupted as interruption:
-        _fail("Interrupted. No output file was changed.", 128 + interruption.args[0])
+        _fail("Interrupted. No file was left half written.", 128 + interruption.args[0])
     except MemoryError:
         _fail("Out of memory. Give a lower --memory or --ngrams.")
     except OSError as error:

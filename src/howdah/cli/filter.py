@@ -1,8 +1,8 @@
 from typing import Annotated, Any
 
 from howdah.cli.cluster import Cluster
-from howdah.cli.options import AsJson, Inputs, ModelFile, Reading, Threads, load_to_score
-from howdah.cli.parameters import Option
+from howdah.cli.options import AsJson, ModelFile, Reading, Threads, load_to_score
+from howdah.cli.parameters import Argument, Option
 from howdah.cli.printing import print_lines
 from howdah.cli.progress import progress, say
 from howdah.output import json_line
@@ -10,7 +10,7 @@ from howdah.output import json_line
 
 def filter(
     model_file: ModelFile,
-    inputs: Inputs,
+    inputs: Annotated[list[str] | None, Argument("[INPUT...]", "Files, folders or globs. By default, standard input.")],
     keep: Annotated[list[str], Option(metavar="LABEL", help="The label to keep. It may be repeated.")],
     reading: Reading,
     cluster: Cluster,
@@ -33,7 +33,7 @@ def filter(
     else:
         with progress("Filtering", corpus, wanted=output != "-"):
             done = model.filter(corpus, output, keep=keep, **options, threads=threads)
-    reached = "" if share is None else f", from a probability of {done.threshold:.6g} up"
+    reached = "" if share is None else f", from a probability of {done.threshold} up"
     line = json_line(vars(done)) if as_json else f"Read {done.read:,} documents, and kept {done.kept:,}{reached}."
     if output == "-":
         say(line)

@@ -77,6 +77,6 @@ def predict(
         with progress("Predicting", corpus):
             documents = model.predict_to(corpus, output, **wanted, fill=fill, threads=threads)
     if fill:
-        print_result({"filled": documents} if as_json else [f"Filled {documents:,} cells, and wrote {output}."])
+        print_result({"filled": documents} if as_json else [f"Wrote {output}. Cells filled: {documents:,}."])
     else:
         print_result({"documents": documents} if as_json else [f"Wrote {documents:,} rows to {output}."])

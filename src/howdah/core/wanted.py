@@ -45,7 +45,7 @@ class Wanted:
 
 def check_rate(flag: str, rate: float) -> None:
     if not 0 <= rate <= 1:
-        raise HowdahError(f"{flag} is a probability from 0 to 1, not {rate}.")
+        raise HowdahError(f"{flag} is a number from 0 to 1, not {rate}.")
 
 
 def place_of(state: State, label: Label) -> int:

@@ -227,7 +227,7 @@ class Evaluation:
         return [
             {"threshold": band.lowest, "coverage": band.documents / self.documents, "accuracy": band.accuracy}
             for band in map(self.confidence.between, THRESHOLDS)
-            if band.documents
+            if band.documents and band.lowest >= (self.wanted.threshold or 0)
         ]
 
     def worst_confusions(self, count: int) -> list[tuple[Label, Label | None, int]]:

@@ -1,6 +1,7 @@
 """`predict --fill`: the user's own table, with its empty label cells filled and a column of probabilities."""
 
 import codecs
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -41,6 +42,8 @@ def fill_in(state: State, corpus: Corpus, path: PathLike, wanted: Wanted, writin
         raise HowdahError(
             "--fill gives the whole table back. Leave out --top, --scores, --keep-columns and --skip-bad."
         )
+    if wanted.label is not None and not isinstance(wanted.threshold, np.ndarray):
+        raise HowdahError("With --fill, --label only says whose --precision is meant. Give both, or neither.")
     suffix = checked_suffix(path, (".xlsx", ".csv", ".tsv"))
     if not str(path).lower().endswith(suffix):
         raise HowdahError(f"--fill writes a file for a spreadsheet, which cannot open {path}. Do not compress it.")
@@ -82,6 +85,8 @@ def _filled(batch: Batch, answers: Predictions, wanted: Wanted, label_column: in
         labels = np.array(
             ["|".join(map(as_text, own)) or None for own in answers.label_lists(wanted.threshold)], object
         )
+    if not isinstance(batch.originals, pa.Table):  # a workbook's own numbers were read as text
+        labels = np.array([int(x) if re.fullmatch(r"0|-?[1-9]\d{0,14}", str(x)) else x for x in labels], object)
     to_fill, chances = is_empty & (labels != None), np.full(len(rows), None)  # noqa: E711
     rows[to_fill, label_column] = labels[to_fill]
     for row in np.flatnonzero(is_empty & answers.known).tolist():

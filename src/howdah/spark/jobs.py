@@ -19,7 +19,7 @@ from howdah.documents.memory import Columns
 from howdah.documents.tally import BROKEN, Tally
 from howdah.errors import HowdahError, listed, quoted
 from howdah.spark.planning import Piece, plan
-from howdah.spark.session import cores_of, for_the_driver, one_message, running_session
+from howdah.spark.session import cores_of, for_the_driver, is_connect, one_message, running_session
 
 Keyed = tuple[int, Any]
 # It is given the partition's number and its documents, which it reads once.
@@ -51,18 +51,17 @@ def unpacked(batches: Iterable[pa.RecordBatch]) -> Iterator[Keyed]:
             yield key, pickle.loads(value.as_buffer())
 
 
-def streamed(results: DataFrame) -> Iterator[Keyed]:
-    """One partition at a time, so that the driver's JVM never holds them all.
-
-    The shuffle lets all tasks run at once first, and Spark cuts what they made into partitions of a bounded size.
-    """
+def streamed(results: DataFrame, pieces: int) -> Iterator[Keyed]:
+    """In pieces, so that the driver's JVM never holds them all. The shuffle lets all tasks run at once first."""
     with one_message():
-        for key, value in results.repartition("key").toLocalIterator():
+        cut = results.repartition(pieces, "key")
+        # A DataFrame's own iterator keeps every piece in the JVM until the last has come. Connect has no other.
+        for key, value in (cut if is_connect(results.sparkSession) or pieces == 1 else cut.rdd).toLocalIterator():
             yield key, pickle.loads(value)
 
 
-def collect(results: DataFrame) -> list[Keyed]:
-    return sorted(streamed(results), key=lambda pair: pair[0])
+def collect(results: DataFrame, pieces: int = 1) -> list[Keyed]:
+    return sorted(streamed(results, pieces), key=lambda pair: pair[0])
 
 
 def _partition() -> int:

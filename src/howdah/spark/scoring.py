@@ -174,6 +174,6 @@ def filter(
             return ((shard.number, work(shipped(), shard, 1)) for shard in own)
 
         groups = [shards[first :: source.partitions] for first in range(min(source.partitions, len(shards)))]
-        return (result for _, result in (streamed(source.run_each(groups, task)) if groups else ()))
+        return (result for _, result in (streamed(source.run_each(groups, task), len(groups)) if groups else ()))
 
     return filter_files(state_of(model), corpus, path, choice, resume, run)

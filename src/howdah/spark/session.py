@@ -69,6 +69,10 @@ def running_session() -> SparkSession | None:
     return None
 
 
+def is_connect(spark: SparkSession) -> bool:
+    return ".connect." in type(spark).__module__
+
+
 _cores: WeakKeyDictionary[SparkSession, int] = WeakKeyDictionary()
 
 
@@ -132,10 +136,11 @@ def _cause(trace: str) -> str:
     for pattern, cause in _CAUSES.items():
         if found := re.search(pattern, trace):
             return f"{cause.format(found[1])} Install Howdah there, and set PYSPARK_PYTHON; see docs/spark.md."
-    if re.search(r"OutOfMemoryError|Connection (refused|reset)|Answer from Java side is empty", trace):
+    if re.search(r"OutOfMemoryError|TaskResultLost|Connection (refused|reset)|Answer from Java side is empty", trace):
         return (
             "Spark's JVM ran out of memory, or has stopped. Raise spark.driver.memory or spark.executor.memory with "
             "--spark-conf, or give more --partitions."
         )
     lines = re.findall(r"(?m)^.*(?:Exception|Error)\b.*$", trace) or trace.splitlines()
+    lines = [line for line in lines if "thrown in awaitResult" not in line] or lines  # which only wraps the cause
     return f"Spark failed: {lines[0].strip(': ')[:500]}"

@@ -14,6 +14,7 @@ from howdah.model.file import load
 from howdah.model.model import Model, state_of
 from howdah.operations.store import save_to_map
 from howdah.settings import encoder_needs_one_machine
+from howdah.spark.session import is_connect
 
 _shipped: WeakKeyDictionary[Model, WeakKeyDictionary[SparkSession, str]] = WeakKeyDictionary()
 
@@ -24,7 +25,7 @@ def ship(model: Model, spark: SparkSession) -> Callable[[], State]:
         raise encoder_needs_one_machine()
     names = _shipped.setdefault(model, WeakKeyDictionary())
     if spark not in names:
-        if ".connect." in type(spark).__module__:  # the server keeps a copy
+        if is_connect(spark):  # the server keeps a copy
             with tempfile.TemporaryDirectory() as folder:
                 spark.addArtifacts(str(path := _saved_in(Path(folder), model)), file=True)
         else:  # executors may come at any time, so the file lives as long as Spark's own folder does

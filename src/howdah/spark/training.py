@@ -25,10 +25,12 @@ from howdah.operations.train import learn
 from howdah.parallel import thread_count
 from howdah.settings import Settings, encoder_needs_one_machine, refinement_needs_one_machine
 from howdah.spark.jobs import SCHEMA, Keyed, as_input, collect, packed, unpacked
+from howdah.spark.session import cores_of
 
 # Each range of hashes ends up as one value, which must stay far below Spark's 2 GiB and the driver's heap.
 RANGE_INPUT_BYTES, FEWEST_RANGES, MOST_RANGES = 8 << 20, 16, 4096
-RANGES_OF_A_FRAME = 128  # whose size is not known
+RANGES_OF_A_FRAME = 192  # whose size is not known
+RANGES_IN_A_PIECE = 16  # which one reducer adds up, and the driver fetches at once
 PARTITIONS_PER_SAMPLE, MOST_SAMPLES = 256, 16  # how many samples the driver gets to join
 
 
@@ -68,6 +70,7 @@ def train(
     ranges = RANGES_OF_A_FRAME
     if source.size is not None:
         ranges = min(max(source.size * chosen.ngrams**2 // RANGE_INPUT_BYTES, FEWEST_RANGES), MOST_RANGES)
+    pieces = ranges // RANGES_IN_A_PIECE
 
     def count_on_cluster(idf: Vocabulary | None) -> Counted:
         def count_partition(number: int, part: Corpus) -> Iterator[Keyed]:
@@ -83,7 +86,8 @@ def train(
             return _reduce(unpacked(batches), chosen)
 
         counted = source.run(count_partition, request)
-        results = collect(counted.repartition("key").mapInArrow(packed(reduce), SCHEMA))
+        reducers = counted.repartition(max(pieces, cores_of(source.spark)), "key")
+        results = collect(reducers.mapInArrow(packed(reduce), SCHEMA), pieces)
         summary = Summary(tally=source.corpus.tally)
         for key, other in results:
             if key < 0:

@@ -86,9 +86,8 @@ def _choose_sheets(book: Any, visible: list[str], source: Source) -> tuple[list[
     likely = [name for name in filled if find_header(heads[name], source)] or filled
     # A sheet with a header may be only the legend of a longer one.
     if len(likely) > 1 or any(len(heads[name]) > len(heads[likely[0]]) for name in filled):
-        raise source.error(
-            f"several sheets hold data: {listed(filled)}. Choose one with --inside NAME, or all with --inside '*'."
-        )
+        every = "" if source.request.every_row else ", or all with --inside '*'"
+        raise source.error(f"several sheets hold data: {listed(filled)}. Choose one with --inside NAME{every}.")
     return likely, sum(
         (skipped(f"the sheet {quoted(name)}, with no header") for name in filled if name not in likely), hidden
     )

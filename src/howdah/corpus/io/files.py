@@ -77,6 +77,8 @@ class File:
         try:
             with self.open_raw() as raw:
                 yield Content(self, raw, threads)
+        except BrokenPipeError:  # of an output
+            raise
         except DAMAGE as error:
             if getattr(error, "errno", None):
                 raise HowdahError(f"Cannot read {self}: {getattr(error, 'strerror', error)}.") from error

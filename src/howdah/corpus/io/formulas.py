@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from howdah.arrays import Array
 
 _FORMULA = r"'*(?:\s*[=+\-@]|[\t\r])"  # a spreadsheet may trim a cell before it looks
-_NUMBER = r"^ *[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)? *$"
+_NUMBER = r"^ *[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)? *$"
 
 
 def guarded(cells: pa.Array) -> tuple[pa.Array, Array]:

@@ -77,7 +77,7 @@ class Source:
         """Stops at some rows that cannot be read, or counts them under --skip-bad. `message` is about the first."""
         line = None if self.span and self.span.start else line  # a span does not know its line numbers
         if not self.options.skip_bad:
-            raise self.error(f"{message} --skip-bad passes over such rows.", line)
+            raise self.error(message + " --skip-bad passes over such rows." * (not self.request.every_row), line)
         return replace(skipped(BROKEN, count), first_broken=str(self.error(message, line)))
 
     @cached_property

@@ -49,11 +49,13 @@ def choose_layout(names: Sequence[str], source: Source, nested: Sequence[str] = 
         unclear["label"] = "--label-column NAME"
     if unclear:
         whole = " If all of a file or folder has one label, give --from LABEL=PATH." * (labelled and not labels)
+        if whole and source.request.every_row:
+            whole = " If there is none to fill in, add an empty column called label."
         raise source.error(
             f"cannot tell which column holds the {' and which the '.join(unclear)}. "
             f"The columns are {listed(names)}. Choose with {' and '.join(unclear.values())}.{whole}"
         )
-    if labelled and not options.label_columns:
+    if labelled and not options.label_columns and not source.request.every_row:
         _check_not_predictions(labels[0], names, source)
 
     unread, labels = [names[index] for index in free(own)], labels if labelled else []

@@ -117,8 +117,10 @@ def _write(choice: Choice, recorder: Recorder | None, state: State, shard: Shard
 def _into_folder(
     state: State, corpus: Files, files: list[File], path: str, choice: Choice, resume: bool, run: Runner
 ) -> Filtered:
-    if path == STANDARD_OUTPUT or not corpus.rereadable:
-        raise HowdahError("Several files are filtered into a folder, and not from or to a pipe. Give -o FOLDER.")
+    if path == STANDARD_OUTPUT or not corpus.rereadable or suffix_of(path) in FORMAT_OF_SUFFIX:
+        raise HowdahError(
+            "Several files are filtered into a folder, and not into one file, or from or to a pipe. Give -o FOLDER."
+        )
     folder, paths = Path(os.path.realpath(path)), [os.path.abspath(file.path) for file in files]
     is_one_folder = len(corpus.inputs) == 1 and not isinstance(corpus.inputs[0], File)
     top = (

@@ -35,7 +35,10 @@ def read(source: Source) -> Stream:
     start = best.spans[heading.rows - 1][1] if heading.rows else best.spans[0][0]
     is_one_column = heading.width == 1 and (heading.rows or not best.evenness)
     grammar = Grammar(NO_SEPARATOR, source.options.quotes) if is_one_column else best.grammar
-    source.form = Form(best.rows[: heading.rows], heading.layout.labels, best.grammar.separator)
+    above = best.rows[: min(heading.rows, 1)]
+    for (_, end), (start_of_next, _), row in zip(best.spans, best.spans[1:], best.rows[1 : heading.rows], strict=False):
+        above += [*[[""]] * count_lines(source.first_block.data[end:start_of_next]), row]
+    source.form = Form(above, heading.layout.labels, best.grammar.separator)
 
     def parse(item: Lines | Tally) -> list[Batch | Tally]:
         return [item] if isinstance(item, Tally) else list(_batches(item, grammar, heading, source))
