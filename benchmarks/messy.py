@@ -80,7 +80,7 @@ def streams(names):
 
     table = []
     for name in names:
-        rows, test = random.Random(0).sample(rows_of(name, "train"), 4000), list(columns(rows_of(name, "test")))
+        rows, test = random.Random(0).sample(rows_of(name, "train"), 3000), list(columns(rows_of(name, "test")))
         models = howdah.train(*columns(rows)), streamed(rows, 50), streamed(sorted(rows, key=lambda row: row[1]), 500)
         results = [model.evaluate(*test) for model in models]
         table.append([name, *(f"{100 * x.accuracy:.1f} ({100 * x.calibration_error:.1f})" for x in results)])

@@ -14,7 +14,8 @@ from benchmarks.corpora import CACHE, read_jsonl, suite
 from benchmarks.measure import HOWDAH, ROOT, markdown, run, timed
 
 FOLDER = CACHE / "width"
-SHORT_ROWS = 1_000_000
+SHORT_ROWS = 500_000
+TOO_SLOW = {("short, 10,000", "train --refine")}  # it takes minutes
 
 
 def short_rows(count, relabel=lambda label, chance: label):
@@ -30,7 +31,7 @@ CORPORA = {
     "long, 2": lambda: read_jsonl(suite("imdb", "train")),
     "long, 20": lambda: read_jsonl(suite("20ng", "train")),
     "short, 77": lambda: short_rows(SHORT_ROWS),
-    "short, 10,000": lambda: short_rows(50_000, lambda label, chance: f"{label}{chance.randrange(130)}"),
+    "short, 10,000": lambda: short_rows(20_000, lambda label, chance: f"{label}{chance.randrange(130)}"),
 }
 
 
@@ -92,12 +93,18 @@ def main(pattern=""):
     for name in names:
         folder = files_of(name)
         for task, arguments in commands(folder):
-            if pattern in task or not (folder / "model").exists():
+            if (name, task) in TOO_SLOW:
+                rows.setdefault(task, []).append(float("nan"))
+            elif pattern in task or not (folder / "model").exists():
                 rows.setdefault(task, []).append(run([*HOWDAH, *arguments], quiet=True).seconds)
         for task, call in methods(folder):
             if pattern in task:
                 rows.setdefault(task, []).append(timed(call))
-    print(markdown(["seconds", *names], [[task, *(f"{x:.2f}" for x in row)] for task, row in rows.items()]))
+    print(
+        markdown(
+            ["seconds", *names], [[task, *(f"{x:.2f}".replace("nan", "") for x in row)] for task, row in rows.items()]
+        )
+    )
 
 
 if __name__ == "__main__":

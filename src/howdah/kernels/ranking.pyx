@@ -17,6 +17,8 @@ def softmax_of(
     With `places`, it gives just those of each row.
     """
     cdef int64_t labels = scores.shape[1], columns = labels if places is None else places.shape[1], row, i
+    if not scores.shape[0] == best.shape[0] == sharpness.shape[0] == trust.shape[0]:  # as a damaged model can make them
+        raise ValueError("The arrays do not fit together.")
     result = np.empty((scores.shape[0], columns))
     cdef double[:, ::1] out = result
     cdef double[::1] powers = np.empty(labels)
