@@ -52,10 +52,9 @@ def served(model, texts):
     model.save(newer := CACHE / "newer.howdah")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    with subprocess.Popen([*HOWDAH, "serve", path, "--port", str(port)], stderr=subprocess.PIPE) as server:
+    with subprocess.Popen([*HOWDAH, "serve", path, "--port", str(port)], stderr=subprocess.DEVNULL) as server:
         try:
-            server.stderr.readline()
-            time.sleep(1)
+            time.sleep(3)  # for it to start
             return asyncio.run(load(port, texts, lambda: newer.replace(path)))
         finally:
             server.kill()
