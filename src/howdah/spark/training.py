@@ -1,4 +1,4 @@
-"""Training as one pass and one shuffle. Each partition counts, and each reducer adds up some ranges of hashes."""
+"""Training as one pass. Each partition counts, and each reducer adds up some ranges of hashes."""
 
 from collections import defaultdict
 from collections.abc import Iterator
