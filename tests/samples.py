@@ -8,8 +8,12 @@ from hypothesis import strategies as st
 
 import howdah
 from howdah.documents.corpus import Request
+from howdah.documents.memory import as_corpus
 from howdah.kernels.tokenize import Texts
+from howdah.learning.count.counting import count
 from howdah.learning.features import Features
+from howdah.learning.holdout.left_out import LeftOut
+from howdah.model.model import state_of
 
 ROOT = Path(__file__).parent.parent
 GOLDEN = ROOT / "tests/data/golden"
@@ -49,6 +53,17 @@ def random_corpus(documents, labels=5, words=2000, length=30, seed=0):
     return bodies, [f"label{label}" for label in names]
 
 
+def lopsided_corpus(documents, seed=0):
+    """One text in twelve is `rare`. Each label takes two thirds of its words from its own half of them."""
+    chance = random.Random(seed)
+    labels = ["rare" if chance.random() < 1 / 12 else "common" for _ in range(documents)]
+
+    def word(label):
+        return f"w{chance.randrange(20) + 20 * ((label == 'rare') == (chance.random() < 2 / 3))}"
+
+    return [" ".join(word(label) for _ in range(12)) for label in labels], labels
+
+
 def golden_settings(run):
     given = dict(part.split("=") for part in (GOLDEN / run / "params.txt").read_text().split()[:3])
     pruning = {"min_df": 2, "min_count": 3} if "mf2" in run else {}
@@ -64,6 +79,37 @@ def write_jsonl(path, texts, labels):
     lines = (json.dumps({"label": label, "text": text}) + "\n" for text, label in zip(texts, labels, strict=True))
     path.write_text("".join(lines))
     return path
+
+
+def sample_of(model, texts, labels):
+    state = state_of(model)
+    batches = as_corpus(texts, labels).batches(state.request(labelled=True, row_ids=False))
+    return count(batches, state.given, state.features, 1).sample
+
+
+def left_out_of(model, texts, labels):
+    """The distinct texts, and each of them facing the model without it."""
+    sample = sample_of(model, texts, labels)
+    return sample.strings.to_pylist(), LeftOut(sample, state_of(model).table())
+
+
+def templates(count, length, seed=0):
+    """Texts of a few words from w0 to w299, as a log has them."""
+    chance = random.Random(seed)
+    return [" ".join(f"w{chance.randrange(300)}" for _ in range(length)) for _ in range(count)]
+
+
+def log_lines(count, seed=0, template_seed=0):
+    """Each is one of 100 templates with an id of its own. A template's label is drawn from three."""
+    chance = random.Random(template_seed)
+    kinds = [(text, chance.choice("abc")) for text in templates(100, 10, template_seed)]
+    lines = random.Random(seed).choices(kinds, k=count)
+    return [f"{text} id{seed}x{number}" for number, (text, _) in enumerate(lines)], [label for _, label in lines]
+
+
+def tickets(part="train"):
+    labels, texts = zip(*rows_of(TICKETS / f"{part}.jsonl"), strict=True)
+    return list(texts), list(labels)
 
 
 def words(text, tokenizer="unicode"):

@@ -1,5 +1,6 @@
 import lzma
 import os
+import random
 import re
 import subprocess
 import sys
@@ -50,10 +51,10 @@ def suite_results(data, **settings):
 
 def test_the_suite_with_no_options(data):
     results = suite_results(data)
-    assert np.mean([result.accuracy for result in results.values()]) >= 0.866
+    assert np.mean([result.accuracy for result in results.values()]) >= 0.867
     assert [name for name, best in BEST_BAYES.items() if 100 * results[name].accuracy < best - 1] == []
     errors = [result.calibration_error for result in results.values()]
-    assert np.mean(errors) <= 0.03
+    assert np.mean(errors) <= 0.024
     assert max(errors) <= 0.07
 
 
@@ -131,4 +132,65 @@ def test_small_corpora_in_many_languages(data):
         howdah.train(howdah.read(path)).evaluate(howdah.read(str(path).replace(".train.", ".test.")))
         for path in data.glob("small/*.train.jsonl.gz")
     ]
-    assert np.mean([result.accuracy for result in results]) >= 0.79
+    assert np.mean([result.accuracy for result in results]) >= 0.80
+    assert np.mean([result.calibration_error for result in results]) <= 0.085
+
+
+def suite(data, name, part):
+    labels, texts = zip(*rows_of(data / f"suite/{name}.{part}.jsonl.gz"), strict=True)
+    return np.array(texts, object), np.array(labels, object)
+
+
+def test_streams_sorted_by_label_lose_little(data):
+    losses = []
+    for name in BEST_BAYES:
+        (texts, labels), test = suite(data, name, "train"), suite(data, name, "test")
+        rows = np.array(random.Random(0).sample(range(len(texts)), 3000))
+        rows = rows[np.argsort(labels[rows], kind="stable")]
+        first = next(end for end in range(500, 3001, 500) if len(set(labels[rows[:end]])) > 1)
+        model = howdah.train(texts[rows[:first]], labels[rows[:first]])
+        for start in range(first, 3000, 500):
+            model = model.update(texts[rows[start : start + 500]], labels[rows[start : start + 500]])
+        losses.append(howdah.train(texts[rows], labels[rows]).evaluate(*test).accuracy - model.evaluate(*test).accuracy)
+        assert first == 3000 or "howdah tune" in model.describe()[-1]
+    assert max(losses) <= 0.04
+    assert np.mean(losses) <= 0.02
+
+
+def test_tune_mends_the_precision_on_later_posts(data):
+    texts, labels = suite(data, "20ng", "test")
+    quarter = np.random.default_rng(0).random(len(texts)) < 0.25
+    model = howdah.train(*newsgroups(data)).tune(texts[quarter], labels[quarter])
+    assert model.evaluate(texts[~quarter], labels[~quarter], precision=0.95).precision >= 0.935
+
+
+@pytest.mark.parametrize("name", ["banking77", "mr", "trec"])
+def test_tune_mends_the_estimate_of_a_model_of_hard_rows(data, name):
+    texts, labels = suite(data, name, "train")
+    first, pool, rows, test = np.split(np.random.default_rng(0).permutation(len(texts)), [500, -2000, -1000])
+    margins = np.diff(np.sort(howdah.train(texts[first], labels[first]).predict_proba(texts[pool]))[:, -2:]).ravel()
+    hard = np.append(first, pool[np.argsort(margins)[:1000]])
+    model = howdah.train(texts[hard], labels[hard]).tune(texts[rows], labels[rows])
+    assert model.estimated_accuracy == pytest.approx(model.evaluate(texts[test], labels[test]).accuracy, abs=0.04)
+
+
+def test_forgetting_most_documents_leaves_no_estimate(data):
+    texts, labels = suite(data, "mr", "train")
+    gone = np.random.default_rng(0).permutation(len(texts))[300:]
+    assert howdah.train(texts, labels).forget(texts[gone], labels[gone]).estimated_accuracy is None
+
+
+@pytest.mark.parametrize(("name", "label", "precision"), [("wisesight", "q", 0.8), ("trec", "ABBR", 0.9)])
+def test_a_precision_for_a_rare_label_after_balance(data, name, label, precision):
+    model = howdah.train(*suite(data, name, "train"), balance=True)
+    try:
+        assert (
+            model.evaluate(*suite(data, name, "test"), precision=precision, label=label).precision >= precision - 0.05
+        )
+    except howdah.HowdahError as error:
+        assert "at no threshold" in str(error)
+
+
+def test_fifty_kilobytes_of_a_refined_model_with_letters(data):
+    model = howdah.train(*suite(data, "banking77", "train"), refine=True).compact("50KB")
+    assert model.evaluate(*suite(data, "banking77", "test")).accuracy >= 0.87

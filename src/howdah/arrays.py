@@ -42,3 +42,31 @@ def quantiles(bins: Array, edges: Array, shares: tuple[float, ...]) -> list[floa
     within = (np.array(shares) - below[places]) / (below[places + 1] - below[places])
     found: list[float] = (edges[places] + within * (edges[places + 1] - edges[places])).tolist()
     return found
+
+
+def regrouped(rows: Array, places: Array, count: int) -> Array:
+    """`count` rows, to which each old one is added at its place. A place of -1 drops it."""
+    result = np.zeros((count + 1, *rows.shape[1:]), rows.dtype)
+    np.add.at(result, places[: len(rows)], rows)
+    return result[:count]
+
+
+def ratios(above: Array, below: Array) -> Array:
+    """Of sums that are not negative. 0 over 0 is 0."""
+    return np.asarray(above / np.where(below > 0, below, 1))
+
+
+def find_sorted(known: Array, wanted: Array) -> tuple[Array, Array]:
+    """The place of each wanted value among the sorted `known`, and whether it is there."""
+    if not len(known):
+        return np.zeros(len(wanted), np.int64), np.zeros(len(wanted), bool)
+    places = np.minimum(known.searchsorted(wanted), len(known) - 1)
+    return places, known[places] == wanted
+
+
+def ranks_within(groups: Array) -> Array:
+    """For each item, how many earlier ones are in its group."""
+    order = np.argsort(groups, kind="stable")
+    ranks = np.empty(len(groups), np.int64)
+    ranks[order] = np.arange(len(groups)) - groups[order].searchsorted(groups[order])
+    return ranks

@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args
 
 from howdah.errors import HowdahError, quoted
 from howdah.limits import MAX_NGRAMS
+from howdah.refusals import NAMED_ALGORITHM, NAMED_WEIGHTING, refuse_clashes
 
 AlgorithmName = Literal["auto", "bayes", "cbayes"]
 WeightingName = Literal["log-tfidf", "classic", "mahout", "twcnb", "counts"]
@@ -43,20 +44,9 @@ class Settings:
         self._check_number("min_count", Integral, 1, 10**9)
         for name in ("multi_label", "refine", "balance"):
             object.__setattr__(self, name, bool(getattr(self, name)))
-        if self.multi_label and self.weighting in ("mahout", "twcnb"):
-            raise HowdahError(f"The {self.weighting} weighting is for one label a document. Leave out --weighting.")
         if self.encoder is not None:
             object.__setattr__(self, "encoder", str(self.encoder))
-            if self.multi_label or self.refine or (self.algorithm, self.weighting) != ("auto", "log-tfidf"):
-                raise HowdahError("--encoder does not go with --multi-label, --refine, --algorithm or --weighting.")
-        if self.letters == "on" and not self.may_spell:
-            raise HowdahError("Letters are part of the default blend. Leave out --algorithm and --weighting.")
-        if self.multi_label and self.balance:
-            raise HowdahError("--balance is for one label a document. With --multi-label, each has its own threshold.")
-        if self.weighting == "twcnb" and self.algorithm == "bayes":
-            raise HowdahError(
-                "The twcnb weighting is a complement method. Use --algorithm cbayes, or another weighting."
-            )
+        refuse_clashes(*self.facts)
 
     def _check_number(self, name: str, kind: Any, lowest: float, highest: float) -> None:
         value: Any = getattr(self, name)
@@ -65,6 +55,14 @@ class Settings:
             raise HowdahError(f"{flag(name)} must be {noun} from {lowest:g} to {highest:g}, not {quoted(value)}.")
         # 1, 1.0 and NumPy's 1 must give the same model file.
         object.__setattr__(self, name, type(lowest)(value))
+
+    @property
+    def facts(self) -> list[str]:
+        """In the words of refusals.py."""
+        facts = [f"{flag(name)} {getattr(self, name)}" for name in ("algorithm", "weighting", "letters")]
+        facts += [flag(name) for name in ("multi_label", "refine", "balance", "encoder") if getattr(self, name)]
+        facts += [NAMED_ALGORITHM] * (self.algorithm != "auto")
+        return facts + [NAMED_WEIGHTING] * (self.weighting != "log-tfidf")
 
     @property
     def formula(self) -> str:
@@ -88,14 +86,3 @@ def flag(name: str) -> str:
 def check_choice(name: str, value: object, choices: object) -> None:
     if value not in get_args(choices):
         raise HowdahError(f"{flag(name)} must be one of {', '.join(get_args(choices))}, not {quoted(value)}.")
-
-
-def refinement_needs_one_machine() -> HowdahError:
-    return HowdahError(
-        "--refine learns from one document after another, so it does not run on Spark. Leave out --refine, or leave "
-        "out --spark: it streams a corpus of any size. A refined model can be tested and used on Spark."
-    )
-
-
-def encoder_needs_one_machine() -> HowdahError:
-    return HowdahError("An encoder does not run on Spark. Leave out --spark, or train without --encoder.")

@@ -10,11 +10,11 @@ from pytest import approx
 import howdah
 from howdah.documents.memory import as_corpus
 from howdah.learning.count.counting import count
-from howdah.learning.count.families import Identities
-from howdah.learning.count.sample import with_families
 from howdah.learning.features import Features
-from howdah.learning.tune.kin import kin_of, with_relatives
-from howdah.learning.tune.leave_one_out import LeftOut
+from howdah.learning.holdout.families import Kinship, with_families
+from howdah.learning.holdout.family_sums import FamilySums, with_relatives
+from howdah.learning.holdout.left_out import LeftOut, Relatives
+from howdah.learning.weigh.algorithms import Formula
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.model.model import state_of
@@ -53,8 +53,8 @@ def test_near_copies_do_not_vouch_for_each_other(copy, refine):
 @pytest.mark.parametrize("copy", COPIES)
 def test_a_family_is_a_text_and_its_near_copies(copy):
     texts, _ = doubled(*noise(300), COPIES[copy])
-    identities = Identities.of(Features(), [pa.array(texts)], 1)
-    originals, copies = identities.families[identities.text_of].reshape(2, -1)
+    kinship = Kinship.of(Features(), [pa.array(texts)], 1)
+    originals, copies = kinship.families[kinship.text_of].reshape(2, -1)
     assert (originals == copies).all()
     assert len(set(originals)) == 300
 
@@ -66,11 +66,13 @@ def test_a_family_left_out_equals_retraining():
     counts, sample, _ = count(as_corpus(texts, labels).batches(), Settings(**given), Features(), 1)
     table, (sample, families) = WeightedTable(counts, WEIGHTINGS["counts"]), with_families(sample, Features(), 1)
     families = with_relatives(families)
-    left_out = LeftOut(sample, table, None, (kin_of(sample, families, table), families))
-    for text, scores in zip(sample.strings.to_pylist(), left_out.sums("cbayes", 0.1).sum(axis=1), strict=True):
+    left_out = LeftOut(sample, table, Relatives(FamilySums.of_sample(table, sample, families), families))
+    for text, scores in zip(
+        sample.strings.to_pylist(), left_out.words.sums(Formula("cbayes", 0.1)).sum(axis=1), strict=True
+    ):
         rest = [row for row in zip(texts, labels, strict=True) if row[0].split()[-15:] != text.split()[-15:]]
         model = howdah.train(*zip(*rest, strict=True), **given)
-        assert scores == approx(model.scores([text])[0] - state_of(model).scorer.biases, rel=1e-3)
+        assert scores == approx(model.scores([text])[0] - state_of(model).scorer.words.biases, rel=1e-3)
 
 
 def test_split_keeps_a_family_on_one_side(tmp_path):

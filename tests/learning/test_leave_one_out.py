@@ -8,7 +8,8 @@ import howdah
 from howdah.documents.memory import as_corpus
 from howdah.learning.count.counting import count
 from howdah.learning.features import Features
-from howdah.learning.tune.leave_one_out import LeftOut
+from howdah.learning.holdout.left_out import LeftOut
+from howdah.learning.weigh.algorithms import Formula
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.model.model import state_of
@@ -22,7 +23,7 @@ def left_out_scores(texts, labels, **given):
     settings = Settings(**given)
     counts, sample, _ = count(as_corpus(texts, labels).batches(), settings, Features.of(settings), 1)
     left_out = LeftOut(sample, WeightedTable(counts, WEIGHTINGS[settings.weighting]))
-    scores = left_out.sums(settings.algorithm, settings.alpha).sum(axis=1)
+    scores = left_out.words.sums(Formula(settings.algorithm, settings.alpha)).sum(axis=1)
     for text, row in zip(sample.strings.to_pylist(), scores, strict=True):
         rest = [(other, label) for other, label in zip(texts, labels, strict=True) if other != text]
         if {label for _, label in rest} == set(labels):
@@ -35,7 +36,7 @@ def test_raw_counts_equal_retraining(algorithm, corpus, alpha, ngrams):
     settings = {"weighting": "counts", "algorithm": algorithm, "alpha": alpha, "ngrams": ngrams}
     for text, scores, rest in left_out_scores(*corpus, **settings):
         model = howdah.train(*rest, **settings)
-        assert scores == approx(model.scores([text])[0] - state_of(model).scorer.biases, rel=1e-6, abs=1e-6)
+        assert scores == approx(model.scores([text])[0] - state_of(model).scorer.words.biases, rel=1e-6, abs=1e-6)
 
 
 @pytest.mark.parametrize("weighting", ["log-tfidf", "classic"])

@@ -7,23 +7,16 @@ import pytest
 from pytest import approx
 
 import howdah
-from howdah.documents.memory import as_corpus
+from howdah.core.state import State
 from howdah.kernels.tokenize import Texts
-from howdah.learning.count.counting import count
+from howdah.learning.channels.letters.leaving_out import LettersLeftOut
 from howdah.learning.features import Features
-from howdah.learning.score.kernel import Kernel
-from howdah.learning.score.recipe import Part
-from howdah.learning.score.scorer import build_scorer
-from howdah.learning.tune.leave_one_out import LeftOut
+from howdah.learning.fit.fitting import Tuned
+from howdah.learning.weigh.algorithms import Formula
 from howdah.model.file import from_bytes
-from howdah.model.model import state_of
+from howdah.model.model import Model, state_of
 from tests import reference
-from tests.samples import LABELS, ROOT, TEXTS, TICKETS, multi_label_corpus, random_corpus, rows_of
-
-
-def tickets():
-    labels, texts = zip(*rows_of(TICKETS / "train.jsonl"), strict=True)
-    return list(texts), list(labels)
+from tests.samples import LABELS, ROOT, TEXTS, left_out_of, multi_label_corpus, random_corpus, tickets
 
 
 def runs(word):
@@ -51,34 +44,28 @@ def letter_scores(texts, labels, query, alpha, documents):
 def letters_alone(texts, labels):
     """A model whose whole blend is Bayes on letters at alpha 0.1."""
     state = state_of(howdah.train(texts, labels, ngrams=1, letters="on"))
-    recipe = replace(state.recipe, parts=(Part("bayes", 0.1, (0, 1, 1)),), offsets=0 * state.recipe.offsets)
-    return replace(state, recipe=recipe, scorer=build_scorer(state.table(), state.given, recipe))
+    shares = {name: float(name.startswith("letters/") and name.endswith("/bayes 0.1")) for name in state.tuning.shares}
+    tuning = replace(state.tuning, shares=shares, offsets=0 * state.tuning.offsets)
+    return State.of(Tuned(tuning, state.channels()), state.ledger)
 
 
 def test_the_scores_of_letters_match_plain_python():
     texts, labels = [*TEXTS, "żółć banana a banana"], [*LABELS, "login"]
     queries = ["refnud invoce invoce", "żółćy parcel zzqx a", "bananas", "refund refund card"] * 2
-    scores, _, _ = letters_alone(texts, labels).kernel.score(Texts.from_strings(queries))
+    scores, _ = letters_alone(texts, labels).scoring.score(Texts.from_strings(queries))
     assert scores == approx(np.array([letter_scores(texts, labels, x, 0.1, len(texts)) for x in queries]), rel=1e-5)
-
-
-def left_out(state, texts, labels):
-    _, sample, _ = count(
-        as_corpus(texts, labels).batches(state.request(labelled=True, row_ids=False)), state.given, state.features, 1
-    )
-    return sample.strings.to_pylist(), LeftOut(sample, state.table(), has_letters=True)
 
 
 def test_leaving_out_matches_retraining():
     texts, labels = (column[::14] for column in tickets())
     state = letters_alone(texts, labels)
-    tried, without = left_out(state, texts, labels)
-    for place, scores in enumerate(without.sums("bayes", 0.1)[:, 1:].sum(axis=1)):
+    tried, without = left_out_of(Model(state), texts, labels)
+    letters = LettersLeftOut(state.channels()[1].table, without)
+    for place, scores in enumerate(letters.remainder.sums(Formula("bayes", 0.1)).sum(axis=1)):
         rest = list(zip(*(row for row in zip(texts, labels, strict=True) if row[0] != tried[place]), strict=True))
         assert scores == approx(letter_scores(*rest, tried[place], 0.1, len(texts)), rel=1e-5)
-        kernel = Kernel(letters_alone(*rest).scorer, state.features, state.weighting, len(texts))
-        _, evidence, _ = kernel.score(Texts.from_strings([tried[place]]))
-        assert np.ravel(evidence) == approx(np.array(without.evidence.take(place)), rel=0.02)
+        _, overlap = letters_alone(*rest).scorer.scoring(state.reading).score(Texts.from_strings([tried[place]]))
+        assert np.ravel(overlap) == approx(np.array(letters.overlap(without.overlap).take(place)), rel=0.02)
 
 
 @pytest.mark.parametrize("change", ["none", "saved", "compact", "update", "forget", "merge", "relabel"])
@@ -106,7 +93,7 @@ def test_explain_credits_a_word_with_its_letters():
 def test_the_bytes_are_the_same_in_any_order(settings):
     texts, labels = multi_label_corpus(300) if "multi_label" in settings else tickets()
     model = howdah.train(texts, labels, letters="on", **settings, threads=1)
-    assert state_of(from_bytes(model.to_bytes(), "it")).scorer.letters
+    assert "letters" in state_of(from_bytes(model.to_bytes(), "it")).scorer.channels
     settings.pop("memory", None)
     assert howdah.train(texts[::-1], labels[::-1], letters="on", **settings, threads=3).to_bytes() == model.to_bytes()
 
@@ -115,7 +102,7 @@ def test_auto_drops_letters_that_gain_nothing_and_such_models_still_merge():
     texts, labels = random_corpus(3000)[0], random_corpus(3000, seed=1)[1]
     large, small = (howdah.train(texts, labels), howdah.train(texts[:50], labels[:50]))
     merged = howdah.merge(large, small)
-    assert [state_of(model).recipe.has_letters for model in (large, small, merged)] == [False, True, False]
+    assert ["letters" in state_of(model).scorer.channels for model in (large, small, merged)] == [False, True, False]
     assert merged.estimated_accuracy == approx(large.estimated_accuracy, abs=0.02)
 
 
@@ -128,7 +115,7 @@ def test_a_named_formula_has_no_letters():
 def test_only_the_start_of_a_huge_word_is_spelt():
     word = "".join(np.random.default_rng(0).choice(list("abcdefghé"), 1_000_000))
     model = howdah.train([word, "other"], ["long", "short"], letters="on")
-    assert len(state_of(model).scorer.letters.hashes) < 100
+    assert len(state_of(model).scorer.channels["letters"].hashes) < 100
     assert model.predict([word[:-1]]) == ["long"]
 
 

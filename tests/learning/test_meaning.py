@@ -6,10 +6,12 @@ from pytest import approx
 
 import howdah
 from howdah.encoder.running import UNIT
-from howdah.learning.sums.moments import Moments
-from howdah.learning.weigh.gaussian import SHRINKAGES, Gaussian
+from howdah.learning.channels.embedding.gaussian import SHRINKAGES, Gaussian, moments_of
+from howdah.model.file import from_bytes
 from howdah.model.model import state_of
 from howdah.sklearn import TextClassifier
+from tests import samples
+from tests.operations.test_refine import echoing_corpus
 from tests.samples import LABELS, TEXTS, TICKETS, rows_of
 
 NAME = "Xenova/all-MiniLM-L6-v2"
@@ -30,8 +32,8 @@ def test_leaving_out_equals_retraining_with_the_size_and_the_variance_held_fixed
     chance, labels, copies = np.random.default_rng(0), np.arange(12) % 3, 1 + np.arange(12) % 2
     vectors = chance.normal(size=(12, 5))
     vectors = np.rint(UNIT * vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.int16)
-    gaussian, x = Gaussian(Moments.of(vectors, labels, copies, 3)), vectors / UNIT
-    scores, cosines = gaussian.left_out(vectors, np.eye(3)[labels] * copies[:, None])
+    gaussian, x = Gaussian(moments_of(vectors, np.arange(13), labels, copies), multi_label=False), vectors / UNIT
+    scores, cosines = gaussian.left_out(vectors, np.eye(3)[labels] * copies[:, None], copies)
     variance = x.repeat(copies, axis=0).var(axis=0).mean()
     for text in range(12):
         rest, own = (values.repeat(copies * (np.arange(12) != text), axis=0) for values in (x, labels))
@@ -39,7 +41,7 @@ def test_leaving_out_equals_retraining_with_the_size_and_the_variance_held_fixed
         scatter, away = (rest - means[own]).T @ (rest - means[own]), x[text] - means
         for place, shrinkage in enumerate(SHRINKAGES):
             inverse = np.linalg.inv((1 - shrinkage) * scatter / copies.sum() + shrinkage * variance * np.eye(5))
-            assert scores[place, text] == approx(-np.diag(away @ inverse @ away.T) / 2)
+            assert scores[text, place] == approx(-np.diag(away @ inverse @ away.T) / 2)
         assert cosines[text] == approx((means @ x[text] / np.linalg.norm(means, axis=1)).max(), abs=1e-3)
 
 
@@ -57,13 +59,13 @@ def test_a_text_with_no_known_word_gets_an_answer_that_explain_adds_up(encoder):
 
 
 def moments(model):
-    return [array.tolist() for array in vars(state_of(model).counts.meaning).values()]
+    return {key: array.tolist() for key, array in state_of(model).counts.dense.items()}
 
 
 def test_the_sums_are_exact(model, tickets):
     texts, labels = tickets
     assert howdah.train(texts[::-1], labels[::-1], encoder=NAME, threads=1).to_bytes() == model.to_bytes()
-    assert moments(model.update(["Lost box!"], ["new"]).forget(["lost box"], ["new"])) == moments(model)
+    assert moments(model.update(["Lost box!"], ["new"]).forget([" Lost  box!"], ["new"])) == moments(model)
     halves = (howdah.train(texts[part], labels[part], encoder=NAME) for part in (slice(40), slice(40, None)))
     assert moments(howdah.merge(*halves)) == moments(model)
     joined = [labels[1] if label == labels[0] else label for label in labels]
@@ -79,7 +81,7 @@ def test_it_is_dropped_where_it_does_not_help(encoder):
         for label in labels
     ]
     model = howdah.train(texts, labels, encoder=NAME)
-    assert state_of(model).scorer.meaning is None
+    assert state_of(model).encoder is None
     assert model.update(texts[:1], labels[:1], repeats=True).predict(texts[:5]) == labels[:5]
 
 
@@ -97,6 +99,56 @@ def test_what_it_goes_with(model, tickets):
     texts, labels = tickets
     assert TextClassifier(encoder=NAME).fit(texts, labels).predict(texts[:3]).tolist() == model.predict(texts[:3])
     assert howdah.audit([*texts, "my invoice is wrong, refund me"], [*labels, max(labels)], encoder=NAME).suspects
-    for refused in (lambda: model.compact("9MB"), lambda: howdah.train(texts, labels, encoder=NAME, refine=True)):
-        with pytest.raises(howdah.HowdahError, match="encoder"):
-            refused()
+
+
+def test_the_encoder_reads_the_text_as_it_was_written(model):
+    plain, asked, spaced = model.scores(["you refund me", "You refund me?", " you  refund\nme"])
+    assert np.array_equal(plain, spaced)
+    assert not np.allclose(plain, asked)
+
+
+def test_leaving_out_of_several_labels_equals_retraining():
+    chance, copies = np.random.default_rng(0), 1 + np.arange(12) % 2
+    has_label = chance.random((12, 3)) < 0.5
+    vectors = np.rint(UNIT * chance.dirichlet(np.ones(5), 12) ** 0.5).astype(np.int16)
+    starts = np.append(0, has_label.sum(axis=1).cumsum())
+    gaussian, x = Gaussian(moments_of(vectors, starts, np.nonzero(has_label)[1], copies), True), vectors / UNIT
+    scores, _ = gaussian.left_out(vectors, has_label * copies[:, None], copies)
+    variance = x.repeat(copies, axis=0).var(axis=0).mean()
+    for text in range(12):
+        rest, own = (values.repeat(copies * (np.arange(12) != text), axis=0) for values in (x, has_label))
+        scatter = np.cov(rest.T, bias=True) * len(rest)
+        inverse = np.linalg.inv(0.5 * scatter / copies.sum() + 0.5 * variance * np.eye(5))
+        for label in range(3):
+            near, far = (x[text] - rest[own[:, label] == side].mean(axis=0) for side in (True, False))
+            assert scores[text, 1, label] == approx((far @ inverse @ far - near @ inverse @ near) / 2)
+
+
+def test_it_helps_with_several_labels(encoder, tickets):
+    def paired(texts, labels):
+        return [f"{texts[i - 1]} {texts[i]}" if i % 3 == 0 else texts[i] for i in range(len(texts))], [
+            sorted({labels[i], labels[i - (i % 3 == 0)]}) for i in range(len(texts))
+        ]
+
+    train, test = paired(*tickets), paired(*samples.tickets("test"))
+    model = howdah.train(*train, multi_label=True, encoder=NAME)
+    assert model.evaluate(*test).micro_f1 > howdah.train(*train, multi_label=True).evaluate(*test).micro_f1 + 0.05
+    halves = (
+        howdah.train(train[0][x], train[1][x], multi_label=True, encoder=NAME) for x in (slice(40), slice(40, 99))
+    )
+    assert moments(howdah.merge(*halves)) == moments(model)
+
+
+def test_a_compact_model_keeps_the_meaning(model):
+    small, test = from_bytes(model.compact("30KB").to_bytes(), "it"), samples.tickets("test")
+    assert small.evaluate(*test).accuracy > model.evaluate(*test).accuracy - 0.03
+    renamed = small.relabel({small.labels[0]: "z"})
+    assert renamed.scores(test[0]) == approx(np.roll(small.scores(test[0]), -1, axis=1))
+
+
+def test_it_can_be_refined(encoder):
+    model = howdah.train(*echoing_corpus(600), encoder=NAME, refine=True, ngrams=1)
+    assert model.kind == "refined"
+    assert (
+        model.without_refinement().to_bytes() == howdah.train(*echoing_corpus(600), encoder=NAME, ngrams=1).to_bytes()
+    )

@@ -5,13 +5,14 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import log_expit, log_softmax
 
 import howdah
 from howdah.documents.memory import as_corpus
+from howdah.learning.channels.channel import Term
 from howdah.learning.count.counting import count
 from howdah.learning.features import Features
-from howdah.learning.tune.softmax_fit import Prior, fit_softmax
+from howdah.learning.fit.newton import Prior, Regression, fit_regression
 from howdah.model.model import state_of
 from howdah.settings import Settings
 from tests.samples import EVERY_CHOICE, LABELS, TEXTS, random_corpus
@@ -69,14 +70,14 @@ def test_no_answer_is_certain_and_the_label_is_the_most_probable(weighting, algo
 
 def test_given_settings_are_kept():
     corpus = random_corpus(300)
-    assert {part.alpha for part in state_of(howdah.train(*corpus, alpha=0.7)).recipe.parts} == {0.7}
+    assert {part["alpha"] for part in howdah.train(*corpus, alpha=0.7).summary()["blend"]} == {0.7}
     tuned = howdah.train(*corpus, algorithm="bayes")
     assert np.array_equal(tuned.scores(corpus[0]), howdah.train(*corpus, **vars(tuned.settings)).scores(corpus[0]))
-    assert not state_of(tuned).recipe.offsets.any()
+    assert not state_of(tuned).tuning.offsets.any()
 
 
 def test_the_sample_is_bounded_and_ignores_order(monkeypatch):
-    monkeypatch.setattr("howdah.learning.count.sample.MOST_TEXTS", 50)
+    monkeypatch.setattr("howdah.learning.holdout.sample.MOST_TEXTS", 50)
     monkeypatch.setattr("howdah.documents.memory.BATCH_BYTES", 3100)
     rows = list(zip(*random_corpus(1000), strict=True)) * 3
     samples = []
@@ -89,26 +90,34 @@ def test_the_sample_is_bounded_and_ignores_order(monkeypatch):
         assert copies.tolist() == [rows.count((text, f"label{k}")) for k in range(5)]
 
 
-def test_the_fit_reaches_scipys_minimum():
+def regression(terms, targets, independent=False):
+    ones = np.ones(len(targets))
+    return Regression(terms.astype(np.float32), targets.astype(np.float32), ones, ones, independent)
+
+
+@pytest.mark.parametrize("independent", [False, True])
+def test_the_fit_reaches_scipys_minimum(independent):
     chance = np.random.default_rng(0)
-    scores = chance.normal(size=(3, 400, 4))
-    logits = np.tensordot([2, -1, 0.5], scores, 1) + np.array([1, 0, 0, -1]) + chance.gumbel(size=(400, 4))
-    targets = np.eye(4)[logits.argmax(axis=1)]
+    terms = chance.normal(size=(400, 3, 5))
+    logits = np.einsum("tcl,c->tl", terms, [2, -1, 0.5]) + np.array([1, 0, 0, 0, -1]) + chance.gumbel(size=(400, 5))
+    targets = logits > 1 if independent else np.eye(5)[logits.argmax(axis=1)]
 
     def loss(point):
-        fit = -(targets * log_softmax(np.tensordot(point[:3], scores, 1) + point[3:], axis=1)).sum()
-        return fit + ((point[:3] - 1) ** 2).sum() / 2 + (point[3:] ** 2).sum() / 2
+        logits = np.einsum("tcl,c->tl", terms, point[:3]) + point[3:]
+        fit = log_expit(np.where(targets, logits, -logits)) if independent else targets * log_softmax(logits, axis=1)
+        return -fit.sum() + ((point[:3] - 1) ** 2).sum() / 2 + (point[3:] ** 2).sum() / 2
 
-    best = minimize(loss, np.zeros(7), bounds=[(0, None)] * 3 + [(None, None)] * 4)
-    shares, offsets, *_ = fit_softmax(scores, targets, Prior(np.ones(3), np.ones(3), np.zeros(3), 1.0), np.ones(400))
-    assert shares[1] == 0
-    assert loss(np.concatenate([shares, offsets])) == approx(best.fun, abs=0.05)
+    best = minimize(loss, np.zeros(8), bounds=[(0, None)] * 3 + [(None, None)] * 5)
+    prior = Prior([Term(name, 1, 1, 0) for name in "abc"], offset_deviation=1.0)
+    fit = fit_regression(regression(terms, targets, independent), prior)
+    assert fit.coefficients[1] == 0
+    assert loss(np.concatenate([fit.coefficients, fit.offsets])) == approx(best.fun, abs=0.05)
 
 
-def test_a_lesson_stands_in_for_its_texts():
-    chance, prior = np.random.default_rng(0), Prior(np.ones(3), np.ones(3), np.full(3, -np.inf))
-    scores = chance.normal(size=(3, 2000, 4))
-    targets = np.eye(4)[(np.tensordot([2, -1, 0.5], scores, 1) + chance.gumbel(size=(2000, 4))).argmax(axis=1)]
-    first = fit_softmax(scores[:, :1500], targets[:1500], prior)
-    second = fit_softmax(scores[:, 1500:], targets[1500:], replace(prior, lesson=first.lesson))
-    assert second.coefficients == approx(fit_softmax(scores, targets, prior).coefficients, abs=0.005)
+def test_a_quadratic_stands_in_for_its_texts_whatever_the_order_of_its_terms():
+    chance, prior = np.random.default_rng(0), Prior([Term(name, 1, 1, -np.inf) for name in "cab"])
+    terms = chance.normal(size=(2000, 3, 4))
+    targets = np.eye(4)[(np.einsum("tcl,c->tl", terms, [2, -1, 0.5]) + chance.gumbel(size=(2000, 4))).argmax(axis=1)]
+    first = fit_regression(regression(terms[:1500], targets[:1500]), prior)
+    second = fit_regression(regression(terms[1500:], targets[1500:]), replace(prior, past=first.quadratic.on("abc")))
+    assert second.coefficients == approx(fit_regression(regression(terms, targets), prior).coefficients, abs=0.005)

@@ -108,7 +108,7 @@ def test_a_damaged_or_foreign_part(copy, damage, message):
 
 
 def test_an_imported_model_says_what_it_cannot_do(cli):
-    assert "cannot be calibrated" in cli("mahout", "import", GOLDEN / "bayes_ng1/model", "--type", "bayes", "-o", "m")
+    assert "not calibrated" in cli("mahout", "import", GOLDEN / "bayes_ng1/model", "--type", "bayes", "-o", "m")
     done = cli.run("predict", "m", "--text", "goal")
     assert "sport" in done.stdout
     assert "not calibrated" in done.stderr

@@ -8,15 +8,11 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 import howdah
 from howdah import HowdahError
-from howdah.documents.corpus import Request
-from howdah.documents.memory import as_corpus
-from howdah.learning.count.counting import count
-from howdah.learning.features import Features
-from howdah.learning.score.evidence import Evidence
-from howdah.learning.score.probabilities import Calibration
-from howdah.learning.tune.leave_one_out import LeftOut
+from howdah.learning.overlap import Overlap
+from howdah.learning.probabilities import Calibration
+from howdah.learning.trials.running import score_left_out
 from howdah.model.model import state_of
-from tests.samples import multi_label_corpus, rows_of
+from tests.samples import left_out_of, multi_label_corpus, rows_of
 
 NAMED = {"multi_label": True, "algorithm": "bayes", "alpha": 0.5}
 
@@ -35,9 +31,8 @@ def test_a_score_is_the_log_odds_against_the_rest(min_df):
 def test_leaving_one_out_equals_retraining():
     texts, labels = multi_label_corpus(40)
     model = howdah.train(texts, labels, weighting="counts", **NAMED)
-    _, sample, _ = count(as_corpus(texts, labels).batches(Request(multi_label=True)), model.settings, Features(), 1)
-    scores = LeftOut(sample, state_of(model).table()).scores(model.settings, state_of(model).recipe, np.ones(5))
-    for text, row in zip(sample.strings.to_pylist(), scores, strict=True):
+    tried, left_out = left_out_of(model, texts, labels)
+    for text, row in zip(tried, score_left_out(left_out, state_of(model).channels()).terms[:, 0], strict=True):
         assert row == approx(model.forget([text], [labels[texts.index(text)]]).scores([text])[0], abs=1e-4)
 
 
@@ -60,9 +55,9 @@ def test_figures_match_scikit_learn(settings, tmp_path):
 
 
 def test_probabilities_are_those_given_that_some_label_applies():
-    plain = Calibration(1, 0, 1, 1, doubt=0, shift=0, slopes=(1, 1, 1, 1))
+    plain = Calibration(1, 0, (0,) * 5, 1, 1, doubt=0, shift=0, slopes=(1, 1, 1, 1))
     # Alone, the labels have 1/2 and 1/5, so that neither applies in 2/5 of the cases.
-    assert plain.probabilities(np.log([[1, 1 / 4]]), Evidence(*np.ones((4, 1))))[0] == approx([5 / 6, 1 / 3])
+    assert plain.probabilities(np.log([[1, 1 / 4]]), Overlap(*np.ones((5, 1))))[0] == approx([5 / 6, 1 / 3])
 
 
 def test_update_merge_and_forget(tmp_path):

@@ -1,3 +1,5 @@
+import pytest
+
 import howdah
 from tests.samples import multi_label_corpus, write_jsonl
 
@@ -33,6 +35,20 @@ def test_screening_keeps_the_worst_suspects(monkeypatch):
     labels[:10] = ["label0" if label != "label0" else "label1" for label in labels[:10]]
     texts, labels = [*texts, "same words", "Same words"], [*labels, "label0", "label1"]
     exact = howdah.audit(texts, labels, top=10)
-    monkeypatch.setattr("howdah.operations.screening.AMPLE_CELLS", 1)
+    monkeypatch.setattr("howdah.operations.audit.screening.AMPLE_CELLS", 1)
     assert howdah.audit(texts, labels, top=10) == exact
     assert {suspect.id for suspect in exact.suspects} == set(range(10))
+
+
+@pytest.mark.parametrize("is_screened", [False, True])
+def test_several_labels(cli, monkeypatch, is_screened):
+    if is_screened:
+        monkeypatch.setattr("howdah.operations.audit.screening.AMPLE_CELLS", 1)
+    kinds = [("cat", ["cats"]), ("dog", ["dogs"]), ("owl", ["owls"]), ("cat dog", ["cats", "dogs"])]
+    texts = [f"{kinds[i % 4][0]} own{i}" for i in range(400)]
+    labels = [kinds[i % 4][1] for i in range(400)]
+    labels[0], labels[1], labels[3] = ["cats", "owls"], ["owls"], ["cats"]
+    found = {suspect.id: suspect.suggested for suspect in howdah.audit(texts, labels, multi_label=True, top=5).suspects}
+    assert found == {0: ["cats"], 1: ["dogs"], 3: ["cats", "dogs"]}
+    write_jsonl(cli.folder / "a.jsonl", texts, labels)
+    assert "cats|owls" in cli("audit", "a.jsonl", "--multi-label", "-o", "suspects.xlsx")

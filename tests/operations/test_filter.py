@@ -61,7 +61,8 @@ def test_a_share_of_copies_from_a_drawing(model, tmp_path, monkeypatch):
 
 def test_probabilities_near_1_still_rank():
     scores = np.column_stack([np.arange(10.0, 500, 10), np.zeros(49)])
-    assert (np.diff(softmax_of(scores, np.zeros(49, np.int64), np.ones(49), np.full(49, 0.999))[:, 0]) > 0).all()
+    probabilities = softmax_of(scores, np.zeros(49, np.int64), np.ones(49), np.full(49, 0.999), np.ones(49), -3, 0.5)
+    assert (np.diff(probabilities[:, 0]) > 0).all()
 
 
 def test_a_run_that_stops_is_resumed_to_the_same_files(model, crawl, tmp_path, monkeypatch):

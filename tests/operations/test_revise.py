@@ -21,13 +21,12 @@ ANCHORS = [("first anchor", "p"), ("second anchor", "q")]  # they stay, so that 
 
 def sums_of(model):
     state = state_of(model)
-    parts = [state.counts, state.counts.total or state.counts, state.scorer, state.ledger]
-    parts[:0] = filter(None, [state.scorer.letters])
+    parts = [state.counts, state.counts.total or state.counts, *state.scorer.channels.values(), state.ledger]
     return [
         np.asarray(x, object).tolist()
         for part in parts
         for name, x in vars(part).items()
-        if name not in ("total", "texts", "letters")
+        if name not in ("total", "texts")
     ]
 
 
@@ -155,12 +154,27 @@ def test_a_sheet_that_grows_is_learned_once(cli):
     assert "Added 500," in cli("update", "m", "a.jsonl", "-o", "m", "--repeats")
 
 
-@pytest.mark.parametrize("copies", [1, 3])
-def test_a_text_under_a_new_label_is_moved(copies):
-    model = howdah.train([*TEXTS, *["lost box"] * copies], [*LABELS, *["login"] * copies])
-    moved = model.update(iter(["Lost box!"]), iter(["shipping"]))
-    assert (moved.revision.added, moved.revision.corrected, moved.documents) == (0, 1, model.documents)
-    assert sums_of(moved) == sums_of(howdah.train([*TEXTS, *["lost box"] * copies], [*LABELS, *["shipping"] * copies]))
+@pytest.mark.parametrize(("copies", "rows"), [(1, 1), (500, 1), (5, 3), (2, 3)])
+def test_a_row_under_a_new_label_moves_one_copy_at_most(copies, rows):
+    named = {"algorithm": "bayes", "alpha": 1}
+    model = howdah.train([*TEXTS, *["lost box"] * copies], [*LABELS, *["login"] * copies], **named)
+    moved, corrected = model.update(iter([" lost\tbox"] * rows), iter(["shipping"] * rows)), min(copies, rows)
+    assert (moved.revision.added, moved.revision.corrected) == (rows - corrected, corrected)
+    labels = ["login"] * (copies - corrected) + ["shipping"] * rows
+    assert sums_of(moved) == sums_of(howdah.train([*TEXTS, *["lost box"] * len(labels)], [*LABELS, *labels], **named))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("C++ developer", "C# developer"), ("good :)", "good :("), ("+1", "-1"), ("US", "us"), ("x²", "x2")],
+)
+def test_a_text_that_is_written_differently_is_another_text(old, new):
+    model = howdah.train([*TEXTS, old, old], [*LABELS, "old", "old"])
+    updated = model.update([new], ["new"])
+    assert (updated.revision.added, updated.revision.corrected, updated.documents) == (1, 0, 9)
+    assert model.evaluate([old, new], ["old", "old"]).already_learned == 1
+    with pytest.raises(HowdahError, match="never learned"):
+        model.forget([new], ["old"])
 
 
 def test_a_text_with_several_labels_is_moved_whole():
@@ -192,7 +206,7 @@ def test_past_the_ledgers_bound_forget_needs_the_flag(monkeypatch):
     halves = howdah.train(texts[:100], labels[:100]), howdah.train(texts[100:], labels[100:])
     assert len(state_of(model).ledger.entries) == model.evaluate(texts, labels).already_learned == 50
     assert model.to_bytes() == howdah.train(texts[::-1], labels[::-1]).to_bytes()
-    assert sums_of(howdah.merge(*halves))[-4:] == sums_of(model)[-4:]
+    assert sums_of(howdah.merge(*halves))[-5:] == sums_of(model)[-5:]
     assert model.update(texts, labels).revision.unchecked == 150
     with pytest.raises(HowdahError, match="--unchecked"):
         model.forget(texts[:100], labels[:100])
@@ -202,7 +216,8 @@ def test_past_the_ledgers_bound_forget_needs_the_flag(monkeypatch):
 def test_a_model_of_format_1_knows_what_it_learns_from_now_on():
     model = howdah.load(ROOT / "tests/data/format-1/tuned.howdah")
     updated = model.update(["walrus"], ["label0"])
-    assert state_of(updated).recipe.parts == state_of(model).recipe.parts
+    texts, _ = random_corpus(50, words=12, seed=1)
+    assert updated.predict_proba(texts) == approx(model.predict_proba(texts), abs=0.03)
     assert updated.update(["walrus"], ["label0"]).revision.already_learned == 1
     assert updated.forget(["walrus"], ["label0"]).documents == model.documents
 

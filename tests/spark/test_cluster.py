@@ -15,7 +15,17 @@ import howdah.spark
 from howdah import HowdahError
 from howdah.mahout import export_model, import_model, sequence_file
 from tests.corpus.test_remembered_columns import FLAGS, tickets
-from tests.samples import GOLDEN, LABELS, ROOT, TEXTS, WEIGHTINGS, multi_label_corpus, random_corpus, write_jsonl
+from tests.samples import (
+    GOLDEN,
+    LABELS,
+    ROOT,
+    TEXTS,
+    TICKETS,
+    WEIGHTINGS,
+    multi_label_corpus,
+    random_corpus,
+    write_jsonl,
+)
 from tests.servers import free_port
 from tests.spark.conftest import SPARK_HOME
 
@@ -46,6 +56,16 @@ def test_several_labels(spark):
     assert [row.prediction for row in howdah.spark.predict(model, frame).collect()] == local.predict(texts)
     with pytest.raises(HowdahError, match="does not run on Spark"):
         howdah.spark.train(frame, refine=True)
+
+
+def test_the_executors_get_the_encoder_from_the_driver(spark, encoder, tmp_path):
+    shutil.copytree(encoder, tmp_path / "mine", ignore=shutil.ignore_patterns("model.onnx"))
+    (tmp_path / "mine/sentence_bert_config.json").write_text('{"max_seq_length": 77}')  # which no cache has
+    corpus = howdah.read(TICKETS / "test.jsonl")
+    model, local = (train(corpus, encoder=tmp_path / "mine") for train in (howdah.spark.train, howdah.train))
+    assert model.to_bytes() == local.to_bytes()
+    test = howdah.read(TICKETS / "train.jsonl")
+    assert howdah.spark.evaluate(model, test, precision=0.9).summary() == local.evaluate(test, precision=0.9).summary()
 
 
 def test_pruning_and_folders(spark, tmp_path):

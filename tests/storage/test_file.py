@@ -47,8 +47,8 @@ def test_the_checksum_can_be_skipped(path):
 
 
 def test_a_later_format_asks_for_an_upgrade(path):
-    path.write_bytes(path.read_bytes().replace(b'"version":"2"', b'"version":"3"'))
-    with pytest.raises(HowdahError, match=r"version 3.*Upgrade"):
+    path.write_bytes(path.read_bytes().replace(b'"version":"3"', b'"version":"4"'))
+    with pytest.raises(HowdahError, match=r"version 4.*Upgrade"):
         howdah.load(path)
 
 
@@ -91,7 +91,7 @@ def test_row_starts_whose_differences_wrap_around_are_refused(base_model):
     [
         lambda stored: stored.description.update(extra=1),
         lambda stored: stored.description["settings"].pop("alpha"),
-        lambda stored: stored.arrays.pop("scorer.biases"),
+        lambda stored: stored.arrays.pop("words.biases"),
         lambda stored: stored.arrays.update({"sums.cell_labels": stored.arrays["sums.cell_labels"].astype("<f4")}),
     ],
 )

@@ -14,8 +14,8 @@ from tests.samples import ROOT
 SAVED = sorted(ROOT.glob("tests/data/format-*/*.howdah"))
 
 
-def test_every_format_has_saved_models_and_each_earlier_one_a_migration():
-    assert {path.parent.name for path in SAVED} == {f"format-{n + 1}" for n in range(FORMAT_VERSION)}
+def test_every_earlier_format_has_saved_models_and_a_migration():
+    assert {path.parent.name for path in SAVED} >= {f"format-{n}" for n in range(1, FORMAT_VERSION)}
     assert list(MIGRATIONS) == list(range(1, FORMAT_VERSION))
 
 

@@ -60,11 +60,11 @@ def test_a_file_is_scored_from_its_specification(tmp_path):
     model = howdah.train([*TEXTS, f"İptal ΟΔΟΣ 股票 {long}"], [*LABELS, "login"])
     model.save(tmp_path / "model")
     with safe_open(tmp_path / "model", "numpy") as file:
-        assert json.loads(file.metadata()["model"])["recipe"]["has_letters"]
+        assert "letters/4/size" in json.loads(file.metadata()["model"])["tuning"]["shares"]
         arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     words, letters = (
         {name.partition(".")[2]: array for name, array in arrays.items() if name.startswith(sections)}
-        for sections in (("sums.", "scorer."), "letters.")
+        for sections in (("sums.", "words."), "letters.")
     )
     for section in (words, letters):
         section["row_starts"] = np.append(0, np.cumsum(section["row_starts"], dtype=np.int64))

@@ -20,6 +20,7 @@ from howdah.cli import (
     serve,
     test,
     train,
+    tune,
 )
 from howdah.cli.completion import install_completion
 from howdah.cli.parameters import Command
@@ -35,6 +36,7 @@ COMMANDS: list[tuple[Callable[..., None], str]] = [
     (inspect.inspect, "tickets.howdah"),
     (revise.update, "tickets.howdah more.csv -o tickets.howdah"),
     (revise.forget, "tickets.howdah wrong.csv -o tickets.howdah"),
+    (tune.tune, "tickets.howdah recent.csv -o tickets.howdah"),
     (revise.merge, "north.howdah south.howdah -o both.howdah"),
     (revise.relabel, "tickets.howdah refund=billing -o tickets.howdah"),
     (compact.compact, "tickets.howdah -o small.howdah --size 2MB"),
@@ -91,7 +93,7 @@ def app() -> None:
 
 for function, example in COMMANDS:
     app.add_command(command := Command(function, function.__name__, example))
-    if command.name in ("test", "predict", "filter", "explain", "update", "forget", "serve"):
+    if command.name in ("test", "predict", "filter", "explain", "update", "forget", "tune", "serve"):
         help = "Where the model's encoder is, if it has one that is not from the hub."
         command.params.append(
             click.Option(["--encoder"], metavar="FOLDER", expose_value=False, callback=_name_encoder, help=help)

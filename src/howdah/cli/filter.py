@@ -18,6 +18,9 @@ def filter(
         str, Option("--output", "-o", metavar="PATH", help="A file, or a folder for several; - is standard output.")
     ] = "-",
     threshold: Annotated[float | None, Option(metavar="P", help="Keep those whose probability reaches this.")] = None,
+    precision: Annotated[
+        float | None, Option(metavar="RATE", help="Keep as many as it can while this share of them should be right.")
+    ] = None,
     share: Annotated[float | None, Option(metavar="RATE", help="Keep this share of all: the most probable.")] = None,
     score_column: Annotated[str | None, Option(metavar="NAME", help="Add the probability under this name.")] = None,
     resume: Annotated[bool, Option(help="Do only what an earlier run into this folder left undone.")] = False,
@@ -26,14 +29,15 @@ def filter(
 ) -> None:
     """Keep the documents that get a label, as they were written."""
     model, corpus = load_to_score(model_file), reading.open(inputs or (None if reading.from_ else ["-"]))
-    options: dict[str, Any] = {"threshold": threshold, "share": share, "score_column": score_column, "resume": resume}
+    options: dict[str, Any] = {"threshold": threshold, "share": share, "precision": precision}
+    options |= {"score_column": score_column, "resume": resume}
     if cluster.spark:
         with cluster.running("Filtering", corpus) as spark:
             done = spark.filter(model, corpus, output, keep=keep, **options, partitions=cluster.partitions)
     else:
         with progress("Filtering", corpus, wanted=output != "-"):
             done = model.filter(corpus, output, keep=keep, **options, threads=threads)
-    reached = "" if share is None else f", from a probability of {done.threshold} up"
+    reached = "" if share is None and precision is None else f", from a probability of {done.threshold} up"
     line = json_line(vars(done)) if as_json else f"Read {done.read:,} documents, and kept {done.kept:,}{reached}."
     if output == "-":
         say(line)

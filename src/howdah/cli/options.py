@@ -37,6 +37,9 @@ Memory = Annotated[
     str | None, Option(metavar="SIZE", help="Past this, such as 2GB, sums go to disk.", show_default="half of all")
 ]
 Threshold = Annotated[float, Option(metavar="P", help="Answer unknown below this probability.")]
+Precision = Annotated[
+    float | None, Option(metavar="RATE", help="Answer only where this share is expected to be right.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 KeepColumns = Annotated[bool, Option("--keep-columns", help="Write the input's other columns too.")]
 ExactCells = Annotated[
@@ -122,8 +125,9 @@ def load_to_score(path: Path) -> "howdah.Model":
     from howdah.model.model import state_of
 
     model = howdah.load(path)
-    if (state := state_of(model)).kind.is_imported:
+    state = state_of(model)
+    if not state.is_calibrated:
         say("This model came from Mahout without counts, so its probabilities are not calibrated.")
-        if not state.features.analyzer:
-            say("It takes text as Mahout's tools prepared it. For raw text, import it with --analyzer.")
+    if state.kind.is_imported and not state.features.analyzer:
+        say("It takes text as Mahout's tools prepared it. For raw text, import it with --analyzer.")
     return model

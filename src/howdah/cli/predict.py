@@ -3,12 +3,23 @@ from os.path import exists
 from typing import Annotated, Any
 
 from howdah.cli.cluster import Cluster
-from howdah.cli.options import AsJson, ExactCells, KeepColumns, ModelFile, Reading, Threads, Threshold, load_to_score
+from howdah.cli.options import (
+    AsJson,
+    ExactCells,
+    KeepColumns,
+    ModelFile,
+    Precision,
+    Reading,
+    Threads,
+    Threshold,
+    load_to_score,
+)
 from howdah.cli.parameters import Argument, Option
 from howdah.cli.printing import print_result, print_utf8
 from howdah.cli.progress import progress, say
 from howdah.errors import HowdahError, quoted
 from howdah.parallel import thread_count
+from howdah.refusals import refuse_clashes
 
 
 def predict(
@@ -21,9 +32,7 @@ def predict(
     text: Annotated[list[str] | None, Option(help="A text to label. It may be repeated.")] = None,
     top: Annotated[int | None, Option(metavar="K", help="Give the K most probable labels.")] = None,
     threshold: Threshold = 0.0,
-    precision: Annotated[
-        float | None, Option(metavar="RATE", help="Answer only where this share is expected to be right.")
-    ] = None,
+    precision: Precision = None,
     label: Annotated[
         str | None, Option(metavar="L", help="Add this label's probability. --precision is then for it alone.")
     ] = None,
@@ -51,7 +60,7 @@ def predict(
     if (keep_columns or fill) and output is None:
         raise HowdahError(f"{'--fill' if fill else '--keep-columns'} needs a file to write to. Give -o FILE.")
     if fill and cluster.spark:
-        raise HowdahError("--fill is for a sheet, which needs no cluster. Leave out --spark.")
+        refuse_clashes("--fill", "--spark")
     if cluster.spark and not (has_input and output):
         raise HowdahError("With --spark, the executors read and write. Give input files and -o FOLDER.parquet.")
     if not (text or has_input) and sys.stdin.isatty():

@@ -1,8 +1,8 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from howdah.cli.cluster import Cluster
-from howdah.cli.options import AsJson, Inputs, ModelFile, Reading, Threads, Threshold, load_to_score
+from howdah.cli.options import AsJson, Inputs, ModelFile, Precision, Reading, Threads, Threshold, load_to_score
 from howdah.cli.parameters import Option
 from howdah.cli.printing import console, print_lines
 from howdah.cli.progress import progress, say
@@ -16,9 +16,15 @@ def test(
     reading: Reading,
     cluster: Cluster,
     report: Annotated[Path | None, Option(metavar="FILE.html", help="Also write a page to share.")] = None,
-    label: Annotated[str | None, Option(metavar="L", help="Also measure how well this label is ranked.")] = None,
+    label: Annotated[
+        str | None,
+        Option(metavar="L", help="Also measure how well this label is ranked. --precision is then for it alone."),
+    ] = None,
     threshold: Threshold = 0.0,
-    fail_under: Annotated[float, Option(metavar="RATE", help="Exit with status 1 if the accuracy is lower.")] = 0.0,
+    precision: Precision = None,
+    fail_under: Annotated[
+        float, Option(metavar="RATE", help="Exit with status 1 if the accuracy on new texts is lower.")
+    ] = 0.0,
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
@@ -29,14 +35,13 @@ def test(
     if report is not None and report.suffix.lower() not in (".html", ".htm"):
         raise HowdahError(f"--report writes a web page. End its name with .html, unlike {report}.")
     model, corpus = load_to_score(model_file), reading.open(inputs)
+    options: dict[str, Any] = {"label": label, "threshold": threshold, "precision": precision, "report": report}
     if cluster.spark:
         with cluster.running("Testing", corpus) as spark:
-            evaluation = spark.evaluate(
-                model, corpus, label=label, threshold=threshold, report=report, partitions=cluster.partitions
-            )
+            evaluation = spark.evaluate(model, corpus, **options, partitions=cluster.partitions)
     else:
         with progress("Testing", corpus):
-            evaluation = model.evaluate(corpus, label=label, threshold=threshold, report=report, threads=threads)
+            evaluation = model.evaluate(corpus, **options, threads=threads)
     if report is not None:
         say(f"Wrote {printable(report)}. It quotes some of the test documents.")
     if as_json:

@@ -3,8 +3,8 @@ from howdah.cli.cluster import Cluster
 from howdah.cli.options import AsJson, Inputs, Learning, Memory, ModelOutput, Reading, Threads
 from howdah.cli.printing import save_and_describe
 from howdah.cli.progress import progress, say
-from howdah.errors import HowdahError
-from howdah.settings import encoder_needs_one_machine, refinement_needs_one_machine
+from howdah.refusals import refuse_clashes
+from howdah.settings import Settings
 
 FEW_DOCUMENTS, LOW_ACCURACY = 5_000, 0.85
 
@@ -21,13 +21,8 @@ def train(
 ) -> None:
     """Learn a model from labelled documents."""
     corpus = reading.open(inputs, output)
-    if cluster.spark and learning.refine:
-        raise refinement_needs_one_machine()
-    if cluster.spark and learning.encoder:
-        raise encoder_needs_one_machine()
-    if cluster.spark and memory:
-        raise HowdahError("--memory is for one machine. On Spark, more --partitions need less memory each.")
     if cluster.spark:
+        refuse_clashes("--spark", *Settings(**vars(learning)).facts, *["--memory"] * bool(memory))
         with cluster.running("Training", corpus) as spark:
             model = spark.train(corpus, **vars(learning), threads=threads, partitions=cluster.partitions)
     else:
@@ -37,5 +32,9 @@ def train(
         say("Held-back documents did not show that --refine helps, so the Bayes model is kept as it is.")
     save_and_describe(model, output, as_json, corpus)
     is_weak = model.documents < FEW_DOCUMENTS and (model.estimated_accuracy or 0) < LOW_ACCURACY
-    if is_weak and not (learning.encoder or learning.multi_label or learning.refine or as_json):
+    if (
+        is_weak
+        and not (learning.encoder or as_json)
+        and (learning.algorithm, learning.weighting) == ("auto", "log-tfidf")
+    ):
         say("With so few documents, --encoder Xenova/all-MiniLM-L6-v2 often does better on English.")

@@ -1,9 +1,8 @@
-"""The kinds of model, and what each can do."""
+"""The kinds of model. refusals.py says what each cannot do."""
 
-from enum import Enum, StrEnum
-from typing import NamedTuple
+from enum import StrEnum
 
-from howdah.errors import HowdahError
+from howdah import refusals
 from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.settings import Settings
 
@@ -32,44 +31,20 @@ class Kind(StrEnum):
     def is_imported(self) -> bool:
         return self in (Kind.IMPORTED, Kind.COMPACT_IMPORTED)
 
-    def allows(self, operation: "Operation") -> bool:
-        return operation in RULES[self].allowed
+    @property
+    def can_leave_out(self) -> bool:
+        """Whether its weights follow from its sums, so that a text can be taken out of them."""
+        return self in (Kind.FULL, Kind.PRUNED, Kind.TWO_PASS)
 
-    def require(self, operation: "Operation") -> None:
-        if not self.allows(operation):
-            rule = RULES[self]
-            raise HowdahError(f"This model {rule.reason}, so it cannot {operation.value}. {rule.cure}")
-
-
-class Operation(Enum):
-    """What only some kinds can do, in the words of its refusal. Every kind predicts, tests and explains."""
-
-    REVISE = "update, forget, merge or relabel"
-    INSPECT = "show its words and sums"
-    COMPACT = "be made compact"
-    EXPORT = "be exported"
-    THRESHOLD = "use a threshold, which needs calibrated probabilities"
-
-
-class Rule(NamedTuple):
-    allowed: set[Operation]
-    reason: str = ""
-    cure: str = "Train again on all documents."
-
-
-_ALL = set(Operation)
-_FROM_THE_FULL_MODEL = "Start from the full model."
-
-RULES = {
-    Kind.FULL: Rule(_ALL),
-    Kind.PRUNED: Rule(_ALL - {Operation.REVISE}, "was pruned by --min-df or --min-count, which discards sums"),
-    Kind.TWO_PASS: Rule(_ALL - {Operation.REVISE}, "has the twcnb weighting, whose sums depend on the whole corpus"),
-    Kind.REFINED: Rule(
-        _ALL - {Operation.REVISE, Operation.EXPORT},
-        "is refined, and its correction is no sum",
-        "Give --drop-refinement (in Python, model.without_refinement()), or train again on all documents.",
-    ),
-    Kind.IMPORTED: Rule(_ALL - {Operation.REVISE, Operation.THRESHOLD}, "came from Mahout, which keeps no counts"),
-    Kind.COMPACT: Rule({Operation.THRESHOLD}, "is compact, and keeps neither words nor sums", _FROM_THE_FULL_MODEL),
-    Kind.COMPACT_IMPORTED: Rule(set(), "is compact, and came from Mahout without counts"),
-}
+    @property
+    def facts(self) -> tuple[str, ...]:
+        """In the words of refusals.py."""
+        return {
+            Kind.FULL: (),
+            Kind.PRUNED: (refusals.PRUNED,),
+            Kind.TWO_PASS: (refusals.TWO_PASS,),
+            Kind.REFINED: (refusals.REFINED,),
+            Kind.IMPORTED: (refusals.IMPORTED,),
+            Kind.COMPACT: (refusals.COMPACT,),
+            Kind.COMPACT_IMPORTED: (refusals.COMPACT,),
+        }[self]

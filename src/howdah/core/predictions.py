@@ -10,8 +10,8 @@ import numpy as np
 from howdah.arrays import Array
 from howdah.documents.batch import Label
 from howdah.kernels.ranking import highest
-from howdah.learning.score.evidence import Evidence
-from howdah.learning.score.recipe import Recipe
+from howdah.learning.fit.tuning import Tuning
+from howdah.learning.overlap import Overlap
 
 UNKNOWN = -1
 FEW_PLACES = 32
@@ -23,23 +23,22 @@ Threshold = float | Array | None
 class Predictions:
     names: Array  # the labels as objects, and then None
     scores: Array
-    evidence: Evidence
-    fingerprints: Array
-    recipe: Recipe
+    overlap: Overlap
+    tuning: Tuning
 
     @property
     def known(self) -> Array:
-        return self.evidence.known
+        return self.overlap.known
 
     @cached_property
     def probabilities(self) -> Array:
-        return self.recipe.calibration.probabilities(self.scores, self.evidence)
+        return self.tuning.calibration.probabilities(self.scores, self.overlap)
 
     def probabilities_of(self, places: Array) -> Array:
         """Those of some labels for each text."""
         if self.is_multi_label:
             return np.take_along_axis(self.probabilities, places, axis=1)
-        return self.recipe.calibration.probabilities(self.scores, self.evidence, places, self.best)
+        return self.tuning.calibration.probabilities(self.scores, self.overlap, places, self.best)
 
     def probability_of(self, label: int) -> Array:
         return self.probabilities_of(np.full((len(self.scores), 1), label)).ravel()
@@ -57,8 +56,8 @@ class Predictions:
         answered = self.known
         if threshold is not None:
             answered = answered & (self.confidences >= np.broadcast_to(threshold, self.scores.shape[1])[self.best])
-        elif self.recipe.calibration.may_be_none:
-            answered = answered & (self.probabilities >= self.recipe.thresholds).any(axis=1)
+        elif self.tuning.calibration.may_be_none:
+            answered = answered & (self.probabilities >= self.tuning.thresholds).any(axis=1)
         return np.where(answered, self.best, UNKNOWN)
 
     def labels(self, threshold: Threshold = None) -> list[Label | None]:
@@ -67,14 +66,14 @@ class Predictions:
 
     @property
     def is_multi_label(self) -> bool:
-        return bool(len(self.recipe.thresholds))
+        return bool(len(self.tuning.thresholds))
 
     def label_places(self, threshold: Threshold = None) -> tuple[Array, Array]:
         """The labels that reach `threshold`; without one, the best label and those that reach their own.
 
         Returns where each text's labels start, and their places, the most probable first.
         """
-        chosen = self.probabilities >= (self.recipe.thresholds if threshold is None else threshold)
+        chosen = self.probabilities >= (self.tuning.thresholds if threshold is None else threshold)
         if threshold is None:
             chosen[np.arange(len(chosen)), self.best] = self.winners() != UNKNOWN
         rows, columns = np.nonzero(chosen & self.known[:, None])

@@ -15,11 +15,11 @@ SCORES_AT_ONCE = 1 << 19
 def answer(state: State, texts: Texts) -> Predictions:
     texts = state.features.prepared(texts)
     if state.check_file is None:
-        return Predictions(state.names, *state.kernel.score(texts), state.recipe)
+        return Predictions(state.names, *state.scoring.score(texts), state.tuning)
     state.check_file()  # before, so as to read no page that is gone; and after, so as to give no wrong answer
-    scored = state.kernel.score(texts)
+    scored = state.scoring.score(texts)
     state.check_file()
-    return Predictions(state.names, *scored, state.recipe)
+    return Predictions(state.names, *scored, state.tuning)
 
 
 Result = TypeVar("Result")

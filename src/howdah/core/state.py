@@ -11,15 +11,22 @@ from howdah.core.kinds import Kind
 from howdah.documents.batch import Label
 from howdah.documents.corpus import Request
 from howdah.documents.tally import ColumnNames
+from howdah.encoder.running import EncoderName
+from howdah.kernels.tokenize import Texts
+from howdah.learning.channels import channels_of
+from howdah.learning.channels.channel import Channel, Reading, Scoring
 from howdah.learning.features import Features
-from howdah.learning.score.kernel import Kernel
-from howdah.learning.score.recipe import Recipe
-from howdah.learning.score.scorer import Scorer, build_scorer
+from howdah.learning.fit.estimates import Estimates
+from howdah.learning.fit.fitting import Tuned
+from howdah.learning.fit.tuning import Tuning
+from howdah.learning.identity import Identities
+from howdah.learning.scorer import Scorer
 from howdah.learning.sums.counts import Counts
 from howdah.learning.sums.ledger import Ledger
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings import weighting_of
 from howdah.learning.weigh.weightings.base import Weighting
+from howdah.refusals import UNCALIBRATED, refuse_clashes
 from howdah.settings import Settings
 
 
@@ -28,23 +35,23 @@ class State:
     """A plain value that never changes. Operations take one, and give a result or a new one."""
 
     kind: Kind
-    given: Settings  # as the user gave them. What tuning chose is in the recipe.
+    given: Settings  # as the user gave them. What was left open is in `tuning`.
     counts: Counts  # a compact model's has labels, and no rows
-    recipe: Recipe
+    tuning: Tuning
     scorer: Scorer
     ledger: Ledger
-    unrefined: Recipe | None = None  # the Bayes model's own, where the scorer has been refined
+    unrefined: Tuning | None = None  # the Bayes model's own, where the scorer has been refined
     columns: ColumnNames | None = None
+    estimated_loss: float | None = None  # of accuracy, by being made compact
     name: str | None = None  # of the file that it was loaded from
     check_file: Callable[[], None] | None = None  # where the arrays are mapped: stops if their file has changed
 
     @classmethod
-    def of(
-        cls, table: WeightedTable, given: Settings, recipe: Recipe, ledger: Ledger, columns: ColumnNames | None = None
-    ) -> "State":
-        """A Bayes model, with the scorer that its sums and its recipe make."""
-        scorer = build_scorer(table, given, recipe)
-        return cls(Kind.trained_with(given), given, table.counts, recipe, scorer, ledger, columns=columns)
+    def of(cls, tuned: Tuned, ledger: Ledger, columns: ColumnNames | None = None) -> "State":
+        """A Bayes model, with the scorer that its sums and its tuning make."""
+        tuning, channels = tuned
+        given, counts = channels[0].settings, channels[0].table.counts
+        return cls(Kind.trained_with(given), given, counts, tuning, tuning.scorer(channels), ledger, columns=columns)
 
     @property
     def labels(self) -> tuple[Label, ...]:
@@ -60,10 +67,37 @@ class State:
 
     @property
     def settings(self) -> Settings:
-        return self.recipe.in_effect(self.given)
+        return self.tuning.in_effect(self.given)
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        return Estimates(self.tuning.evidence, self.counts.label_documents)
+
+    @property
+    def is_calibrated(self) -> bool:
+        return not self.kind.is_imported or self.tuning.evidence.documents > 0
+
+    @property
+    def encoder(self) -> EncoderName | None:
+        """The one that scoring needs."""
+        is_needed = any(weights.uses_encoder for weights in self.scorer.channels.values())
+        return self.features.encoder if is_needed else None
+
+    def require(self, use: str) -> None:
+        """Stops unless this model allows a command or an option, named as in refusals.py."""
+        refuse_clashes(use, *self.kind.facts, *[UNCALIBRATED] * (not self.is_calibrated))
 
     def table(self, threads: int = 1) -> WeightedTable:
         return WeightedTable(self.counts, self.weighting, threads)
+
+    def channels(self, threads: int = 1) -> list[Channel]:
+        """Those that the scorer was made from."""
+        return channels_of(self.table(threads), self.given, self.tuning.channels)
+
+    def ledger_keys(self, texts: Texts) -> Array:
+        """What the ledger lists each text under, or would."""
+        identities = Identities.of(self.features, texts)
+        return self.ledger.keys(identities.fingerprints, identities.token_hashes)
 
     def request(self, threads: int = 1, *, labelled: bool, row_ids: bool, other_columns: bool = False) -> Request:
         """Asks a corpus for documents as this model reads them."""
@@ -75,9 +109,11 @@ class State:
         """The labels as objects, and then None, which the place -1 thus stands for."""
         return np.array([*self.labels, None], object)
 
+    @property
+    def reading(self) -> Reading:
+        return Reading(self.features, self.weighting, self.counts.documents, is_shared=bool(self.check_file))
+
     @cached_property
-    def kernel(self) -> Kernel:
+    def scoring(self) -> Scoring:
         """Made on first use, and then shared by all threads."""
-        return Kernel(
-            self.scorer, self.features, self.weighting, self.counts.documents, is_shared=bool(self.check_file)
-        )
+        return self.scorer.scoring(self.reading)

@@ -1,16 +1,17 @@
 """What a caller wants to know about each document, checked against a model."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
-from howdah.core.kinds import Operation
 from howdah.core.predictions import Threshold
 from howdah.core.state import State
 from howdah.documents.batch import Label
-from howdah.documents.labels import as_text
+from howdah.documents.labels import as_text, plain_label
 from howdah.errors import HowdahError, listed, quoted
-from howdah.learning.score.precision import lowest_threshold
+from howdah.learning.fit.answers import SOME_LABEL
+from howdah.learning.fit.estimates import TUNE
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,26 @@ class Wanted:
             raise HowdahError(f"--top must be at least 1, not {top}.")
         if threshold and precision is not None:
             raise HowdahError("--precision chooses the threshold. Give one of them.")
-        if threshold or precision is not None:
-            state.kind.require(Operation.THRESHOLD)
+        if threshold:
+            state.require("--threshold")
         place = None if label is None else place_of(state, label)
-        return cls(
-            threshold or None if precision is None else _threshold_for(state, precision, place), top, scores, place
-        )
+        if precision is None:
+            return cls(threshold or None, top, scores, place)
+        if place is None:
+            return cls(threshold_for(state, precision), top, scores, place)
+        thresholds = state.tuning.thresholds.copy() if state.given.multi_label else np.zeros(len(state.labels))
+        thresholds[place] = threshold_for(state, precision, [place])
+        return cls(thresholds, top, scores, place)
+
+    @property
+    def is_for_one_label(self) -> bool:
+        """Whether only the answer `label` is held back."""
+        return isinstance(self.threshold, np.ndarray)
+
+    @property
+    def chosen_threshold(self) -> float | None:
+        """The one that was given, or that a precision came to."""
+        return float(self.threshold[self.label]) if isinstance(self.threshold, np.ndarray) else self.threshold
 
 
 def check_rate(flag: str, rate: float) -> None:
@@ -50,39 +65,26 @@ def check_rate(flag: str, rate: float) -> None:
 
 def place_of(state: State, label: Label) -> int:
     """A label from a command line is text, and the model's may be numbers."""
+    label = plain_label(label)
     for labels, wanted in ((state.labels, label), (tuple(map(as_text, state.labels)), as_text(label))):
         if wanted in labels:
             return labels.index(wanted)
     raise HowdahError(f"The model has no label {quoted(label)}. Its labels are {listed(state.labels)}.")
 
 
-def _threshold_for(state: State, rate: float, label: int | None) -> Threshold:
-    check_rate("--precision", rate)
-    recipe, experience = state.recipe, state.recipe.experience
-    record = experience.answers if label is None else experience.label_answers
-    if not experience.answers.ndim:
-        reason = "this model keeps no record of left-out texts, as a compact one or one of format 1 does not"
-    elif not record.ndim:
-        reason = "it has too many labels to keep a record of each"
-    elif found := lowest_threshold(record if label is None else record[:, :, label], rate):
-        if not (why := experience.why_no_estimate()):
-            if label is None:
-                return found[0]
-            thresholds = recipe.thresholds.copy() if len(recipe.thresholds) else np.zeros(len(state.labels))
-            thresholds[label] = found[0]
-            return thresholds
+def threshold_for(state: State, precision: float, labels: Collection[int] | None = None) -> float:
+    """The lowest at which that share of the answers is right: of all, or of those that are one of `labels`."""
+    check_rate("--precision", precision)
+    state.require("--precision")
+    answers = state.tuning.evidence.answers
+    if why := state.estimates.why_none:
         reason = why
+    elif not len(answers.keys):
+        reason = f"this model has no record of its trials' answers. {TUNE}"
+    elif labels is not None and (answers.keys[:, 0] == SOME_LABEL).all():
+        reason = f"this model has no record for each label. {TUNE}"
+    elif (threshold := answers.lowest_threshold(precision, labels)) is not None:
+        return threshold
     else:
-        reason = "at no threshold were enough left-out texts right. Ask for less, or train on more"
-    raise HowdahError(
-        f"There is no evidence for a precision of {rate:g}: {reason}. `howdah test` helps to pick a --threshold."
-    )
-
-
-def coverage_at(state: State, rate: float) -> float | None:
-    """The share of texts that get an answer at this precision. None where there is no evidence."""
-    experience = state.recipe.experience
-    if state.recipe.estimated_accuracy is None or not experience.answers.ndim or state.given.multi_label:
-        return None
-    found = lowest_threshold(experience.answers, rate)
-    return min(found[1] / float(experience.texts), 1) if found else 0.0
+        reason = "at no threshold were enough left-out texts right. Ask for less, or train on more."
+    raise HowdahError(f"There is no evidence for a precision of {precision:g}: {reason}")

@@ -20,6 +20,11 @@ def as_text(label: Label) -> str:
     return str(label)
 
 
+def plain_label(label: Any) -> Any:
+    """A NumPy scalar as Python's own."""
+    return label.item() if isinstance(label, np.generic) else label
+
+
 def label_hashes(labels: list[Any]) -> Array:
     """An order for labels that needs no list of them all."""
     return np.array([xxhash.xxh3_64_intdigest(ascii(label).encode()) for label in labels], np.uint64)

@@ -19,12 +19,13 @@ CHARACTERS_FOR_A_TOKEN = 20  # more than any text needs, so that the rest need n
 
 
 @dataclass(frozen=True)
-class Identity:
+class EncoderName:
     """What a model records of its encoder."""
 
     name: str
     revision: str | None  # None for one from a folder
     checksum: str
+    reads_tokens: bool = False  # a model of format 2 gives it a text's tokens, and not the text
 
 
 class Encoder:
@@ -43,7 +44,8 @@ class Encoder:
             self.size = len(self.vector("text"))
         except Exception as error:  # neither library has a class of its own for these
             raise HowdahError(f"The encoder {files.weights} cannot be run: {error}") from None
-        self.remembered: dict[int, Array] = {}
+        self.files = files
+        self.remembered: dict[int, Array] = {}  # the vectors of training texts, by a hash of what was read
 
     def vector(self, text: str) -> Array:
         ids = np.array([self._tokenizer.encode(text[: self.most_characters]).ids], np.int64)
@@ -60,31 +62,31 @@ _open: dict[str, Encoder] = {}  # by checksum
 _opening = threading.RLock()
 
 
-def identify(name_or_folder: str) -> Identity:
+def identify(name_or_folder: str) -> EncoderName:
     """Opens the encoder that a user has named."""
     if (folder := Path(name_or_folder).expanduser()).is_dir():
-        return Identity(Path(os.path.abspath(folder)).name, None, _open_folder(folder))
+        return EncoderName(Path(os.path.abspath(folder)).name, None, open_files(EncoderFiles.of(folder)))
     folder = from_hub(name_or_folder, None, "Check its name. Without a network, give a copy with --encoder FOLDER.")
-    return Identity(name_or_folder, folder.name, _open_folder(folder))
+    return EncoderName(name_or_folder, folder.name, open_files(EncoderFiles.of(folder)))
 
 
-def encoder_of(identity: Identity) -> Encoder:
+def encoder_of(recorded: EncoderName) -> Encoder:
     with _opening:
-        if identity.checksum not in _open:
+        if recorded.checksum not in _open:
             advice = f"Name a folder that holds it, with --encoder FOLDER or the variable {FOLDER_VARIABLE}."
             if named := os.environ.get(FOLDER_VARIABLE):
                 folder = Path(named)
-            elif identity.revision is not None:
-                folder = from_hub(identity.name, identity.revision, advice)
+            elif recorded.revision is not None:
+                folder = from_hub(recorded.name, recorded.revision, advice)
             else:
-                raise HowdahError(f"This model needs the encoder {identity.name}. {advice}")
-            if _open_folder(folder) != identity.checksum:
-                raise HowdahError(f"{folder} holds other weights than {identity.name}, which the model needs. {advice}")
-        return _open[identity.checksum]
+                raise HowdahError(f"This model needs the encoder {recorded.name}. {advice}")
+            if open_files(EncoderFiles.of(folder)) != recorded.checksum:
+                raise HowdahError(f"{folder} holds other weights than {recorded.name}, which the model needs. {advice}")
+        return _open[recorded.checksum]
 
 
-def _open_folder(folder: Path) -> str:
-    files = EncoderFiles.of(folder)
+def open_files(files: EncoderFiles) -> str:
+    """Returns their checksum, by which `encoder_of` finds the encoder from then on."""
     with _opening:
         if (checksum := files.checksum) not in _open:
             _open[checksum] = Encoder(files)

@@ -18,6 +18,7 @@ from howdah.errors import HowdahError
 from howdah.evaluation.confidence import THRESHOLDS, Confidence
 from howdah.evaluation.mistakes import Mistake, Mistakes, excerpt
 from howdah.evaluation.ranking import Ranking
+from howdah.learning.sums.ledger import seem_learned
 
 MOST_LABELS_IN_MATRIX = 1_000
 
@@ -48,6 +49,7 @@ class Evaluation:
         self.mistakes = Mistakes() if with_examples else None
         self.skipped: Counter[str] = Counter()
         self.already_learned = self._learned_correct = 0
+        self.census = np.zeros(3, np.int64)  # as `Ledger.census` gives it
         # Labels from files are text, and a model's may be numbers.
         self._by_text = {as_text(label): index for index, label in enumerate(model_labels)}
         self._by_value = {label: index for index, label in enumerate(model_labels)}  # in which 1 is True
@@ -104,6 +106,7 @@ class Evaluation:
             self.ranking.parts += other.ranking.parts
         self.already_learned += other.already_learned
         self._learned_correct += other._learned_correct
+        self.census += other.census
         self.confidence.steps += other.confidence.steps
         if self.mistakes is not None and other.mistakes is not None:
             for confusion, examples in other.mistakes.items():
@@ -116,13 +119,36 @@ class Evaluation:
         return self
 
     def require(self, rate: float) -> None:
-        name, found = self._headline
+        """Goes by the texts that the model has not learned, since the others say nothing about new ones."""
+        if not rate:
+            return
+        if self.already_learned == self.documents or seem_learned(self.census):
+            share = "all" if self.already_learned == self.documents else "most"
+            raise HowdahError(
+                f"The model has learned {share} of these texts, so --fail-under cannot judge it. "
+                "Give texts that are new to it, such as those that `howdah split` sets aside."
+            )
+        name, found = self._figure_on_new_texts
         if found < rate:
-            raise HowdahError(f"The {name} is {found:.2%}, which is under {rate:.2%}.")
+            new = f" on the {self.documents - self.already_learned:,} new texts" if self.already_learned else ""
+            raise HowdahError(f"The {name}{new} is {found:.2%}, which is under {rate:.2%}.")
 
     @property
-    def _headline(self) -> tuple[str, float]:
-        return "accuracy", self.accuracy
+    def _figure_on_new_texts(self) -> tuple[str, float]:
+        return "accuracy", self.new_accuracy or 0
+
+    @property
+    def threshold(self) -> float | None:
+        """The one that was given, or that a precision came to."""
+        return self.wanted.chosen_threshold
+
+    @property
+    def precision(self) -> float:
+        """The share of the answers that are right: of all, or of the one label that a precision was asked for."""
+        if self.wanted.label is None or not self.wanted.is_for_one_label:
+            return self.micro.precision
+        figures = self.per_label.get(self.model_labels[self.wanted.label])
+        return figures.precision if figures else 0.0
 
     @property
     def average_precision(self) -> float | None:
@@ -227,7 +253,7 @@ class Evaluation:
         return [
             {"threshold": band.lowest, "coverage": band.documents / self.documents, "accuracy": band.accuracy}
             for band in map(self.confidence.between, THRESHOLDS)
-            if band.documents and band.lowest >= (self.wanted.threshold or 0)
+            if band.documents and band.lowest >= (0 if self.wanted.is_for_one_label else self.threshold or 0)
         ]
 
     def worst_confusions(self, count: int) -> list[tuple[Label, Label | None, int]]:
@@ -237,7 +263,8 @@ class Evaluation:
     def summary(self) -> dict[str, Any]:
         """The object that `howdah test --json` prints."""
         names = ["documents", "correct", "unknown", "accuracy", "baseline_accuracy", "macro_f1", "micro_f1", "kappa"]
-        names += ["already_learned", "new_accuracy", "calibration_error", "coverage", "labels", "confusions"]
+        names += ["already_learned", "new_accuracy", "threshold", "precision"]
+        names += ["calibration_error", "coverage", "labels", "confusions"]
         names += ["average_precision", "roc_auc", "thresholds"] if self.ranking else []
         return {
             **{name: getattr(self, name) for name in names},

@@ -26,6 +26,7 @@ class MultiLabelEvaluation(Evaluation):
         super().__init__(model_labels, wanted, with_examples)
         self.true, self.given, self.right = Counter[Label](), Counter[Label](), Counter[Label]()
         self.right_within = Counter[int]()
+        self.on_new_texts = Counter[str]()  # the labels that were right, given and true
         self.bare = Counter[bool]()  # the documents to which no label applies, by whether they got one
 
     def add_answers(self, batch: Batch, answers: Predictions, learned: Array) -> None:
@@ -33,12 +34,15 @@ class MultiLabelEvaluation(Evaluation):
         compared, threshold = [], self.wanted.threshold
         winners = answers.winners(threshold)
         rankings = answers.names[answers.ranking(max(RANKS))].tolist()
-        for own, given, ranking in zip(batch.labels.to_pylist(), answers.label_lists(threshold), rankings, strict=True):
+        rows = zip(batch.labels.to_pylist(), answers.label_lists(threshold), rankings, learned.tolist(), strict=True)
+        for own, given, ranking, is_learned in rows:
             truths = [self.as_the_models(label) for label in own]
             self.true.update(truths)
             self.given.update(given)
             self.right.update(label for label in given if label in truths)
             self.right_within.update({k: sum(label in truths for label in ranking[:k]) for k in RANKS if given})
+            if not is_learned:
+                self.on_new_texts.update(right=len(set(given) & set(truths)), predicted=len(given), true=len(truths))
             if truths:
                 compared.append(given[0] if given and given[0] in truths else truths[0])
             else:
@@ -54,12 +58,12 @@ class MultiLabelEvaluation(Evaluation):
 
     def merge(self, other: Evaluation) -> None:
         super().merge(other)
-        for name in ("true", "given", "right", "right_within", "bare"):
+        for name in ("true", "given", "right", "right_within", "on_new_texts", "bare"):
             getattr(self, name).update(getattr(other, name))
 
     @property
-    def _headline(self) -> tuple[str, float]:
-        return "micro F1", self.micro_f1
+    def _figure_on_new_texts(self) -> tuple[str, float]:
+        return "micro F1", Figures.of(**self.on_new_texts).f1
 
     @property
     def documents(self) -> int:

@@ -68,27 +68,24 @@ cdef class Table:
         self, Bag bag, Texts texts, const int64_t[::1] label_starts, const uint32_t[::1] labels,
         const double[::1] weights,
     ):
-        """Counts documents under their labels. Returns the fingerprint, the number of tokens and the lot of each.
+        """Counts documents under their labels. Returns what `Bag.identify` would.
 
         A document's values are multiplied by its weight. As a document, it counts that often, rounded up.
         """
         if not (len(label_starts) - 1 == len(weights) == texts.size and label_starts[texts.size] == len(labels)):
             raise ValueError("Each text needs its labels and its weight.")
-        fingerprint_array, length_array = np.empty(texts.size, np.uint64), np.empty(texts.size, np.int64)
-        lot_array = np.empty(texts.size, np.uint64)
-        cdef uint64_t[::1] fingerprints = fingerprint_array, lots = lot_array
-        cdef int64_t[::1] lengths = length_array
+        result = np.empty((3, texts.size), np.uint64)
+        cdef uint64_t[:, ::1] identities = result
         cdef Queues queues = Queues(self)
         cdef int64_t document, place
         with nogil:
             for document in range(texts.size):
                 bag.read(texts, document)
-                fingerprints[document], lengths[document] = bag.fingerprint, bag.tokens
-                lots[document] = bag.lot()
+                bag.write_identity(&identities[0, document], texts.size)
                 for place in range(label_starts[document], label_starts[document + 1]):
                     queues.add(bag, labels[place], weights[document])
             queues.flush_all()
-        return fingerprint_array, length_array, lot_array
+        return result
 
     def drain(self, const uint32_t[::1] new_labels, map_in_threads):
         """Empties the table into arrays sorted by hash and label. Label k becomes `new_labels[k]`."""

@@ -39,13 +39,16 @@ static inline double exp_one(double x) {
     return (low + (middle + high * r4) * r4) * power.value;
 }
 
-/* Writes e^(sharpness * (value - top)) for each value, and returns their sum.
+/* Writes e^(sharpness * (value - top)) for each value, and returns their sum. Below `knee`, the slope is times `tail`.
    Exponents below -FAR are squeezed into the next ten, so that probabilities near 0 and 1 still differ. */
 #define FAR 20
 static inline double powers_anywhere(
-    const double *restrict values, double *restrict powers, int64_t size, double top, double sharpness) {
+    const double *restrict values, double *restrict powers, int64_t size, double top, double sharpness,
+    double knee, double tail) {
     for (int64_t i = 0; i < size; i++) {
-        double x = sharpness * (values[i] - top), beyond = x < -FAR ? -FAR - x : 0;
+        double x = sharpness * (values[i] - top);
+        x += (x < knee ? x - knee : 0) * (tail - 1);
+        double beyond = x < -FAR ? -FAR - x : 0;
         powers[i] = (x < -FAR ? -FAR : x) - 10 * beyond / (beyond + 100);
     }
     for (int64_t i = 0; i < size; i++)
@@ -60,5 +63,6 @@ static inline double powers_anywhere(
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 WITH_WIDEST_VECTORS(double, powers_of, powers_anywhere,
-                    (const double *values, double *powers, int64_t size, double top, double sharpness),
-                    (values, powers, size, top, sharpness))
+                    (const double *values, double *powers, int64_t size, double top, double sharpness,
+                     double knee, double tail),
+                    (values, powers, size, top, sharpness, knee, tail))

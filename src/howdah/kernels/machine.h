@@ -48,18 +48,20 @@ static inline uint64_t mix(uint64_t a, uint64_t b) {
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-#ifndef WITH_SSE2
 /* The compiler makes this a register of whatever vector instructions there are, such as NEON. */
 typedef uint8_t Bytes __attribute__((vector_size(16)));
 
 /* A bit for each of 16 bytes that are 0 or 255. */
 static inline uint32_t bits_of(Bytes flags) {
+#ifdef WITH_SSE2
+    return _mm_movemask_epi8((__m128i)flags);
+#else
     uint64_t halves[2];
     flags &= (Bytes){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
     memcpy(halves, &flags, 16);
     return halves[0] * 0x0101010101010101 >> 56 | halves[1] * 0x0101010101010101 >> 56 << 8;
-}
 #endif
+}
 
 /* Writes 16 bytes, letters in lower case, digits as they are and the rest as spaces.
    Returns how many of them come before the first byte that is not ASCII. */
@@ -79,6 +81,18 @@ static inline int fold_ascii(const uint8_t *text, uint8_t *folded) {
     uint64_t first = load64(text) & 0x8080808080808080, second = load64(text + 8) & 0x8080808080808080;
     return first ? lowest_bit(first) / 8 : second ? 8 + lowest_bit(second) / 8 : 16;
 #endif
+}
+
+/* Writes 16 bytes, with a space for each that Python takes for whitespace: 9 to 13, and 28 to 32.
+   Returns how many of them come before the first that is not ASCII, or that is a second space in a row. */
+static inline int copy_single_spaced(const uint8_t *text, uint8_t *copy, int after_space) {
+    Bytes bytes;
+    memcpy(&bytes, text, 16);
+    Bytes is_space = (Bytes)(((Bytes)(bytes - 9) < 5) | ((Bytes)(bytes - 28) < 5));
+    uint32_t spaces = bits_of(is_space), beyond_ascii = bits_of((Bytes)(bytes > 127));
+    bytes = (bytes & ~is_space) | (is_space & ' ');
+    memcpy(copy, &bytes, 16);
+    return lowest_bit(beyond_ascii | (spaces & (spaces << 1 | after_space)) | 1 << 16);
 }
 
 /* A bit for each of 64 bytes, set where the byte is a space. */

@@ -12,6 +12,7 @@ cdef extern from "machine.h" nogil:
     uint64_t load64(const uint8_t* text)
     uint64_t mix(uint64_t a, uint64_t b)
     int fold_ascii(const uint8_t* text, uint8_t* folded)
+    int copy_single_spaced(const uint8_t* text, uint8_t* copy, bint after_space)
     uint64_t space_bits(const uint8_t* text)
     int64_t list_edges(const uint8_t* text, int64_t size, uint32_t* edges)
     void add_multiple(double* totals, const float* row, double factor, int64_t size)

@@ -5,28 +5,36 @@ import numpy as np
 from libc.stdint cimport int64_t
 
 cdef extern from "elementary.h" nogil:
-    double powers_of(const double* values, double* powers, int64_t size, double top, double sharpness)
+    double powers_of(
+        const double* values, double* powers, int64_t size, double top, double sharpness, double knee, double tail
+    )
 
 
 def softmax_of(
     const double[:, ::1] scores, const int64_t[::1] best, const double[::1] sharpness, const double[::1] trust,
-    const int64_t[:, ::1] places=None,
+    const double[::1] ceilings, double knee, double tail, const int64_t[:, ::1] places=None,
 ):
     """trust * softmax(sharpness * scores), with the rest spread evenly. `best` is each row's highest.
 
+    Where a logit is more than `knee` below the best, its slope is multiplied by `tail`. `knee` is negative.
+    The trust is lowered as far as it takes to keep the best under its ceiling, which must be above an even share.
     With `places`, it gives just those of each row.
     """
     cdef int64_t labels = scores.shape[1], columns = labels if places is None else places.shape[1], row, i
-    if not scores.shape[0] == best.shape[0] == sharpness.shape[0] == trust.shape[0]:  # as a damaged model can make them
-        raise ValueError("The arrays do not fit together.")
+    if not scores.shape[0] == best.shape[0] == sharpness.shape[0] == trust.shape[0] == ceilings.shape[0]:
+        raise ValueError("The arrays do not fit together.")  # as a damaged model can make them
     result = np.empty((scores.shape[0], columns))
     cdef double[:, ::1] out = result
     cdef double[::1] powers = np.empty(labels)
-    cdef double factor, even
+    cdef double top, trusted, factor, even
     with nogil:
         for row in range(scores.shape[0]):
-            factor = trust[row] / powers_of(&scores[row, 0], &powers[0], labels, scores[row, best[row]], sharpness[row])
-            even = (1 - trust[row]) / labels
+            top = 1 / powers_of(&scores[row, 0], &powers[0], labels, scores[row, best[row]], sharpness[row], knee, tail)
+            trusted = trust[row]
+            if trusted * (top * labels - 1) > ceilings[row] * labels - 1:
+                trusted = (ceilings[row] * labels - 1) / (top * labels - 1)
+            factor = trusted * top
+            even = (1 - trusted) / labels
             if places is None:
                 for i in range(labels):
                     out[row, i] = powers[i] * factor + even

@@ -6,15 +6,15 @@ from howdah.kernels.tokenize import Bag, Texts
 
 LEAST_LIKENESS: float
 
-class Weights:
+class Kernel:
     def __init__(
         self,
-        scorer: Any,
+        weights: Any,
         slots: Slots,
         has_unit_length: bool,
         scores_unknown: bool,
         unknown_idf: float,
-        letters: Weights | None,
+        letters: Kernel | None,
     ) -> None: ...
-    def score(self, bag: Bag, texts: Texts) -> tuple[Array, Array, Array]: ...
+    def score(self, bag: Bag, texts: Texts) -> tuple[Array, Array]: ...
     def from_letters(self, bag: Bag, text: Texts) -> Array: ...

@@ -1,4 +1,4 @@
-"""Scores documents against a sparse linear model. learning/score/scorer.py gives the formula."""
+"""Scores documents against a sparse linear model. learning/channels/sparse/weights.py gives the formula."""
 
 import numpy as np
 
@@ -21,22 +21,22 @@ cdef double least_likeness = 0.2
 LEAST_LIKENESS = least_likeness
 
 
-cdef struct Evidence:  # as in learning/score/evidence.py
-    double features, total, length, familiarity
+cdef struct Overlap:  # as in learning/channels/overlap.py
+    double features, total, length, familiarity, known_phrases
 
 
-cdef class Weights:
+cdef class Kernel:
     cdef Slots slots
     cdef const double[:, ::1] label_terms
     cdef const double[::1] label_scales, biases
     cdef bint has_unit_length, scores_unknown
     cdef double unknown_idf
-    cdef Weights letters
+    cdef Kernel letters
     cdef list spellers  # those that no thread is using
 
-    def __init__(self, scorer, Slots slots not None, has_unit_length, scores_unknown, unknown_idf, Weights letters):
+    def __init__(self, weights, Slots slots not None, has_unit_length, scores_unknown, unknown_idf, Kernel letters):
         self.slots, self.letters, self.spellers = slots, letters, []
-        self.label_terms, self.label_scales, self.biases = scorer.label_terms, scorer.label_scales, scorer.biases
+        self.label_terms, self.label_scales, self.biases = weights.label_terms, weights.label_scales, weights.biases
         self.has_unit_length, self.scores_unknown, self.unknown_idf = has_unit_length, scores_unknown, unknown_idf
         if not (
             self.label_terms.shape[1] == self.label_scales.shape[0] == self.biases.shape[0] == slots.labels > 0
@@ -45,14 +45,12 @@ cdef class Weights:
             raise ValueError("The scorer's arrays do not fit together.")
 
     def score(self, Bag bag not None, Texts texts not None):
-        """The scores (texts, labels), a row for each field of `Evidence`, and the fingerprints."""
+        """The scores (texts, labels), and a row for each field of `Overlap`."""
         score_array = np.empty((texts.size, self.slots.labels))
-        evidence_array = np.empty((sizeof(Evidence) // sizeof(double), texts.size))
-        fingerprint_array = np.empty(texts.size, np.uint64)
-        cdef double[:, ::1] scores = score_array, fields = evidence_array
-        cdef uint64_t[::1] fingerprints = fingerprint_array
+        overlap_array = np.empty((sizeof(Overlap) // sizeof(double), texts.size))
+        cdef double[:, ::1] scores = score_array, fields = overlap_array
         cdef int64_t text, field
-        cdef Evidence evidence
+        cdef Overlap overlap
         cdef Adder words = Adder(self, bag)
         cdef Speller speller = None
         if self.letters is not None:
@@ -60,16 +58,15 @@ cdef class Weights:
         with nogil:
             for text in range(texts.size):
                 bag.read(texts, text)
-                fingerprints[text] = bag.fingerprint
-                words.score(&scores[text, 0], &evidence)
+                words.score(&scores[text, 0], &overlap)
                 if speller is not None:
                     speller.read(bag, words.found, speller.sums, 0)
-                    speller.add_to(&scores[text, 0], &evidence)
-                for field in range(<int64_t>(sizeof(Evidence) // sizeof(double))):
-                    fields[field, text] = (<double*>&evidence)[field]
+                    speller.add_to(&scores[text, 0], &overlap)
+                for field in range(<int64_t>(sizeof(Overlap) // sizeof(double))):
+                    fields[field, text] = (<double*>&overlap)[field]
         if speller is not None:
             self.spellers.append(speller)
-        return score_array, evidence_array, fingerprint_array
+        return score_array, overlap_array
 
     def from_letters(self, Bag bag not None, Texts text not None):
         bag.read(text, 0)
@@ -87,16 +84,16 @@ cdef class Weights:
 cdef class Adder:
     """Scores what a bag holds, for one thread. The bag's values are still without idf and length."""
 
-    cdef Weights weights
+    cdef Kernel kernel
     cdef Bag bag
     cdef Buffer lists, rows
     cdef Slot* found  # for each feature of the bag
     cdef double* sums  # for each label, for all of them, and for none
 
-    def __init__(self, Weights weights, Bag bag):
-        if bag.ngrams != weights.label_terms.shape[0]:
+    def __init__(self, Kernel kernel, Bag bag):
+        if bag.ngrams != kernel.label_terms.shape[0]:
             raise ValueError("The bag does not fit the scorer.")
-        self.weights, self.bag, self.sums = weights, bag, <double*>calloc(weights.slots.labels + 4, sizeof(double))
+        self.kernel, self.bag, self.sums = kernel, bag, <double*>calloc(kernel.slots.labels + 4, sizeof(double))
         if not self.sums:
             raise MemoryError
 
@@ -107,21 +104,22 @@ cdef class Adder:
 
     cdef const uint8_t* look_up(self) except NULL nogil:
         self.found = <Slot*>reserve(&self.lists, (self.bag.size + 1) * (sizeof(Slot) + 2 * sizeof(Multiple)))
-        return self.weights.slots.look_up(self.bag.hashes, self.bag.size, self.found, self.bag.features, &self.rows)
+        return self.kernel.slots.look_up(self.bag.hashes, self.bag.size, self.found, self.bag.features, &self.rows)
 
-    cdef int score(self, double* scores, Evidence* evidence) except -1 nogil:
+    cdef int score(self, double* scores, Overlap* overlap) except -1 nogil:
         cdef const uint8_t* rows = self.look_up()
         cdef const Slot* found = self.found
         cdef const uint64_t* hashes = self.bag.hashes
         cdef const double* values = self.bag.values
         cdef double* sums = self.sums
-        cdef int64_t size = self.bag.size, labels = self.weights.slots.labels, width = self.weights.slots.width
+        cdef int64_t size = self.bag.size, labels = self.kernel.slots.labels, width = self.kernel.slots.width
         cdef Multiple* dense = <Multiple*>(found + size + 1)
         cdef Multiple* sparse = dense + size + 1
         cdef int64_t dense_rows = 0, sparse_rows = 0, known = 0, i = 0, label, kind, is_lone
         cdef uint64_t order, last_order = self.bag.ngrams - 1
         cdef double[LENGTH_MASK + 1] masses
         cdef double value, mass, unknown, total = 0, squares = 0, familiarity = 0
+        cdef double known_phrases = 0, all_phrases = 0
         cdef Multiple row
         cdef Content content
 
@@ -140,17 +138,21 @@ cdef class Adder:
                 mass, squares, known = mass + value, squares + value * value, known + (kind != UNKNOWN)
                 unknown += values[i] * IS_ONE[kind == UNKNOWN]
                 i += 1
-            masses[order], total = mass + unknown * self.weights.scores_unknown, total + mass
+            masses[order], total = mass + unknown * self.kernel.scores_unknown, total + mass
             if order == 0:
-                familiarity = mass / (mass + unknown * self.weights.unknown_idf + 1e-300)
+                familiarity = mass / (mass + unknown * self.kernel.unknown_idf + 1e-300)
+            else:
+                known_phrases += mass
+                all_phrases += mass + unknown * self.kernel.unknown_idf
         add_sparse(sums, sparse, sparse_rows)
         add_multiples(sums, dense, dense_rows, width)
 
-        cdef double factor = 1 / sqrt(squares) if self.weights.has_unit_length and squares > 0 else 1
-        evidence[0] = Evidence(known, total * factor, sqrt(squares) * factor, familiarity)
+        cdef double factor = 1 / sqrt(squares) if self.kernel.has_unit_length and squares > 0 else 1
+        known_phrases = known_phrases / all_phrases if all_phrases > 0 else familiarity
+        overlap[0] = Overlap(known, total * factor, sqrt(squares) * factor, familiarity, known_phrases)
         add_label_terms(
-            scores, sums, labels, masses, &self.weights.label_terms[0, 0], last_order + 1, factor,
-            &self.weights.label_scales[0], &self.weights.biases[0],
+            scores, sums, labels, masses, &self.kernel.label_terms[0, 0], last_order + 1, factor,
+            &self.kernel.label_scales[0], &self.kernel.biases[0],
         )
         return 0
 
@@ -189,9 +191,9 @@ cdef class Speller:
     # Of the text that was read last. `factor` brings its query to length 1.
     cdef double factor, breadth, likeness, familiar_share
 
-    def __init__(self, Weights weights):
-        self.runs, self.labels = Bag(None, 2), weights.slots.labels
-        self.adder = Adder(weights, self.runs)
+    def __init__(self, Kernel kernel):
+        self.runs, self.labels = Bag(None, 2), kernel.slots.labels
+        self.adder = Adder(kernel, self.runs)
         self.runs.make_room(MOST_RUNS)
         self.slot_bytes = sizeof(Spelt) + (self.labels + 1) // 2 * 2 * sizeof(float)
         self.slots = min(REMEMBERED_BYTES // self.slot_bytes + 1, MOST_REMEMBERED)
@@ -211,15 +213,15 @@ cdef class Speller:
         if slot.hash == hash:
             return slot
         cdef int64_t i, short_runs
-        cdef Evidence evidence
+        cdef Overlap overlap
         self.runs.size = spell_word(bag, word, self.runs.hashes, &short_runs)
         for i in range(self.runs.size):
             self.runs.values[i] = 1
-        self.adder.score(self.scratch, &evidence)
+        self.adder.score(self.scratch, &overlap)
         slot.hash, slot.long_runs, slot.known_long_runs = hash, self.runs.size - short_runs, 0
         for i in range(short_runs, self.runs.size):
             slot.known_long_runs += self.adder.found[i].idf != 0
-        slot.squares = evidence.length * evidence.length
+        slot.squares = overlap.length * overlap.length
         for i in range(self.labels):
             (<float*>(slot + 1))[i] = self.scratch[i]
         return slot
@@ -245,13 +247,13 @@ cdef class Speller:
         self.familiar_share = familiar / new if new > 0 else 0
         return 0
 
-    cdef void add_to(self, double* scores, Evidence* evidence) noexcept nogil:
+    cdef void add_to(self, double* scores, Overlap* overlap) noexcept nogil:
         """Joins what `read` found to what the words gave, and leaves `sums` empty."""
         cdef int64_t label
-        evidence.features += self.likeness >= least_likeness
-        cdef bint is_known = evidence.features > 0
+        overlap.features += self.likeness >= least_likeness
+        cdef bint is_known = overlap.features > 0
         for label in range(self.labels):
             scores[label] += self.sums[label] * self.factor * is_known
             self.sums[label] = 0
-        evidence.total, evidence.length = max(evidence.total, self.breadth) * is_known, is_known
-        evidence.familiarity += (1 - evidence.familiarity) * self.familiar_share
+        overlap.total, overlap.length = max(overlap.total, self.breadth) * is_known, is_known
+        overlap.familiarity += (1 - overlap.familiarity) * self.familiar_share

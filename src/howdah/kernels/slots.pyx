@@ -82,6 +82,10 @@ cdef class Slots:
         cells[-units // 2 - 1].labels[3] |= LAST_CELLS
         return slot
 
+    @property
+    def has_index(self):
+        return self.buckets != NULL
+
     def make_index(self, int64_t most_bytes):
         """Does nothing if it would take more than `most_bytes`. Other threads may score meanwhile."""
         cdef int64_t features = self.vocabulary.hashes.shape[0], feature, units = 0, row = 0

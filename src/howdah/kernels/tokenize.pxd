@@ -36,10 +36,9 @@ cdef class Bag:
     cdef int64_t text_size, tokens
     cdef uint32_t* edges
     cdef bint has_unspaced  # False if no token is a letter of an alphabet without spaces
-    cdef uint64_t fingerprint, least_phrase
+    cdef uint64_t token_hash, least_phrase
     # Its distinct features, in order of appearance. The first `words_size` are single tokens.
     cdef int64_t size, words_size
-    cdef double unknown_words  # what the values of those not in the vocabulary would add up to, at a weight of 1
     cdef uint64_t* hashes
     cdef uint32_t* counts
     cdef uint32_t* first_tokens  # where one of its occurrences starts
@@ -49,7 +48,8 @@ cdef class Bag:
 
     cdef int read(self, Texts texts, int64_t document) except -1 nogil
     cdef uint64_t* cut(self, Texts texts, int64_t document) except NULL nogil
-    cdef uint64_t lot(self) noexcept nogil
+    cdef uint64_t min_hash(self) noexcept nogil
+    cdef void write_identity(self, uint64_t* column, int64_t stride) noexcept nogil
     cdef bint is_unspaced(self, int64_t first, int64_t tokens) noexcept nogil
     cdef int collect(self, uint64_t* tokens) except -1 nogil
     cdef int64_t make_room(self, int64_t features) except -1 nogil

@@ -50,8 +50,13 @@ cdef class Texts:
                 f"A document has {longest:,} bytes, and the limit is {MAX_DOCUMENT_BYTES:,}. Cut it into parts."
             )
 
+    def string(self, int64_t place):
+        if not 0 <= place < self.size:
+            raise IndexError(place)
+        return (<const char*>&self.data[0])[self.offsets[place]:self.offsets[place + 1]].decode("utf-8", "replace")
+
     def strings(self):
-        return [bytes(self.data[self.offsets[i]:self.offsets[i + 1]]).decode("utf-8", "replace") for i in range(self.size)]
+        return [self.string(place) for place in range(self.size)]
 
     @staticmethod
     def from_arrow(array):
@@ -194,12 +199,12 @@ cdef class Bag:
 
         # The second half is room for the n-grams.
         cdef uint64_t* tokens = <uint64_t*>reserve(&self.token_buffer, found * sizeof(uint64_t))
-        cdef uint64_t fingerprint = 0, phrase = 0, least_phrase = UINT64_MAX
+        cdef uint64_t all_tokens = 0, phrase = 0, least_phrase = UINT64_MAX
         cdef uint8_t first_bytes = 0
         for i in range(found // 2):
             first_bytes |= text[edges[2 * i]]
             tokens[i] = hash_token(text + edges[2 * i], edges[2 * i + 1] - edges[2 * i])
-            fingerprint = (fingerprint << 23 | fingerprint >> 41) * SEED_D + tokens[i]
+            all_tokens = (all_tokens << 23 | all_tokens >> 41) * SEED_D + tokens[i]
             phrase = (phrase << 64 // PHRASE_TOKENS) + tokens[i]  # earlier tokens are shifted out
             least_phrase = min(least_phrase, phrase) if i >= PHRASE_TOKENS else phrase
         self.least_phrase = least_phrase
@@ -209,17 +214,16 @@ cdef class Bag:
         self.has_unspaced = False
         for i in range(self.tokens if first_bytes >= 0xE0 else 0):
             self.has_unspaced |= self.is_unspaced(i, 1)
-        self.fingerprint = mix(fingerprint ^ SEED_A, SEED_B)
+        self.token_hash = mix(all_tokens ^ SEED_A, SEED_B)
         return tokens
 
-    cdef uint64_t lot(self) noexcept nogil:
-        """A number for drawing a sample by, lowest first. It is random, but mostly close for near-copies.
+    cdef uint64_t min_hash(self) noexcept nogil:
+        """32 bits that look random, and that near-copies mostly share.
 
-        Its top half is the least hash of any run of four tokens, times the number of those so that length is no
-        advantage. Its bottom half tells texts apart.
+        It is the least hash of any four tokens in a row, times the number of those so that length is no advantage.
         """
         cdef uint64_t phrases = max(self.tokens - PHRASE_TOKENS + 1, 1)
-        return min((self.least_phrase >> 32) * phrases >> 4, <uint64_t>UINT32_MAX) << 32 | self.fingerprint >> 32
+        return min((self.least_phrase >> 32) * phrases >> 4, <uint64_t>UINT32_MAX)
 
     cdef bint is_unspaced(self, int64_t first, int64_t tokens) noexcept nogil:
         """Whether these tokens are all Thai, Lao, Myanmar or Khmer, which their first two bytes tell."""
@@ -298,16 +302,13 @@ cdef class Bag:
         cdef const int64_t* features = self.features
         cdef const float* weights
         cdef int64_t size = self.size, i, is_known
-        cdef double squares = 0, factor, unknown_words = 0
+        cdef double squares = 0, factor
         if self.damped:
             for i in range(size):
                 values[i] = DAMPED[counts[i]] if counts[i] < 256 else log1p(counts[i])
         else:
             for i in range(size):
                 values[i] = counts[i]
-        if self.vocabulary is not None:
-            for i in range(self.words_size):
-                unknown_words += values[i] * (features[i] < 0)
         if self.vocabulary is not None and self.vocabulary.weights.shape[0]:
             weights = &self.vocabulary.weights[0]
             for i in range(size):  # no branch could predict which features are known
@@ -323,8 +324,6 @@ cdef class Bag:
             factor = 1 / sqrt(squares / size if self.length == ROOT_MEAN_SQUARE else squares)
             for i in range(size):
                 values[i] *= factor
-            unknown_words *= factor
-        self.unknown_words = unknown_words
 
     def words(self, Texts texts):
         """The tokens of each document."""
@@ -339,16 +338,20 @@ cdef class Bag:
         return documents
 
     def identify(self, Texts texts):
-        """A hash of each document's tokens, which its copies share; and their number."""
-        fingerprint_array, length_array = np.empty(texts.size, np.uint64), np.empty(texts.size, np.int64)
-        cdef uint64_t[::1] fingerprints = fingerprint_array
-        cdef int64_t[::1] lengths = length_array
+        """(3, documents): a hash of each one's tokens, their number, and its min-hash."""
+        result = np.empty((3, texts.size), np.uint64)
+        cdef uint64_t[:, ::1] found = result
         cdef int64_t document
         with nogil:
             for document in range(texts.size):
                 self.cut(texts, document)
-                fingerprints[document], lengths[document] = self.fingerprint, self.tokens
-        return fingerprint_array, length_array
+                self.write_identity(&found[0, document], texts.size)
+        return result
+
+    cdef void write_identity(self, uint64_t* column, int64_t stride) noexcept nogil:
+        column[0] = self.token_hash
+        column[stride] = self.tokens
+        column[2 * stride] = self.min_hash()
 
     def any_unspaced(self, Texts texts):
         cdef int64_t document
@@ -374,14 +377,14 @@ cdef class Bag:
     def vectors(self, Texts texts):
         """The known features of the documents as a sparse matrix: row starts, features and values.
 
-        Also gives each document's `unknown_words`.
+        Also gives (documents, 3): the values of the unknown words, those of the unknown phrases, and the number of both.
         """
         if self.vocabulary is None:
             raise ValueError("Vectors need a vocabulary.")
         row_starts = np.zeros(texts.size + 1, np.int64)
-        unknown_array = np.empty(texts.size)
+        unknown_array = np.zeros((texts.size, 3))
         cdef int64_t[::1] starts = row_starts
-        cdef double[::1] unknown = unknown_array
+        cdef double[:, ::1] unknown = unknown_array
         cdef Buffer feature_buffer = Buffer(NULL, 0), value_buffer = Buffer(NULL, 0)
         cdef int64_t document, i, size = 0
         cdef int64_t* features = NULL
@@ -395,7 +398,10 @@ cdef class Bag:
                     for i in range(self.size):
                         features[size], values[size] = self.features[i], self.values[i]
                         size += self.features[i] >= 0
-                    starts[document + 1], unknown[document] = size, self.unknown_words
+                        if self.features[i] < 0:
+                            unknown[document, <int>(i >= self.words_size)] += self.values[i]
+                            unknown[document, 2] += 1
+                    starts[document + 1] = size
             return (
                 row_starts,
                 np.frombuffer((<char*>features)[:size * 8] if size else b"", np.int64),

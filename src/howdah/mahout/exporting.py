@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from howdah.core.kinds import Operation
 from howdah.documents.labels import as_text
 from howdah.errors import HowdahError
 from howdah.learning.weigh.rows import Rows
@@ -22,7 +21,7 @@ def export_model(model: Model, folder: PathLike, *, intermediate: bool = False) 
     different = [f"--{name} {value}" for name, value in AS_MAHOUT.items() if getattr(model.settings, name) != value]
     if different:
         raise HowdahError(f"Mahout would score this model differently. Train it with {' '.join(different)}.")
-    state_of(model).kind.require(Operation.EXPORT)
+    state_of(model).require("mahout export")
     parts: dict[str, list[Record]] = defaultdict(list)
     for kind, label, term, value in dump(state_of(model)):
         place, tag = PLACES[kind]

@@ -15,11 +15,12 @@ from howdah.core.state import State
 from howdah.errors import HowdahError, quoted
 from howdah.kernels.tokenize import Bag, Texts
 from howdah.learning.analyzers import ANALYZERS
+from howdah.learning.channels import channels_of
 from howdah.learning.features import Features
+from howdah.learning.fit.fitting import Tuned, defaults
 from howdah.learning.sums.arithmetic import term_arrays
 from howdah.learning.sums.counts import Counts
 from howdah.learning.sums.ledger import Ledger
-from howdah.learning.tune.tuning import untuned
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.limits import MAX_NGRAMS
@@ -62,9 +63,8 @@ def import_model(
     found = _alpha(table, type, alpha, np.array([thetas[label] for label in sorted(thetas)]), folder)
     settings = Settings(type, "mahout", found, counts.features.ngrams if ngrams is None else ngrams, "whitespace")
     table = WeightedTable(replace(counts, features=replace(Features.of(settings), analyzer=analyzer)), MAHOUT)
-    return Model(
-        replace(State.of(table, settings, untuned(table, settings), Ledger(is_whole=False)), kind=Kind.IMPORTED)
-    )
+    channels = channels_of(table, settings)
+    return Model(replace(State.of(Tuned(defaults(channels), channels), Ledger(is_whole=False)), kind=Kind.IMPORTED))
 
 
 def _values(folder: Path, kind: str, key_size: int) -> Iterator[sequence_file.Record]:

@@ -11,7 +11,7 @@ from howdah.parallel import thread_count
 from howdah.settings import AlgorithmName, LettersName, Settings, TokenizerName, WeightingName
 
 if TYPE_CHECKING:
-    from howdah.operations.audit import Audit
+    from howdah.operations.audit.results import Audit
 
 
 def train(
@@ -92,6 +92,6 @@ def audit(
     **settings: Any,
 ) -> "Audit":
     """Finds the `top` documents whose labels are most likely wrong. The other parameters are those of `train`."""
-    from howdah.operations.audit import audit
+    from howdah.operations.audit.auditing import audit
 
     return audit(as_corpus(texts, labels), Settings(**settings), top, thread_count(threads), memory)

@@ -55,7 +55,7 @@ class Model:
     @property
     def features(self) -> int:
         """How many words and runs of words it knows."""
-        return len(self._state.scorer.hashes)
+        return len(self._state.scorer.words.hashes)
 
     @property
     def kind(self) -> str:
@@ -70,7 +70,7 @@ class Model:
     @property
     def estimated_accuracy(self) -> float | None:
         """On new text like the training text, by leave-one-out."""
-        return self._state.recipe.estimated_accuracy
+        return self._state.estimates.accuracy
 
     @property
     def revision(self) -> "Revision | None":
@@ -165,6 +165,7 @@ class Model:
         *,
         label: Label | None = None,
         threshold: float = 0.0,
+        precision: float | None = None,
         fail_under: float | None = None,
         report: PathLike | None = None,
         threads: int | None = None,
@@ -174,10 +175,13 @@ class Model:
         Args:
             label: Also measure how well this label's probability ranks the documents.
             threshold: Below this probability, the answer is unknown.
-            fail_under: Raise an error if the accuracy is lower; for a multi-label model, the micro F1.
+            precision: Choose that threshold, as for `predict`.
+            fail_under: Raise an error if the accuracy on the texts that the model has not learned is lower; for a
+                multi-label model, the micro F1.
             report: An HTML page to write.
         """
-        state, corpus, wanted = self._state, as_corpus(texts, labels), Wanted.of(self._state, threshold, label=label)
+        state, corpus = self._state, as_corpus(texts, labels)
+        wanted = Wanted.of(state, threshold, label=label, precision=precision)
         check_rate("--fail-under", fail_under or 0)
         if report is not None:
             corpus.check_output(report)
@@ -199,6 +203,7 @@ class Model:
         keep: Label | Sequence[Label],
         threshold: float | None = None,
         share: float | None = None,
+        precision: float | None = None,
         score_column: str | None = None,
         resume: bool = False,
         threads: int | None = None,
@@ -210,13 +215,14 @@ class Model:
             keep: The label, or several.
             threshold: Keep those whose probability of it reaches this.
             share: Keep this share of all, the most probable.
+            precision: Keep as many as it can while this share of them should really have the label.
             score_column: Add the probability under this name.
             resume: Do only what an earlier run into the same folder left undone.
         """
         from howdah.operations.filter.choice import Choice
         from howdah.operations.filter.running import filter_files, on_threads
 
-        choice = Choice.of(self._state, keep, threshold, share, score_column)
+        choice = Choice.of(self._state, keep, threshold, share, precision, score_column)
         return filter_files(self._state, corpus, path, choice, resume, on_threads(self._state, thread_count(threads)))
 
     def explain(self, text: str, *, label: Label | None = None, against: Label | None = None) -> "Explanation":
@@ -233,7 +239,9 @@ class Model:
     def update(
         self, texts: Corpus | Column, labels: Column | None = None, *, repeats: bool = False, threads: int | None = None
     ) -> "Model":
-        """A new model that has these documents too. A text that it had under another label is moved.
+        """A new model that has these documents too. A row that it had under another label is moved.
+
+        Where the input has all of the model's documents, the result is what `train` makes of it.
 
         Args:
             repeats: Learn every row, even one that the model has already.
@@ -258,6 +266,15 @@ class Model:
         from howdah.operations.revise.forget import forget
 
         return Model(forget(self._state, as_corpus(texts, labels), thread_count(threads), unchecked))
+
+    def tune(self, texts: Corpus | Column, labels: Column | None = None, *, threads: int | None = None) -> "Model":
+        """A new model whose blend, probabilities and estimates are fitted to these documents. It learns none of them.
+
+        Those that the model has learned are left out in turn, and the others are scored as they are.
+        """
+        from howdah.operations.tune import tune
+
+        return Model(tune(self._state, as_corpus(texts, labels), thread_count(threads)))
 
     def relabel(self, renames: Mapping[Label, Label], *, threads: int | None = None) -> "Model":
         """A new model in which each key of `renames` is called by its value. Labels with one name become one."""

@@ -1,114 +1,137 @@
-"""`compact`: the most useful features of a model, with coarse weights, in a file of a given size."""
+"""`compact`: the most useful parts of a model's weights, rounded, in a file of a given size."""
 
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 
-from howdah.arrays import Array, starts_of, take_runs
-from howdah.core.kinds import Kind, Operation
+from howdah.arrays import starts_of
+from howdah.core.kinds import Kind
 from howdah.core.state import State
 from howdah.errors import HowdahError
-from howdah.kernels.sparse import group_sums, row_of_cells, row_sums
-from howdah.kernels.tokenize import directory_of
-from howdah.learning.features import token_counts
-from howdah.learning.score.experience import Experience
-from howdah.learning.score.scorer import Scorer, hash_mask
-from howdah.learning.sums.counts import Counts
-from howdah.learning.sums.ledger import Ledger
+from howdah.learning.fit.answers import SOME_LABEL
+from howdah.learning.fit.evidence import Evidence
+from howdah.learning.fit.tuning import Tuning
+from howdah.learning.probabilities import Calibration
+from howdah.learning.scorer import Scorer
 from howdah.operations.store import encode
 from howdah.sizes import parse_size
 
-LEVELS = 24  # on each side of zero
-SPARE_HASH_BITS = 14  # so one unknown n-gram in 16,000 is taken for a known one
-SMALLEST_CELL = 0.05  # as a share of the largest in its row
-BYTES_PER_FEATURE = 3  # no fewer
+# The accuracy that is lost: by rounding; for all of the weights' worth; and for all that a model knows of a text.
+# These follow what was lost on held-back parts of fourteen training sets, and err on the high side.
+ROUNDING_LOSS = 0.002
+WORTH_LOSS = 0.3
+KNOWLEDGE_LOSS = 0.012
+MOST_LOSS = 0.02  # a larger one cannot be foreseen
+BYTES_FOR_AN_ANSWER = 400  # of the file, for each row of the record of answers. With fewer, its labels are dropped.
 
 
 def compact(state: State, size: int | str) -> State:
     limit = parse_size(size, "--size")
-    state.kind.require(Operation.COMPACT)
-    if state.features.encoder:
-        raise HowdahError("A model with an encoder cannot be made compact. Train one without --encoder.")
-    kind = Kind.COMPACT_IMPORTED if state.kind.is_imported else Kind.COMPACT
+    state.require("compact")
     state.counts.check()
-    words, letters = state.scorer, state.scorer.letters
-    usefulness = _usefulness(words, state.counts)
-    if letters and (spelt := state.table().letters):
-        usefulness = np.append(usefulness, _usefulness(letters, spelt.counts))
-    # The most useful of each come first, so that neither scorer is left empty.
-    for some in filter(len, np.split(usefulness, [len(words.hashes)])):
-        some[some.argmax()] = np.inf
-    ranking, fewest = np.argsort(-usefulness, kind="stable"), 2 if letters else 1
-    counts, recipe = state.counts[0:0], replace(state.recipe, estimated_accuracy=None, experience=Experience())
-    # What a left-out text meets of each word.
-    word_masses = (_documents(state.counts) - 1) * (token_counts(state.scorer.hashes) == 1)
-    word_masses *= state.scorer.query_idf if len(state.scorer.query_idf) else 1
-
-    def attempt(features: int) -> tuple[State, int]:
-        kept = np.sort(ranking[: max(features, fewest)])
-        kept, runs = np.split(kept, [kept.searchsorted(len(words.hashes))])
-        scorer = replace(_coarse(words, kept), letters=letters and _coarse(letters, runs - len(words.hashes)))
-        share = word_masses[kept].sum() / (word_masses.sum() or 1)
-        # With fewer words, every text is less familiar.
-        unfamiliar = tuple(round(float(share) ** 2 * value, 4) for value in recipe.calibration.unfamiliar)
-        own = replace(recipe, calibration=replace(recipe.calibration, unfamiliar=unfamiliar))
-        small = State(kind, state.given, counts, own, scorer, Ledger(is_whole=False), columns=state.columns)
-        return small, sum(map(len, encode(small)))
-
-    best, smallest = attempt(1)
-    if smallest > limit:
+    shrinker = _Shrinker(state, limit)
+    best = shrinker.keeping(0)
+    if (smallest := _size_of(best)) > limit:
         raise HowdahError(f"The labels and settings alone take {smallest:,} bytes. Give a larger --size.")
-    low, high = 1, min(len(ranking), limit // BYTES_PER_FEATURE)
-    features = high
-    while True:
-        small, found = attempt(features)
-        best, low, high = (small, features, high) if found <= limit else (best, low, features - 1)
-        if high - low <= low // 100:
-            return best
-        features = (low + high + 1) // 2
+    low, high = 0, min(len(shrinker.ranking), 2 * limit)  # no item packs into half a byte
+    items = min(high, limit // 3)  # about right
+    while high - low > low // 100:
+        small = shrinker.keeping(items)
+        found = _size_of(small)
+        if found <= limit:
+            best, low = small, items
+        else:
+            high = items - 1
+        # The size is nearly proportional to the items. Each try also moves an end by a tenth of what is left.
+        guess = int(items * (limit - smallest) / max(found - smallest, 1))
+        margin = (high - low) // 10
+        items = (
+            high
+            if guess >= high and high == len(shrinker.ranking)
+            else min(max(guess, low + margin + 1), high - margin)
+        )
+    return best
 
 
-def _usefulness(scorer: Scorer, counts: Counts) -> Array:
-    """How much a feature should part the labels of a new text: how often it comes, times its weights' spread."""
-    labels = len(counts.labels)
-    rows, terms = row_of_cells(scorer.row_starts), scorer.cell_terms.astype(np.float64)
-    sums, squares = (group_sums(rows, values, len(scorer.hashes)) for values in (terms, terms**2))
-    spreads = np.sqrt(np.maximum(squares - sums**2 / labels, 0))
-    if counts.bare_documents:  # then it also counts that a feature speaks against all labels
-        spreads += np.abs(scorer.feature_terms + sums / labels)
-    documents = _documents(counts)
-    # What occurred once mostly never comes again, as Good and Turing found.
-    usefulness: Array = (documents - 0.8) * spreads * (scorer.query_idf if len(scorer.query_idf) else 1)
-    return usefulness
+def _size_of(state: State) -> int:
+    return sum(map(len, encode(state)))
 
 
-def _documents(counts: Counts) -> Array:
-    once = counts.total or counts
-    return row_sums(once.row_starts, np.maximum(once.cell_documents, 1.0))
+class _Shrinker:
+    """Ranks the items of all channels together, by their worth for each byte."""
+
+    def __init__(self, state: State, limit: int) -> None:
+        self.state = state
+        self.limit = limit
+        self.channels = {own.name: own.shrinking(state.scorer.channels[own.name]) for own in state.channels()}
+        self.starts = starts_of(np.array([len(own.worths) for own in self.channels.values()]))
+        self.worth = sum(own.worths.sum() for own in self.channels.values())
+        bargains = np.concatenate([own.worths_per_byte for own in self.channels.values()])
+        for own in np.split(bargains, self.starts[1:-1]):
+            own[own.argmax()] = np.inf  # so that no channel is left empty
+        self.ranking = np.argsort(-bargains, kind="stable")
+        self.ledger = state.ledger.excerpt()
+
+    def keeping(self, items: int) -> State:
+        """With that many items, besides the best of each channel."""
+        state = self.state
+        kept = np.sort(self.ranking[: len(self.channels) + items])
+        by_channel = np.split(kept, kept.searchsorted(self.starts[1:-1]))
+        shrunk = {
+            name: channel.keeping(own - start)
+            for (name, channel), own, start in zip(self.channels.items(), by_channel, self.starts, strict=False)
+        }
+        known_share = min(own.known_share for own in shrunk.values())
+        worth_share = sum(own.worth for own in shrunk.values()) / self.worth if self.worth else 1
+        loss = round(float(ROUNDING_LOSS + WORTH_LOSS * (1 - worth_share) + KNOWLEDGE_LOSS * (1 - known_share)), 3)
+        estimated_loss = loss if loss <= MOST_LOSS and state.estimates.accuracy else None
+        tuning = Tuning(
+            shares={name: float(f"{share:.3g}") for name, share in state.tuning.shares.items()},
+            offsets=np.zeros(len(state.labels)),  # the weights hold them
+            calibration=_calibration(state.tuning.calibration, fmean(own.known_share for own in shrunk.values())),
+            thresholds=state.tuning.thresholds,
+            evidence=self._evidence(estimated_loss),
+        )
+        return State(
+            kind=Kind.COMPACT_IMPORTED if state.kind.is_imported else Kind.COMPACT,
+            given=state.given,
+            counts=replace(state.counts[0:0], dense={}),
+            tuning=tuning,
+            scorer=Scorer({name: own.weights for name, own in shrunk.items()}),
+            ledger=self.ledger,
+            columns=state.columns,
+            estimated_loss=estimated_loss,
+        )
+
+    def _evidence(self, loss: float | None) -> Evidence:
+        """Only what the estimates need, with fewer right answers."""
+        full, labels = self.state.tuning.evidence, len(self.state.labels)
+        if loss is None:
+            return replace(Evidence.none(labels), documents=full.documents, withdrawn_documents=full.documents)
+        answers = full.answers
+        if len(answers.keys) * BYTES_FOR_AN_ANSWER > self.limit:
+            answers = answers.relabelled(np.full(labels, SOME_LABEL))
+        return replace(
+            Evidence.none(labels),
+            documents=1.0,
+            label_model_sizes=self.state.counts.label_documents.astype(np.float64),
+            new_texts=full.new_texts,
+            new_right=max(full.new_right - loss * full.new_texts, 0),
+            answers=replace(answers, totals=(answers.totals * [1, 1 - loss]).round(2)),
+        )
 
 
-def _coarse(scorer: Scorer, features: Array) -> Scorer:
-    bits = min(len(features).bit_length() + SPARE_HASH_BITS, 56)
-    hashes, firsts = np.unique(scorer.hashes[features] & np.uint64(hash_mask(bits)), return_index=True)
-    features = features[firsts]
-    starts, cells = take_runs(scorer.row_starts, features)
-    rows, terms = row_of_cells(starts), _quantised(scorer.cell_terms[cells])
-    kept = np.abs(terms) > SMALLEST_CELL * np.maximum.reduceat(np.append(np.abs(terms), 0), starts[:-1])[rows]
+def _calibration(full: Calibration, known_share: float) -> Calibration:
+    """For a model that knows only this share of what the full one knows of a text."""
+    # Known phrases now say less about what is a repeat. And the features that stay weigh more in a query of length 1.
+    steps = np.multiply(full.steps, known_share)
+    slope = full.slope + full.climbed(0.5) * (1 - known_share)
+    factor = known_share ** (1 / 3)
     return replace(
-        scorer,
-        hashes=hashes,
-        hash_bits=np.array([bits], np.int64),
-        directory=directory_of(hashes),
-        row_starts=starts_of(np.bincount(rows[kept], minlength=len(features))),
-        cell_labels=scorer.cell_labels[cells[kept]],
-        cell_terms=terms[kept],
-        query_idf=_quantised(scorer.query_idf[features]) if len(scorer.query_idf) else scorer.query_idf,
-        feature_terms=_quantised(scorer.feature_terms[features]) if len(scorer.feature_terms) else scorer.feature_terms,
+        full,
+        slope=float(slope * factor),
+        base=full.base * factor,
+        steps=tuple((steps * factor).tolist()),
+        unfamiliar=tuple(round(known_share**2 * value, 4) for value in full.unfamiliar),
     )
-
-
-def _quantised(values: Array) -> Array:
-    """Steps are even in the square root, so they are finer among the many small values."""
-    step = np.sqrt(np.abs(values).max(initial=0)) / LEVELS or 1
-    coarse: Array = (np.sign(values) * (np.rint(np.sqrt(np.abs(values)) / step) * step) ** 2 + 0.0).astype(np.float32)
-    return coarse

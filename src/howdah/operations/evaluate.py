@@ -9,6 +9,7 @@ from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus
 from howdah.evaluation.evaluation import Evaluation
 from howdah.evaluation.multi_label import MultiLabelEvaluation
+from howdah.kernels.tokenize import Texts
 
 
 def evaluate(state: State, corpus: Corpus, threads: int, wanted: Wanted, with_examples: bool) -> Evaluation:
@@ -16,11 +17,12 @@ def evaluate(state: State, corpus: Corpus, threads: int, wanted: Wanted, with_ex
     evaluation = no_evaluation(state, wanted, with_examples)
     batches = corpus.batches(state.request(threads, labelled=True, row_ids=with_examples))
 
-    def with_learned(batch: Batch, answers: Predictions) -> tuple[Batch, Predictions, Array]:
-        return batch, answers, state.ledger.holds(answers.fingerprints) & answers.known
+    def with_keys(batch: Batch, answers: Predictions) -> tuple[Batch, Predictions, Array]:
+        return batch, answers, state.ledger_keys(Texts.from_arrow(batch.texts))
 
-    for result in map_answers(state, with_learned, batches, threads):
-        evaluation.add_answers(*result)
+    for batch, answers, keys in map_answers(state, with_keys, batches, threads):
+        evaluation.add_answers(batch, answers, state.ledger.holds(keys) & answers.known)
+        evaluation.census += state.ledger.census(keys)
     return evaluation
 
 

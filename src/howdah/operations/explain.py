@@ -14,10 +14,8 @@ from howdah.core.scoring import answer
 from howdah.core.state import State
 from howdah.documents.batch import Label
 from howdah.errors import HowdahError, listed, quoted
-from howdah.kernels.tokenize import Bag, Texts
+from howdah.kernels.tokenize import Texts
 from howdah.learning.features import Features
-
-MEANING = "(meaning)"  # stands among the words for what the encoder adds
 
 
 @dataclass(frozen=True)
@@ -70,46 +68,24 @@ def explain(state: State, text: str, label: Label | None, against: Label | None)
     second = ranking[int(ranking[0] == first)] if rival is None else rival
     sides = {first: 1} if state.settings.multi_label and against is None else {first: 1, second: -1}
     (tokens,) = state.features.bag().words(texts)
-    longest = max(state.features.ngrams, state.features.unspaced_ngrams)
-    runs = [(start, start + n) for n in range(1, longest + 1) for start in range(len(tokens) - n + 1)]
-    terms = [" ".join(tokens[start:end]) for start, end in runs]
-    occurrences = Counter(terms)
-    weights = _contributions(state, texts, occurrences, sides)
-    for word, scores in zip(dict.fromkeys(tokens), state.kernel.from_letters(texts).tolist(), strict=True):
-        if spelling := sum(sign * scores[side] for side, sign in sides.items()):
-            weights[word] = weights.get(word, 0) + spelling
+    weights = state.scoring.explain(texts, sides)
+    spans = state.features.phrase_spans(len(tokens))
+    phrases = [" ".join(tokens[span]) for span in spans]
+    occurrences = Counter(phrases)
     shares = np.zeros(len(tokens))
-    for term, (start, end) in zip(terms, runs, strict=True):
-        shares[start:end] += weights.get(term, 0) / occurrences[term] / (end - start)
-    if state.scorer.meaning:
-        (scores,), _ = state.scorer.meaning.score(state.features.vectors(texts))
-        weights[MEANING] = float(sum(sign * scores[side] for side, sign in sides.items()))
+    for phrase, span in zip(phrases, spans, strict=True):
+        shares[span] += weights.get(phrase, 0) / occurrences[phrase] / (span.stop - span.start)
     return Explanation(
         text,
         state.labels[first],
         state.labels[second] if len(sides) > 1 else None,
         float(answers.probabilities[0, first]),
         float(sum(sign * answers.scores[0, side] for side, sign in sides.items())),
-        float(sum(sign * state.scorer.biases[side] for side, sign in sides.items())),
+        float(sum(sign * state.scorer.words.biases[side] for side, sign in sides.items())),
         tuple(sorted(weights.items(), key=lambda pair: -pair[1])),
-        float(answers.evidence.familiarity[0]) if state.recipe.calibration.ceilings(answers.evidence)[0] < 1 else None,
+        float(answers.overlap.familiarity[0]) if state.tuning.calibration.ceilings(answers.overlap)[0] < 1 else None,
         tuple(zip(*_places(text, tokens, state.features), shares.tolist(), strict=True)),
     )
-
-
-def _contributions(state: State, texts: Texts, occurrences: Counter[str], sides: dict[int, int]) -> dict[str, float]:
-    scorer, terms = state.scorer, list(occurrences)
-    hashes = Bag(None, 1).feature_hashes(Texts.from_strings(terms))
-    features = scorer.find(hashes)
-    _, known, known_values, _ = state.kernel.bag().vectors(texts)
-    value_of = dict(zip(known.tolist(), known_values.tolist(), strict=True))
-    counts = (features >= 0) | state.weighting.scores_unknown_words
-    values = [value_of.get(feature, occurrences[term]) for feature, term in zip(features.tolist(), terms, strict=True)]
-    weights = sum(
-        sign * scorer.weights(features, state.features.groups_of(hashes), side) for side, sign in sides.items()
-    )
-    contributions = np.multiply(values, weights).tolist()
-    return {term: value for term, value, kept in zip(terms, contributions, counts, strict=True) if kept}
 
 
 def _places(text: str, tokens: list[str], features: Features) -> tuple[list[int], list[int]]:

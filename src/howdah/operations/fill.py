@@ -42,7 +42,7 @@ def fill_in(state: State, corpus: Corpus, path: PathLike, wanted: Wanted, writin
         raise HowdahError(
             "--fill gives the whole table back. Leave out --top, --scores, --keep-columns and --skip-bad."
         )
-    if wanted.label is not None and not isinstance(wanted.threshold, np.ndarray):
+    if wanted.label is not None and not wanted.is_for_one_label:
         raise HowdahError("With --fill, --label only says whose --precision is meant. Give both, or neither.")
     suffix = checked_suffix(path, (".xlsx", ".csv", ".tsv"))
     if not str(path).lower().endswith(suffix):

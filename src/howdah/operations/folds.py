@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterable
 from howdah.core.state import State
 from howdah.documents.batch import Batch
 from howdah.kernels.tokenize import Vocabulary
+from howdah.learning.channels import channels_of
 from howdah.learning.count.counting import Counted, count, finish_counting
-from howdah.learning.tune.retuning import carried_over
+from howdah.learning.fit.fitting import Tuned
+from howdah.learning.sums.arithmetic import positions
 from howdah.learning.weigh.weighted import WeightedTable
 
 Batches = Callable[[], Iterable[Batch]]
 
 
 def trained_like(state: State, batches: Batches, threads: int, memory: int) -> State | None:
-    """With the recipe of `state`. None if there is too little to learn."""
+    """With the tuning of `state`. None if there is too little to learn."""
 
     def count_pass(idf: Vocabulary | None) -> Counted:
         return count(batches(), state.given, state.features, threads, idf, memory)
@@ -22,4 +24,5 @@ def trained_like(state: State, batches: Batches, threads: int, memory: int) -> S
     if len(counts.labels) < 2 or not len(counts.hashes):
         return None
     table = WeightedTable(finish_counting(count_pass, first, state.weighting, threads).counts, state.weighting, threads)
-    return State.of(table, state.given, carried_over(state.recipe, state.labels, counts.labels), first.ledger)
+    tuning = state.tuning.relabelled(positions(state.labels, counts.labels), len(counts.labels))
+    return State.of(Tuned(tuning, channels_of(table, state.given, tuning.channels)), first.ledger)

@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow.compute as pc
 
 from howdah.arrays import Array
-from howdah.core.kinds import Operation
 from howdah.core.state import State
 from howdah.documents.batch import Label
 from howdah.learning.weigh.rows import Block
@@ -17,7 +16,7 @@ DumpRow = tuple[str, Label | None, str | None, float]
 
 def strongest_terms(state: State, count: int = 10) -> dict[Label, list[str]]:
     """For each label, the terms that carry most of its weight beyond what the other labels give them."""
-    if not state.kind.allows(Operation.INSPECT):
+    if state.kind.is_compact:
         return {label: [] for label in state.labels}
     table = _table(state)
     totals = table.label_totals + 1
@@ -61,13 +60,13 @@ def dump(state: State) -> Iterator[DumpRow]:
     for label, total in zip(counts.labels, table.label_totals.tolist(), strict=True):
         yield "sigma_k", label, None, total
     yield "total", None, None, table.total
-    theta = table.weighting.theta(state.recipe.parts[0].algorithm, state.recipe.parts[0].alpha, table)
+    theta = table.weighting.theta(state.settings.formula, state.settings.alpha or 0, table)
     if theta is not None:
         for label, value in zip(counts.labels, theta.tolist(), strict=True):
             yield "theta", label, None, value
 
 
 def _table(state: State) -> WeightedTable:
-    state.kind.require(Operation.INSPECT)
+    state.require("inspect --dump")
     state.counts.check()
     return state.table()

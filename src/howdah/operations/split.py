@@ -15,9 +15,9 @@ from howdah.documents.corpus import Corpus, Request
 from howdah.documents.labels import label_hashes
 from howdah.documents.spool import rereadable
 from howdah.errors import HowdahError
-from howdah.learning.count.families import Identities
 from howdah.learning.count.listing import label_sets_of
 from howdah.learning.features import Features
+from howdah.learning.holdout.families import Kinship
 from howdah.operations.convert import corpus_table
 from howdah.output import PathLike
 from howdah.parallel import thread_count
@@ -60,7 +60,7 @@ def split(
                 labels.append(_label_hashes(batch))
                 yield batch.texts
 
-        _, families, text_of = Identities.of(Features(), texts(), thread_count(None))
+        _, families, text_of = Kinship.of(Features(), texts(), thread_count(None))
         if not labels:
             raise corpus.no_documents()
         in_test = _draw(families[text_of], np.concatenate(labels), test_share, seed)

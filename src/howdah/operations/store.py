@@ -14,21 +14,18 @@ from howdah.core.scoring import answer
 from howdah.core.state import State
 from howdah.documents.batch import Label
 from howdah.documents.tally import ColumnNames
-from howdah.encoder.running import Identity
+from howdah.encoder.running import EncoderName
 from howdah.errors import HowdahError
 from howdah.kernels.entries import ENTRY
-from howdah.kernels.tokenize import Texts, directory_of
-from howdah.learning.features import Features, group_count
-from howdah.learning.score.experience import Experience
-from howdah.learning.score.probabilities import Calibration
-from howdah.learning.score.recipe import Part, Recipe
-from howdah.learning.score.scorer import Scorer
+from howdah.kernels.tokenize import Texts
+from howdah.learning.channels import CHANNELS
+from howdah.learning.features import Features
+from howdah.learning.scorer import Scorer
 from howdah.learning.sums import disk
 from howdah.learning.sums.arithmetic import positions
 from howdah.learning.sums.counts import ANY_LABEL, Counts
 from howdah.learning.sums.ledger import ALL_HASHES, Ledger
-from howdah.learning.sums.moments import Moments
-from howdah.learning.weigh.gaussian import Linear
+from howdah.operations.store_tuning import tuning_from_plain, tuning_to_plain
 from howdah.output import PathLike, replacing
 from howdah.settings import Settings
 from howdah.storage import container, packing, schema
@@ -85,75 +82,86 @@ def _to_plain(state: State) -> Stored:
         "settings": _named(state.given, schema.SETTINGS),
         "features": _named(state.features, schema.FEATURES) | {"encoder": encoder and _named(encoder, schema.ENCODER)},
         "labels": state.labels,
-        "recipe": _recipe_to_plain(state.recipe),
-        "unrefined": state.unrefined and _recipe_to_plain(state.unrefined),
+        "tuning": tuning_to_plain(state.tuning),
+        "unrefined": state.unrefined and tuning_to_plain(state.unrefined),
         "columns": state.columns and _named(state.columns, schema.COLUMNS),
-        "ledger_is_whole": state.ledger.is_whole,
+        "ledger": _named(state.ledger, schema.LEDGER),
         "bare_documents": state.counts.bare_documents,
+        "estimated_loss": state.estimated_loss,
     }
     arrays = in_section("sums", vars(state.counts))
     if state.counts.total:
         arrays |= in_section("total", vars(state.counts.total))
-    if state.counts.meaning:
-        arrays |= in_section("moments", vars(state.counts.meaning))
-    if state.scorer.meaning:
-        arrays |= in_section("meaning", state.scorer.meaning._asdict())
+    arrays |= {f"{channel}_sums.{name}": array for (channel, name), array in state.counts.dense.items()}
     if len(state.ledger.entries) or state.ledger.highest < ALL_HASHES:
         arrays |= in_section("ledger", _ledger_to_plain(state.ledger, state.labels))
-    for section, scorer in zip(_scorer_sections(state.kind), (state.scorer, state.scorer.letters), strict=True):
-        if scorer:
-            arrays |= in_section(section, packing.pack(vars(scorer)) if state.kind.is_compact else vars(scorer))
+    for channel, weights in state.scorer.channels.items():
+        if state.kind.is_compact:
+            arrays |= in_section(f"packed_{channel}", packing.pack(weights.arrays()))
+        else:
+            arrays |= in_section(channel, weights.arrays())
     return Stored(description, arrays)
-
-
-def _scorer_sections(kind: Kind) -> tuple[str, str]:
-    """That of the words, and that of the letters."""
-    return ("packed", "packed_letters") if kind.is_compact else ("scorer", "letters")
-
-
-def _scorer_from_plain(stored: Stored, kind: Kind) -> Scorer:
-    def made(arrays: dict[str, Any]) -> Scorer:
-        if kind.is_compact:
-            arrays = dict(packing.unpack(arrays))
-            return Scorer(**arrays, directory=directory_of(arrays["hashes"]))
-        rows: dict[str, Any] = {name: stored.arrays[f"sums.{name}"] for name in ("hashes", "row_starts", "cell_labels")}
-        return Scorer(**rows | arrays, hash_bits=np.array([64], np.int64))  # words have the rows of the sums
-
-    words, letters = map(stored.section, _scorer_sections(kind))
-    meaning = Linear(**stored.section("meaning")) if stored.section("meaning") else None
-    return replace(made(words), letters=made(letters) if letters else None, meaning=meaning)
 
 
 def _from_plain(stored: Stored) -> State:
     description = stored.description
-    named = description["features"]["encoder"]
-    encoder = (
-        Identity(str(named["name"]), named["revision"] and str(named["revision"]), str(named["checksum"]))
-        if named
-        else None
+    kind = Kind(description["kind"])
+    features = Features(
+        **description["features"] | {"encoder": _encoder_from_plain(description["features"]["encoder"])}
     )
-    kind, features = Kind(description["kind"]), Features(**description["features"] | {"encoder": encoder})
-    given = Settings(**description["settings"], tokenizer=features.tokenizer, ngrams=features.ngrams)
+    encoder = features.encoder.name if features.encoder else None
+    given = Settings(**description["settings"], tokenizer=features.tokenizer, ngrams=features.ngrams, encoder=encoder)
+    counts = _counts_from_plain(stored, features, given.multi_label)
+    labels, names, loss = len(counts.labels), description["columns"], description["estimated_loss"]
+    flags: dict[str, Any] = {name: bool(value) for name, value in description["ledger"].items()}
+    return State(
+        kind=kind,
+        given=given,
+        counts=counts,
+        tuning=tuning_from_plain(description["tuning"], labels),
+        scorer=_scorer_from_plain(stored, kind),
+        ledger=replace(_ledger_from_plain(stored.section("ledger"), counts.labels), **flags),
+        unrefined=description["unrefined"] and tuning_from_plain(description["unrefined"], labels),
+        columns=names and ColumnNames(_strings(names["texts"]), _strings(names["labels"]), bool(names["required"])),
+        estimated_loss=loss and float(loss),
+    )
+
+
+def _strings(values: Iterable[object]) -> tuple[str, ...]:
+    return tuple(map(str, values))
+
+
+def _encoder_from_plain(plain: dict[str, Any] | None) -> EncoderName | None:
+    if not plain:
+        return None
+    revision = plain["revision"] and str(plain["revision"])
+    return EncoderName(str(plain["name"]), revision, str(plain["checksum"]), bool(plain["reads_tokens"]))
+
+
+def _counts_from_plain(stored: Stored, features: Features, multi_label: bool) -> Counts:
     sums: dict[str, Any] = stored.section("sums")
-    counts = Counts(features, tuple(description["labels"]), **sums, bare_documents=int(description["bare_documents"]))
-    if encoder:
-        given, counts = (
-            replace(given, encoder=encoder.name),
-            replace(counts, meaning=Moments(**stored.section("moments"))),
-        )
-    if given.multi_label:
-        total: dict[str, Any] = {**sums, **stored.section("total")}
-        counts = replace(counts, total=Counts(features, (ANY_LABEL,), **total))
-    scorer = _scorer_from_plain(stored, kind)
-    unrefined = description["unrefined"] and _recipe_from_plain(description["unrefined"])
-    names = description["columns"]
-    columns = names and ColumnNames(
-        tuple(map(str, names["texts"])), tuple(map(str, names["labels"])), bool(names["required"])
+    total: dict[str, Any] = sums | stored.section("total")
+    return Counts(
+        features,
+        tuple(stored.description["labels"]),
+        **sums,
+        total=Counts(features, (ANY_LABEL,), **total) if multi_label else None,
+        bare_documents=int(stored.description["bare_documents"]),
+        dense={(own, name): array for own in CHANNELS for name, array in stored.section(f"{own}_sums").items()},
     )
-    ledger = replace(
-        _ledger_from_plain(stored.section("ledger"), counts.labels), is_whole=bool(description["ledger_is_whole"])
-    )
-    return State(kind, given, counts, _recipe_from_plain(description["recipe"]), scorer, ledger, unrefined, columns)
+
+
+def _scorer_from_plain(stored: Stored, kind: Kind) -> Scorer:
+    channels = {}
+    for name, channel in CHANNELS.items():
+        arrays = packing.unpack(stored.section(f"packed_{name}")) if kind.is_compact else stored.section(name)
+        if name == "words" and not kind.is_compact:
+            arrays |= {shared: stored.arrays[f"sums.{shared}"] for shared in ("hashes", "row_starts", "cell_labels")}
+        if arrays:
+            channels[name] = channel.weights_type.from_arrays(arrays)
+    if "words" not in channels:
+        raise ValueError("it has no weights")
+    return Scorer(channels)
 
 
 def _ledger_to_plain(ledger: Ledger, labels: Sequence[Label]) -> Arrays:
@@ -177,43 +185,18 @@ def _named(value: object, keys: Iterable[str]) -> dict[str, Any]:
     return {key: getattr(value, key) for key in keys}
 
 
-def _recipe_to_plain(recipe: Recipe) -> dict[str, Any]:
-    return _named(recipe, schema.RECIPE) | {
-        "parts": [_named(part, schema.PART) for part in recipe.parts],
-        "offsets": recipe.offsets.tolist(),
-        "calibration": _named(recipe.calibration, schema.CALIBRATION),
-        "thresholds": recipe.thresholds.tolist(),
-        "experience": {name: np.asarray(getattr(recipe.experience, name)).tolist() for name in schema.EXPERIENCE},
-    }
-
-
-def _recipe_from_plain(plain: dict[str, Any]) -> Recipe:
-    converted: dict[str, Any] = {
-        "parts": tuple(Part(**part | {"shares": tuple(part["shares"])}) for part in plain["parts"]),
-        "offsets": np.array(plain["offsets"], np.float64),
-        "calibration": Calibration(
-            **plain["calibration"] | {name: tuple(plain["calibration"][name]) for name in ("slopes", "unfamiliar")}
-        ),
-        "meaning": tuple(map(float, plain["meaning"])),
-        "thresholds": np.array(plain["thresholds"], np.float64),
-        "experience": Experience(**{name: np.array(x, np.float64) for name, x in plain["experience"].items()}),
-    }
-    return Recipe(**plain | converted)
-
-
 def _check(state: State) -> None:
     """What takes no time. The scoring kernel checks each index as it goes, and `Counts.check` the rest when needed."""
-    labels, recipe, trial = state.labels, state.recipe, answer(state, Texts.from_strings([""]))
+    labels, tuning, trial = state.labels, state.tuning, answer(state, Texts.from_strings([""]))
+    calibration = tuning.calibration
     if not (
         {type(label) for label in labels} in ({str}, {int}, {float}, {bool})
         and trial.probabilities.shape == (1, len(labels)) == (1, len(set(labels)))
         and len(labels) > 1
         and np.isfinite(trial.probabilities).all()
-        and recipe.offsets.shape == (1 + group_count(state.features, recipe.has_letters), len(labels))
-        and bool(recipe.meaning) == bool(state.scorer.meaning) <= bool(state.features.encoder)
-        and recipe.has_letters == bool(state.scorer.letters)
-        and {np.shape(getattr(recipe.calibration, name)) for name in ("slope", "base", "narrowest", "widest", "doubt")}
-        == {()}
-        and recipe.thresholds.shape == (len(labels) * state.settings.multi_label,)
+        and tuning.channels == set(state.scorer.channels)
+        and (state.features.encoder or not any(weights.uses_encoder for weights in state.scorer.channels.values()))
+        and {np.shape(getattr(calibration, name)) for name in ("slope", "base", "narrowest", "widest", "doubt")} == {()}
+        and tuning.thresholds.shape == (len(labels) * state.settings.multi_label,)
     ):
         raise ValueError("its labels do not fit its weights")

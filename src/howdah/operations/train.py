@@ -9,48 +9,54 @@ from howdah.documents.labels import as_text
 from howdah.documents.spool import rereadable
 from howdah.documents.tally import ColumnNames
 from howdah.errors import HowdahError, listed, quoted
+from howdah.learning.channels import channels_of
 from howdah.learning.count.counting import CountPass, count, finish_counting
-from howdah.learning.count.sample import Sample
 from howdah.learning.count.spilling import memory_bound
 from howdah.learning.features import Features
+from howdah.learning.fit.fitting import fit_afresh
+from howdah.learning.holdout.families import with_families
 from howdah.learning.sums.counts import Counts
-from howdah.learning.tune.tuning import tune
+from howdah.learning.trials.picking import TrialTexts
+from howdah.learning.trials.running import run_trials
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings import WEIGHTINGS, weighting_of
 from howdah.settings import Settings
 
 
-def train(corpus: Corpus, settings: Settings, threads: int, memory: int | str | None = None) -> State:
-    bayes, features, bound = replace(settings, refine=False), Features.of(settings), memory_bound(memory)
-    bayes = replace(bayes, encoder=features.encoder.name if features.encoder else None)  # and not its folder
-    request = Request(
-        threads=threads,
-        row_ids=False,
-        multi_label=settings.multi_label,
-        in_any_order=True,
-        most_rows=features.batch_rows,
-    )
+def train(
+    corpus: Corpus, settings: Settings, threads: int, memory: int | str | None = None, like: State | None = None
+) -> State:
+    """With `like`, the corpus is read as that model reads it, and its encoder is used."""
+    features = Features.of(settings, like.features.encoder if like else None)
+    bayes, bound = replace(settings, refine=False), memory_bound(memory)
+    request = Request(threads=threads, row_ids=False, multi_label=settings.multi_label, most_rows=features.batch_rows)
+    if like:
+        request = like.request(threads, labelled=True, row_ids=False)
+    request = replace(request, in_any_order=True)
     reads_again = settings.refine or WEIGHTINGS[settings.weighting].passes > 1
     with rereadable(corpus) if reads_again else nullcontext(corpus) as corpus:
-        state, sample = learn(
+        state, texts = learn(
             lambda idf: count(corpus.batches(request), bayes, features, threads, idf, bound), bayes, corpus, threads
         )
         if not settings.refine:
             return state
         from howdah.operations.refine import refine
 
-        return refine(state, sample, corpus.batches(request), threads, bound)
+        return refine(state, texts, corpus.batches(request), threads, bound)
 
 
-def learn(count_pass: CountPass, settings: Settings, corpus: Corpus, threads: int) -> tuple[State, Sample]:
-    """All of training but the counting itself. Also gives the sample that it tuned on."""
+def learn(count_pass: CountPass, settings: Settings, corpus: Corpus, threads: int) -> tuple[State, TrialTexts]:
+    """All of training but the counting itself. Also gives the texts that it tuned on."""
     first, weighting = count_pass(None), weighting_of(settings)
     _check_trainable(first.counts, settings, corpus)
     counts, sample, ledger = finish_counting(count_pass, first, weighting, threads)
-    table = WeightedTable(counts, weighting, threads)
-    return State.of(
-        table, settings, tune(sample, table, settings), ledger, ColumnNames.agreed(corpus.tally.columns)
-    ), sample
+    if encoder := counts.features.encoder:
+        settings = replace(settings, encoder=encoder.name)  # and not its folder
+    sample, families = with_families(sample, counts.features, threads)
+    texts = TrialTexts(given=sample, held=sample, families=families)
+    channels = channels_of(WeightedTable(counts, weighting, threads), settings)
+    tuned = fit_afresh(lambda some: run_trials(texts, some, counts.label_documents), channels)
+    return State.of(tuned, ledger, ColumnNames.agreed(corpus.tally.columns)), texts
 
 
 def _check_trainable(counts: Counts, settings: Settings, corpus: Corpus) -> None:

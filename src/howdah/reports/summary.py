@@ -5,12 +5,16 @@ from dataclasses import asdict
 from typing import Any
 
 from howdah.core.state import State
-from howdah.core.wanted import coverage_at
 from howdah.documents.batch import Label
 from howdah.errors import listed, quoted
 from howdah.evaluation.evaluation import Evaluation
+from howdah.evaluation.multi_label import MultiLabelEvaluation
 from howdah.evaluation.ranking import Ranking
+from howdah.learning.channels import CHANNELS
+from howdah.learning.channels.sparse.formulas import by_formula
+from howdah.learning.sums.ledger import seem_learned
 
+USUAL_PRECISION = 0.95
 FEWEST_TO_MISS = 5  # texts of a label, below which a low recall may be chance
 
 
@@ -18,55 +22,78 @@ def describe(state: State) -> Iterator[str]:
     """What a model holds, and what to expect of it."""
     origin = f"{state.counts.documents:,} documents"
     if state.kind.is_imported:
-        origin = "Mahout: without counts, it cannot be calibrated or updated"
-    yield f"{len(state.labels):,} labels and {len(state.scorer.hashes):,} features, from {origin}."
+        origin = "Mahout: without counts, it cannot be updated"
+    yield f"{len(state.labels):,} labels and {len(state.scorer.words.hashes):,} features, from {origin}."
     if columns := state.columns:
         label = f", and the label from {listed(columns.labels)}" if columns.labels else ""
         yield f"In a table, it takes the text from {listed(columns.texts)}{label}."
-    if encoder := state.features.encoder:
-        use = "It learns from meaning too, with" if state.recipe.meaning else "Its answers gained nothing from"
-        yield f"{use} the encoder {encoder.name}."
-    if state.recipe.has_letters:
-        yield "It learns from spelling as well as from words."
+    yield from filter(
+        None, (own.describe(state.features, name in state.scorer.channels) for name, own in CHANNELS.items())
+    )
     if state.given.refine:
         yield "It is refined by a linear SVM."
     if state.kind.is_compact:
         yield "It is compact: it predicts and explains, but keeps no words and cannot be updated."
-    elif not state.kind.is_imported:
+    if state.estimated_loss is not None:
+        points = f"about {100 * state.estimated_loss:.1f}" if state.estimated_loss else "less than 0.1"
+        yield f"Beside the full model, it should lose {points} points of accuracy."
+    if not state.is_calibrated:
+        yield "Its probabilities are not calibrated. `howdah tune` does that from labelled rows."
+    elif state.kind.is_compact and state.estimates.why_none:
+        yield "It cannot tell how much accuracy it has lost. `howdah tune` measures that on rows that are new to it."
+    else:
         yield from _expectations(state)
 
 
 def _expectations(state: State) -> Iterator[str]:
-    recipe, given = state.recipe, state.given
-    if recipe.estimated_accuracy is None:
-        reason = recipe.experience.why_no_estimate() if recipe.texts_left_out <= recipe.experience.texts + 2 else None
-        yield f"There is no telling what accuracy to expect: {reason or 'it has changed since it was tuned'}."
+    estimates, given = state.estimates, state.given
+    if estimates.accuracy is None:
+        yield f"There is no telling what accuracy to expect: {estimates.why_none}"
         return
     what = "of first labels right" if given.multi_label else "right"
-    where = "where all labels are equally common" if given.balance else "on text like this"
-    how = "that were held back" if given.refine else "left out in turn"
-    share = min(recipe.estimated_accuracy, 0.99)
-    yield f"Expect about {share:.0%} {what} {where} (from {recipe.texts_left_out:,} texts {how})."
-    yield f"Always answering the commonest label would give {_baseline(state):.0%}."
-    if coverage := coverage_at(state, 0.95):
-        yield f"With --precision 0.95, about {coverage:.0%} would get an answer."
-    elif coverage is not None:
-        yield "No threshold was shown to be 95% right."
+    where = "on text like this" if estimates.repeat_accuracy is None else "on texts that are new"
+    where = "where all labels are equally common" if given.balance else where
+    how = "left out in turn" if state.kind.can_leave_out else "that it had not learned"
+    texts = round(state.tuning.evidence.new_texts)
+    yield f"Expect about {min(estimates.accuracy, 0.99):.0%} {what} {where} (from {texts:,} texts {how})."
+    if estimates.repeat_accuracy is not None:
+        yield (
+            f"{estimates.repeat_share:.0%} of the documents have a copy or a near-copy. "
+            f"On such repeats, expect about {min(estimates.repeat_accuracy, 0.99):.0%} {what}."
+        )
+    if not state.kind.is_imported:
+        yield f"Always answering the commonest label would give {_baseline(state):.0%}."
+    yield from _on_precision(state)
     recalls = _recalls(state)
     if missed := on_missed(recalls):
         sizes = dict(zip(state.labels, state.counts.label_documents.tolist(), strict=True))
         is_rare = any(2 * sizes[label] < max(sizes.values()) for label in _missed(recalls))
-        yield missed + " --balance finds more of a rare label." * (
-            is_rare and not given.balance and not given.multi_label
-        )
+        may_balance = is_rare and not given.balance and not given.multi_label
+        yield missed + " --balance finds more of a rare label." * may_balance
+
+
+def _coverage(state: State) -> float | None:
+    return None if state.given.multi_label else state.estimates.coverage(USUAL_PRECISION)
+
+
+def _on_precision(state: State) -> Iterator[str]:
+    if (coverage := _coverage(state)) is None:
+        return
+    if state.tuning.evidence.answers.lowest_threshold(USUAL_PRECISION) is None:
+        yield f"No threshold was shown to be {USUAL_PRECISION:.0%} right."
+    else:
+        which = "" if state.estimates.repeat_accuracy is None else " of the new texts"
+        yield f"With --precision {USUAL_PRECISION}, about {coverage:.0%}{which} would get an answer."
 
 
 def describe_scoring(state: State) -> str:
     """What tuning chose."""
     if state.settings.algorithm != "auto":
         return f"Scoring: {state.settings.formula} at alpha {state.settings.alpha:g}."
-    names = [f"{part.algorithm} at alpha {part.alpha:g} ({share:.0%})" for part, share in state.recipe.shares().items()]
-    return f"Scoring: a blend, led by {' and '.join(names[:2])}."
+    sizes = {formula: sum(shares) / formula.unit for formula, shares in by_formula(state.tuning.shares).items()}
+    leaders = sorted(sizes, key=lambda formula: -sizes[formula])[:2]
+    names = [f"{own.algorithm} at alpha {own.alpha:g} ({sizes[own] / sum(sizes.values()):.0%})" for own in leaders]
+    return f"Scoring: a blend, led by {' and '.join(names)}."
 
 
 def _baseline(state: State) -> float:
@@ -77,10 +104,10 @@ def _baseline(state: State) -> float:
 
 def _recalls(state: State) -> dict[Label, tuple[float, float]]:
     """The recall of each label that had a text left out, and the number of those."""
-    experience = state.recipe.experience
-    if state.recipe.estimated_accuracy is None or not experience.label_texts.ndim:
+    evidence = state.tuning.evidence
+    if state.estimates.why_none:
         return {}
-    figures = zip(state.labels, experience.label_found.tolist(), experience.label_texts.tolist(), strict=True)
+    figures = zip(state.labels, evidence.label_found.tolist(), evidence.label_texts.tolist(), strict=True)
     return {label: (found / texts, texts) for label, found, texts in figures if texts}
 
 
@@ -114,14 +141,17 @@ def summarise(state: State) -> dict[str, Any]:
     return {
         "documents": state.counts.documents,
         "labels": list(state.labels),
-        "features": len(state.scorer.hashes),
+        "features": len(state.scorer.words.hashes),
         "kind": state.kind.value,
         "settings": asdict(state.settings),
-        "estimated_accuracy": state.recipe.estimated_accuracy,
+        "estimated_accuracy": state.estimates.accuracy,
+        "repeat_share": state.estimates.repeat_share,
+        "estimated_repeat_accuracy": state.estimates.repeat_accuracy,
+        "estimated_loss": state.estimated_loss,
         "baseline_accuracy": None if state.kind.is_imported else _baseline(state),
-        "estimated_coverage": coverage_at(state, 0.95),
+        "estimated_coverage": _coverage(state),
         "estimated_recall": {label: recall for label, (recall, _) in _recalls(state).items()},
-        "blend": [asdict(part) for part in state.recipe.parts],
+        "blend": [own._asdict() | {"shares": shares} for own, shares in by_formula(state.tuning.shares).items()],
     }
 
 
@@ -131,4 +161,24 @@ def on_learned(evaluation: Evaluation) -> str | None:
     if evaluation.new_accuracy is None:
         return f"The model has learned all {learned:,} of these texts, so this says nothing about new ones."
     on_new = f"On the {new:,} new ones, {evaluation.new_accuracy:.2%} are right."
+    if seem_learned(evaluation.census):
+        return "The model seems to have learned most of these texts, so this says little about new ones."
     return f"The model has learned {learned:,} of these texts. {on_new}" if learned else None
+
+
+def on_threshold(evaluation: Evaluation) -> str | None:
+    if evaluation.threshold is None:
+        return None
+    start = f"From a probability of {evaluation.threshold:.3g} up,"
+    if evaluation.wanted.label is not None and evaluation.wanted.is_for_one_label:
+        label = evaluation.model_labels[evaluation.wanted.label]
+        found = evaluation.per_label[label].recall if label in evaluation.per_label else 0
+        return (
+            f"{start} {found:.1%} of {quoted(label, 40)} is found, and {evaluation.precision:.1%} of those are right."
+        )
+    if isinstance(evaluation, MultiLabelEvaluation):
+        return (
+            f"{start} {evaluation.micro.recall:.1%} of the labels are found, and {evaluation.precision:.1%} are right."
+        )
+    answered = 1 - evaluation.unknown / evaluation.documents
+    return f"{start} {answered:.1%} get an answer, and {evaluation.precision:.1%} of those are right."

@@ -9,10 +9,10 @@ from rich.text import Text
 from howdah.evaluation.evaluation import Evaluation, Figures
 from howdah.evaluation.multi_label import MultiLabelEvaluation
 from howdah.evaluation.ranking import Ranking
-from howdah.operations.audit import Audit
+from howdah.operations.audit.results import Audit
 from howdah.operations.explain import Explanation
 from howdah.output import UNKNOWN_LABEL, printable
-from howdah.reports.summary import on_learned, on_missed, on_ranking, on_unfamiliar
+from howdah.reports.summary import on_learned, on_missed, on_ranking, on_threshold, on_unfamiliar
 
 FOR, AGAINST = "green", "red"
 MOST_MATRIX_LABELS = 30
@@ -21,9 +21,8 @@ CONFUSIONS_SHOWN = 20
 
 def report(evaluation: Evaluation, width: int) -> Iterator[RenderableType]:
     yield from _figures(evaluation, width)
-    if evaluation.wanted.threshold is not None and not isinstance(evaluation, MultiLabelEvaluation):
-        answered = 1 - evaluation.unknown / evaluation.documents
-        yield f"{answered:.1%} get an answer, and {evaluation.micro.precision:.1%} of those are right."
+    if sentence := on_threshold(evaluation):
+        yield plain(sentence)
     if evaluation.ranking:
         yield from _ranking(evaluation.ranking)
     recalls = {label: (own.recall, own.documents) for label, own in evaluation.per_label.items()}
@@ -164,16 +163,20 @@ def audit_report(audit: Audit, top: int) -> Iterator[RenderableType]:
 
     suspects = table("id", "label", "suggested", "probability", "text", numeric=range(3, 4))
     for suspect in audit.suspects:
-        names = map(plain, (suspect.id, suspect.label, suspect.suggested))
+        names = map(plain, (suspect.id, _joined(suspect.label), _joined(suspect.suggested)))
         suspects.add_row(*names, f"{min(suspect.probability, 0.999):.3f}", excerpt(suspect.text))
     yield suspects if audit.suspects else "No label looks wrong."
     conflicts = table("the same text", "under different labels")
     for conflict in audit.conflicts[:top]:
-        firsts = {label: id for id, label in reversed(conflict.documents)}
+        firsts = {_joined(label): id for id, label in reversed(conflict.documents)}
         conflicts.add_row(excerpt(conflict.text), plain(", ".join(f"{label} ({id})" for label, id in firsts.items())))
     if audit.conflicts:
         yield f"\nTexts with more than one label: {len(audit.conflicts):,}"
         yield conflicts
+
+
+def _joined(labels: object) -> object:
+    return ("|".join(map(str, labels)) or "(none)") if isinstance(labels, list) else labels
 
 
 def shorten(text: str, width: int) -> str:

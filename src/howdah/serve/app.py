@@ -83,7 +83,7 @@ def app_of(watched: WatchedModel, limit: int) -> FastAPI:
             return rows[0] if request.texts is None else {"predictions": rows}
 
         is_small = sum(len(text or "") + 200 for text in texts) < SMALL_CHARACTERS
-        return await answer(work, is_small and not state_of(watched.model).scorer.meaning)
+        return await answer(work, is_small and not state_of(watched.model).encoder)
 
     @app.post("/explain")
     async def explain(request: ExplainRequest) -> Response:

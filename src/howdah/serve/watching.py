@@ -42,8 +42,8 @@ class WatchedModel:
 
     def _read(self) -> Model:
         model = load(self.path) if self.shared is None else self._shared_copy(self.shared)
-        if (state := state_of(model)).scorer.meaning and state.features.encoder:
-            encoder_of(state.features.encoder)  # now, and not during a request
+        if encoder := state_of(model).encoder:
+            encoder_of(encoder)  # now, and not during a request
         return model
 
     def _shared_copy(self, folder: Path) -> Model:

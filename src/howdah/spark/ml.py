@@ -26,9 +26,7 @@ from howdah.spark.training import train
 
 PIECE_BYTES = 8 << 20
 SETTINGS = {
-    name: re.sub("_(.)", lambda found: found[1].upper(), name)
-    for name in asdict(Settings())
-    if name not in ("refine", "encoder")
+    name: re.sub("_(.)", lambda found: found[1].upper(), name) for name in asdict(Settings()) if name != "refine"
 }
 
 
@@ -131,6 +129,7 @@ class HowdahClassifier(Estimator[HowdahModel], _Columns, HasLabelCol):
     minDf = _param("minDf", "drop features found in fewer documents", TypeConverters.toInt)
     minCount = _param("minCount", "drop features that occur fewer times", TypeConverters.toInt)
     letters = _param("letters", "whether to learn from spelling: auto, on or off", TypeConverters.toString)
+    encoder = _param("encoder", "a sentence encoder: a name on the hub, or a folder", TypeConverters.toString)
     balance = _param("balance", "whether to treat the labels as equally common", TypeConverters.toBoolean)
     multiLabel = _param("multiLabel", "whether the label column holds arrays", TypeConverters.toBoolean)
 

@@ -45,14 +45,13 @@ def evaluate(
     label_column: str = "label",
     label: Label | None = None,
     threshold: float = 0.0,
+    precision: float | None = None,
     report: PathLike | None = None,
     partitions: int | None = None,
 ) -> Evaluation:
     """Like `Model.evaluate`, with the same result."""
-    source, wanted = (
-        as_input(data, text_column, label_column, partitions),
-        Wanted.of(state_of(model), threshold, label=label),
-    )
+    source = as_input(data, text_column, label_column, partitions)
+    wanted = Wanted.of(state_of(model), threshold, label=label, precision=precision)
     shipped, with_examples = ship(model, source.spark), report is not None
     if report is not None:
         source.corpus.check_output(report)
@@ -159,12 +158,14 @@ def filter(
     keep: Label | Sequence[Label],
     threshold: float | None = None,
     share: float | None = None,
+    precision: float | None = None,
     score_column: str | None = None,
     resume: bool = False,
     partitions: int | None = None,
 ) -> Filtered:
     """Like `Model.filter`, with the same files. Each is one executor's work."""
-    choice, source = Choice.of(state_of(model), keep, threshold, share, score_column), FileInput(corpus, partitions)
+    choice = Choice.of(state_of(model), keep, threshold, share, precision, score_column)
+    source = FileInput(corpus, partitions)
     if os.fspath(path) == "-" or not corpus.rereadable:
         raise HowdahError("The executors cannot use a pipe. With --spark, give files and -o PATH.")
     shipped = ship(model, source.spark)

@@ -1,6 +1,8 @@
-"""Sends a model to each executor once, where its Python workers share one memory map of it."""
+"""Sends a model to each executor once, where its Python workers share one memory map of it. An encoder goes too."""
 
 import functools
+import json
+import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -10,36 +12,66 @@ from pyspark import SparkFiles
 from pyspark.sql import SparkSession
 
 from howdah.core.state import State
+from howdah.encoder.files import EncoderFiles
+from howdah.encoder.running import EncoderName, encoder_of, open_files
 from howdah.model.file import load
 from howdah.model.model import Model, state_of
 from howdah.operations.store import save_to_map
-from howdah.settings import encoder_needs_one_machine
 from howdah.spark.session import is_connect
 
-_shipped: WeakKeyDictionary[Model, WeakKeyDictionary[SparkSession, str]] = WeakKeyDictionary()
+_models: WeakKeyDictionary[Model, WeakKeyDictionary[SparkSession, str]] = WeakKeyDictionary()
+_encoders: WeakKeyDictionary[SparkSession, dict[str, tuple[str, str]]] = WeakKeyDictionary()  # by checksum
 
 
 def ship(model: Model, spark: SparkSession) -> Callable[[], State]:
     """A small function that gives the model on an executor."""
-    if state_of(model).scorer.meaning:
-        raise encoder_needs_one_machine()
-    names = _shipped.setdefault(model, WeakKeyDictionary())
+    open_encoder = ship_encoder(state_of(model).encoder, spark)
+    names = _models.setdefault(model, WeakKeyDictionary())
     if spark not in names:
-        if is_connect(spark):  # the server keeps a copy
-            with tempfile.TemporaryDirectory() as folder:
-                spark.addArtifacts(str(path := _saved_in(Path(folder), model)), file=True)
-        else:  # executors may come at any time, so the file lives as long as Spark's own folder does
-            path = _saved_in(Path(tempfile.mkdtemp(dir=SparkFiles.getRootDirectory())), model)
-            spark.sparkContext.addFile(str(path))
-        names[spark] = path.name
-    return functools.partial(_open, names[spark])
+        names[spark] = _send(spark, ".howdah", functools.partial(save_to_map, state_of(model)))
+    name = names[spark]
+
+    def on_executor() -> State:
+        open_encoder()
+        return _open_model(name)
+
+    return on_executor
 
 
-def _saved_in(folder: Path, model: Model) -> Path:
-    save_to_map(state_of(model), path := folder / f"{folder.name}.howdah")
-    return path
+def ship_encoder(recorded: EncoderName | None, spark: SparkSession) -> Callable[[], None]:
+    """A small function that opens the encoder on an executor, which then needs neither the hub nor its folder."""
+    if recorded is None:
+        return lambda: None
+    names = _encoders.setdefault(spark, {})
+    if recorded.checksum not in names:
+        files = encoder_of(recorded).files
+        weights = _send(spark, ".onnx", functools.partial(shutil.copyfile, files.weights))
+        settings = _send(spark, ".json", lambda path: path.write_text(json.dumps([files.tokenizer, files.pooling])))
+        names[recorded.checksum] = weights, settings
+    return functools.partial(_open_encoder, *names[recorded.checksum])
+
+
+def _send(spark: SparkSession, suffix: str, write: Callable[[Path], object]) -> str:
+    """Returns the file's name."""
+
+    def written_in(folder: str) -> Path:
+        write(path := Path(folder, Path(folder).name + suffix))
+        return path
+
+    if is_connect(spark):  # the server keeps a copy
+        with tempfile.TemporaryDirectory() as folder:
+            spark.addArtifacts(str(path := written_in(folder)), file=True)
+    else:  # executors may come at any time, so the file lives as long as Spark's own folder does
+        path = written_in(tempfile.mkdtemp(dir=SparkFiles.getRootDirectory()))
+        spark.sparkContext.addFile(str(path))
+    return path.name
 
 
 @functools.lru_cache(maxsize=4)
-def _open(name: str) -> State:
+def _open_model(name: str) -> State:
     return state_of(load(SparkFiles.get(name), mapped=True))
+
+
+@functools.cache
+def _open_encoder(weights: str, settings: str) -> None:
+    open_files(EncoderFiles(Path(SparkFiles.get(weights)), *json.loads(Path(SparkFiles.get(settings)).read_bytes())))

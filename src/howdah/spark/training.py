@@ -14,8 +14,8 @@ from howdah.documents.corpus import Corpus, Request
 from howdah.documents.tally import Tally
 from howdah.kernels.tokenize import Vocabulary
 from howdah.learning.count.counting import Counted, count
-from howdah.learning.count.sample import Sample, Sampler
 from howdah.learning.features import Features
+from howdah.learning.holdout.sample import Sample, Sampler
 from howdah.learning.sums import arithmetic
 from howdah.learning.sums.counts import Counts
 from howdah.learning.sums.ledger import Ledger, add_ledgers
@@ -23,9 +23,11 @@ from howdah.learning.sums.ranges import concatenate, hash_range
 from howdah.model.model import Model
 from howdah.operations.train import learn
 from howdah.parallel import thread_count
-from howdah.settings import Settings, encoder_needs_one_machine, refinement_needs_one_machine
+from howdah.refusals import refuse_clashes
+from howdah.settings import Settings
 from howdah.spark.jobs import SCHEMA, Keyed, as_input, collect, packed, unpacked
 from howdah.spark.session import cores_of
+from howdah.spark.shipping import ship_encoder
 
 # Each range of hashes ends up as one value, which must stay far below Spark's 2 GiB and the driver's heap.
 RANGE_INPUT_BYTES, FEWEST_RANGES, MOST_RANGES = 8 << 20, 16, 4096
@@ -62,11 +64,10 @@ def train(
 ) -> Model:
     """Like `howdah.train`, with the same settings and the same result. `threads` are the driver's."""
     chosen, source = Settings(**settings), as_input(data, text_column, label_column, partitions)
-    if chosen.refine:
-        raise refinement_needs_one_machine()
-    if chosen.encoder:
-        raise encoder_needs_one_machine()
-    request, features = Request(row_ids=False, multi_label=chosen.multi_label), Features.of(chosen)
+    refuse_clashes("--spark", *chosen.facts)
+    features = Features.of(chosen)
+    request = Request(row_ids=False, multi_label=chosen.multi_label, most_rows=features.batch_rows)
+    open_encoder = ship_encoder(features.encoder, source.spark)
     ranges = RANGES_OF_A_FRAME
     if source.size is not None:
         ranges = min(max(source.size * chosen.ngrams**2 // RANGE_INPUT_BYTES, FEWEST_RANGES), MOST_RANGES)
@@ -74,6 +75,7 @@ def train(
 
     def count_on_cluster(idf: Vocabulary | None) -> Counted:
         def count_partition(number: int, part: Corpus) -> Iterator[Keyed]:
+            open_encoder()
             counts, sample, ledger = count(part.batches(request), chosen, features, 1, idf)
             counts = counts if chosen.min_count > 1 else counts.pruned(1, 1)  # which drops the occurrences
             yield from ((key, hash_range(counts, key, ranges)) for key in range(ranges))

@@ -29,7 +29,11 @@ def encode(stored: Stored) -> Iterator[bytes | memoryview]:
     """The file, piece by piece."""
     # The widest items come first, so that every array is aligned without gaps.
     ordered = sorted(stored.arrays.items(), key=lambda item: (-item[1].itemsize, item[0]))
-    metadata = {"format": "howdah", "version": str(stored.version), "model": json.dumps(stored.description)}
+    metadata = {
+        "format": "howdah",
+        "version": str(stored.version),
+        "model": json.dumps(stored.description, separators=(",", ":")),
+    }
     header: dict[str, Any] = {"__metadata__": metadata}
     offset = 0
     for name, array in [*ordered, ("checksum", np.empty(CHECKSUM_BYTES, np.uint8))]:

@@ -5,6 +5,7 @@ Each step spells out the names of its own two formats, so that it goes on workin
 
 from collections.abc import Callable
 
+from howdah.storage.recipes import tuning_of_recipe
 from howdah.storage.schema import FORMAT_VERSION, Stored
 
 
@@ -66,8 +67,31 @@ def _kind_in_format_1(old: Stored) -> str:
     return "two-pass" if settings["weighting"] == "twcnb" else "full"
 
 
+def _from_format_2(old: Stored) -> Stored:
+    """Gives each channel its sections, and each term of the blend its name."""
+    description = dict(old.description)
+    renamed = {"scorer": "words", "packed": "packed_words", "meaning": "embedding", "moments": "embedding_sums"}
+    arrays = {}
+    for key, array in old.arrays.items():
+        section, _, name = key.partition(".")
+        name = f"label_{name}" if section == "moments" and name != "products" else name
+        arrays[f"{renamed.get(section, section)}.{name}"] = array
+    if encoder := description["features"]["encoder"]:
+        description["features"] = description["features"] | {"encoder": encoder | {"reads_tokens": True}}
+        arrays["embedding_sums.documents"] = arrays["embedding_sums.label_documents"].sum(keepdims=True)
+        arrays["embedding_sums.sums"] = arrays["embedding_sums.label_sums"].sum(axis=0)
+
+    # Under two rules, a bound on the hashes does not say which texts are listed.
+    is_bounded = "ledger.highest" in arrays and int(arrays["ledger.highest"][0]) < 2**64 - 1
+    is_whole = description.pop("ledger_is_whole") and not is_bounded
+    description["ledger"] = {"is_whole": is_whole, "has_token_hashes": "ledger.entries" in arrays}
+    description["tuning"] = tuning_of_recipe(description.pop("recipe"), old)
+    description["unrefined"] = description["unrefined"] and tuning_of_recipe(description["unrefined"], old)
+    return Stored(description | {"estimated_loss": None}, arrays, 3)
+
+
 # From each version to the next.
-MIGRATIONS: dict[int, Callable[[Stored], Stored]] = {1: _from_format_1}
+MIGRATIONS: dict[int, Callable[[Stored], Stored]] = {1: _from_format_1, 2: _from_format_2}
 
 
 def migrated(stored: Stored) -> Stored:

@@ -1,4 +1,4 @@
-"""A compact model's scorer in few bytes: short hashes as differences, weights as codes, and all of it deflated."""
+"""A compact model's weights in few bytes: short hashes as differences, weights as codes, and all of it deflated."""
 
 import zlib
 
@@ -8,38 +8,37 @@ from howdah.arrays import Array, starts_of
 from howdah.limits import MAX_NGRAMS
 from howdah.storage.schema import CODED, Arrays
 
-MOST_EXPANSION = 64  # no sound array comes near it, because hashes hardly deflate
+MOST_EXPANSION = 1_100  # deflate reaches 1,032
+_ROWS = ("hash_steps", "orders", "row_sizes", "cell_labels")
 
 
-PLAIN = ("hash_bits", "label_terms", "label_scales", "biases")
-
-
-def pack(scorer: Arrays) -> Arrays:
-    """The `packed` section. Each array in `CODED` has at most 256 different values."""
-    tops = scorer["hashes"] >> np.uint64(64 - scorer["hash_bits"][0])
-    numbers = {
-        "hash_steps": np.diff(tops, prepend=np.uint64(0)),
-        "orders": scorer["hashes"] & np.uint64(MAX_NGRAMS - 1),
-        "row_sizes": np.diff(scorer["row_starts"]),
-        "cell_labels": scorer["cell_labels"],
-    }
-    arrays = {name: scorer[name] for name in PLAIN}
-    for name in CODED:
-        arrays[f"{name}_values"], numbers[name] = np.unique(scorer[name], return_inverse=True)
+def pack(weights: Arrays) -> Arrays:
+    """A channel's packed section. Each of its arrays that is in `CODED` has at most 256 different values."""
+    arrays = dict(weights)
+    numbers: Arrays = {}
+    for name in set(CODED) & set(weights):
+        arrays[f"{name}_values"], numbers[name] = np.unique(weights[name].ravel(), return_inverse=True)
+    if "hashes" in weights:
+        tops = weights["hashes"] >> np.uint64(64 - weights["hash_bits"][0])
+        numbers["hash_steps"] = np.diff(tops, prepend=np.uint64(0))
+        numbers["orders"] = weights["hashes"] & np.uint64(MAX_NGRAMS - 1)
+        numbers["row_sizes"] = np.diff(weights["row_starts"])
+        numbers["cell_labels"] = weights["cell_labels"]
     return arrays | {name: _deflated(values) for name, values in numbers.items()}
 
 
-def unpack(arrays: Arrays) -> Arrays:
-    def numbers(name: str) -> Array:
-        return _inflated(arrays[name], MOST_EXPANSION * sum(array.nbytes for array in arrays.values()))
-
-    return {
-        "hashes": np.cumsum(numbers("hash_steps")) << np.uint64(64 - int(arrays["hash_bits"][0])) | numbers("orders"),
-        "row_starts": starts_of(numbers("row_sizes").astype(np.int64)),
-        "cell_labels": numbers("cell_labels").astype(np.uint32),
-        **{name: arrays[f"{name}_values"][numbers(name)] for name in CODED},
-        **{name: arrays[name] for name in PLAIN},
-    }
+def unpack(packed: Arrays) -> Arrays:
+    """A coded array comes back flat."""
+    arrays = dict(packed)
+    most_bytes = MOST_EXPANSION * sum(array.nbytes for array in packed.values())
+    for name in set(CODED) & set(packed):
+        arrays[name] = arrays.pop(f"{name}_values")[_inflated(packed[name], most_bytes)]
+    if "hash_steps" in packed:
+        hash_steps, orders, row_sizes, cell_labels = (_inflated(arrays.pop(name), most_bytes) for name in _ROWS)
+        arrays["hashes"] = np.cumsum(hash_steps) << np.uint64(64 - int(packed["hash_bits"][0])) | orders
+        arrays["row_starts"] = starts_of(row_sizes.astype(np.int64))
+        arrays["cell_labels"] = cell_labels.astype(np.uint32)
+    return arrays
 
 
 def _deflated(numbers: Array) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 from howdah.arrays import Array
 from howdah.errors import listed
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Arrays = dict[str, Array]
 
@@ -40,12 +40,20 @@ _CELLS = {
     "cell_documents": Spec("<u4"),
 }
 _PER_LABEL = {"label_terms": Spec("<f8", 2), "label_scales": Spec("<f8"), "biases": Spec("<f8")}
-CODED = ("cell_terms", "query_idf", "feature_terms")
-_SCORER = {"directory": Spec("<u4"), **dict.fromkeys(CODED, Spec("<f4")), **_PER_LABEL}
-_PACKED = {
+_SPARSE_TERMS = ("cell_terms", "query_idf", "feature_terms")
+_SPARSE = {"directory": Spec("<u4"), **dict.fromkeys(_SPARSE_TERMS, Spec("<f4")), **_PER_LABEL}
+_EMBEDDING_TERMS = ("weights", "directions")
+CODED = _SPARSE_TERMS + _EMBEDDING_TERMS  # a compact model has few different values in these
+
+
+def _coded(names: tuple[str, ...]) -> dict[str, Spec]:
+    return dict.fromkeys(names, Spec("u1")) | {f"{name}_values": Spec("<f4") for name in names}
+
+
+_PACKED_SPARSE = {
     "hash_bits": Spec("<i8"),
-    **dict.fromkeys(["hash_steps", "orders", "row_sizes", "cell_labels", *CODED], Spec("u1")),
-    **{f"{name}_values": Spec("<f4") for name in CODED},
+    **dict.fromkeys(["hash_steps", "orders", "row_sizes", "cell_labels"], Spec("u1")),
+    **_coded(_SPARSE_TERMS),
     **_PER_LABEL,
 }
 
@@ -54,47 +62,33 @@ SECTIONS: dict[str, dict[str, Spec]] = {
     "sums": {"hashes": Spec("<u8"), "term_starts": Spec("<i8"), "term_bytes": Spec("u1"), **_CELLS},
     "total": _CELLS,
     "ledger": {"entries": Spec("<u8", 2), "set_starts": Spec("<i8"), "set_labels": Spec("<u4"), "highest": Spec("<u8")},
-    "scorer": _SCORER,
-    "letters": {"hashes": Spec("<u8"), "row_starts": Spec("<i8"), "cell_labels": Spec("<u4"), **_SCORER},
-    "moments": {"documents": Spec("<i8"), "sums": Spec("<i8", 2), "products": Spec("<i8", 2)},
-    "meaning": {"weights": Spec("<f8", 2), "biases": Spec("<f8"), "directions": Spec("<f8", 2)},
-    "packed": _PACKED,
-    "packed_letters": _PACKED,
+    # For each channel NAME: its weights; those of a compact model, packed_NAME; and any sums of its own, NAME_sums.
+    "words": _SPARSE,  # with the rows of `sums`
+    "packed_words": _PACKED_SPARSE,
+    "letters": {"hashes": Spec("<u8"), "row_starts": Spec("<i8"), "cell_labels": Spec("<u4"), **_SPARSE},
+    "packed_letters": _PACKED_SPARSE,
+    "embedding": {**dict.fromkeys(_EMBEDDING_TERMS, Spec("<f8", 2)), "biases": Spec("<f8")},
+    "packed_embedding": {**_coded(_EMBEDDING_TERMS), "biases": Spec("<f8")},
+    "embedding_sums": {
+        **dict.fromkeys(["label_documents", "documents", "sums"], Spec("<i8")),
+        **dict.fromkeys(["label_sums", "products"], Spec("<i8", 2)),
+    },
 }
 
 # The keys of each JSON object.
 DESCRIPTION = (
-    "kind",
-    "settings",
-    "features",
-    "labels",
-    "recipe",
-    "unrefined",
-    "columns",
-    "ledger_is_whole",
-    "bare_documents",
+    *("kind", "settings", "features", "labels", "tuning", "unrefined"),
+    *("columns", "ledger", "bare_documents", "estimated_loss"),
 )
 SETTINGS = ("algorithm", "weighting", "alpha", "min_df", "min_count", "multi_label", "refine", "balance", "letters")
 FEATURES = ("tokenizer", "ngrams", "tables", "unspaced_ngrams", "encoder", "analyzer")
-ENCODER = ("name", "revision", "checksum")
-RECIPE = (
-    "has_letters",
-    "meaning",
-    "parts",
-    "offsets",
-    "calibration",
-    "thresholds",
-    "estimated_accuracy",
-    "texts_left_out",
-    "experience",
+ENCODER = ("name", "revision", "checksum", "reads_tokens")
+LEDGER = ("is_whole", "has_token_hashes")
+TUNING = ("shares", "offsets", "calibration", "thresholds", "evidence", "loss", "answers")
+CALIBRATION = (
+    *("slope", "base", "steps", "narrowest", "widest", "doubt"),
+    *("shift", "slopes", "may_be_none", "unfamiliar", "ceilings_multiply"),
 )
-EXPERIENCE = (
-    *("texts", "right", "lonely", "familiarities", "candidate_right"),
-    *("answers", "label_answers", "blend", "blend_loss", "calibration", "breadths", "slopes", "balance"),
-    *("label_texts", "label_fair_texts", "label_recent", "label_found", "label_offsets", "label_thresholds"),
-)
-PART = ("algorithm", "alpha", "shares")
-CALIBRATION = ("slope", "base", "narrowest", "widest", "doubt", "shift", "slopes", "may_be_none", "unfamiliar")
 COLUMNS = ("texts", "labels", "required")
 
 
@@ -112,11 +106,9 @@ def check(stored: Stored) -> None:
         _with_keys(description["features"]["encoder"], ENCODER)
     if description["columns"] is not None:
         _with_keys(description["columns"], COLUMNS)
-    for recipe in filter(None, (description["recipe"], description["unrefined"])):
-        _with_keys(_with_keys(recipe, RECIPE)["calibration"], CALIBRATION)
-        _with_keys(recipe["experience"], EXPERIENCE)
-        for part in recipe["parts"]:
-            _with_keys(part, PART)
+    _with_keys(description["ledger"], LEDGER)
+    for tuning in filter(None, (description["tuning"], description["unrefined"])):
+        _with_keys(_with_keys(tuning, TUNING)["calibration"], CALIBRATION)
     for section in {name.partition(".")[0] for name in stored.arrays}:
         arrays = _with_keys(stored.section(section), SECTIONS[section])
         for name, spec in SECTIONS[section].items():

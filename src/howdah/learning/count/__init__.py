@@ -1,1 +1,1 @@
-"""The pass over a corpus that makes the sums and the tuning sample."""
+"""The pass over a corpus that makes the sums, the ledger and the sample."""

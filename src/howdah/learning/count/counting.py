@@ -12,16 +12,19 @@ from howdah.arrays import Array, cut_runs, starts_of
 from howdah.documents.batch import Batch
 from howdah.kernels.count import Table
 from howdah.kernels.tokenize import Texts, Vocabulary
+from howdah.learning.channels import count_dense
+from howdah.learning.channels.channel import Documents
 from howdah.learning.count.labelling import LabelCodes
 from howdah.learning.count.listing import Lister, label_sets_of
-from howdah.learning.count.sample import Sample, Sampler
 from howdah.learning.count.spilling import TABLE_SHARE, Spill
 from howdah.learning.features import Features
+from howdah.learning.holdout.sample import Sample, Sampler
+from howdah.learning.identity import Identities
 from howdah.learning.sums.arithmetic import overflow
 from howdah.learning.sums.counts import ANY_LABEL, Counts
+from howdah.learning.sums.dense import DenseSums, add_dense
 from howdah.learning.sums.disk import scratch_file
 from howdah.learning.sums.ledger import Ledger
-from howdah.learning.sums.moments import Moments
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.learning.weigh.weightings.base import Weighting
@@ -45,7 +48,7 @@ class _Counter:
         self.weighting = WEIGHTINGS[settings.weighting]
         self.table, self.total = Table(self.weighting.unit, threads), Table(self.weighting.unit, threads)
         self.labels, self.sampler, self.lister = LabelCodes(), Sampler(), Lister()
-        self.meaning: Moments | None = None  # by code
+        self.dense: DenseSums = {}  # its labels are in order of code
 
     def count(self, batches: Iterator[Batch], most_bytes: float) -> tuple[Counts, bool]:
         """The sums of the next batches, until the tables take `most_bytes`; and whether that stopped it."""
@@ -59,13 +62,13 @@ class _Counter:
                     return
 
         try:
-            for copies, bare_copies, some, listing, meaning in map_in_threads(self._add, encoded(), self.threads):
+            for copies, bare_copies, some, listing, dense in map_in_threads(self._add, encoded(), self.threads):
                 self.lister.add(*listing)
                 documents, by_code = documents + copies, np.pad(by_code, (0, len(self.labels.codes) - len(by_code)))
                 by_code[: len(some)] += some
                 bare += bare_copies
-                if parts := [part for part in (self.meaning, meaning) if part]:
-                    self.meaning = Moments.added(parts, [np.arange(len(x.documents)) for x in parts], len(by_code))
+                if dense:
+                    self.dense = add_dense([self.dense, dense], [np.arange(len(by_code))] * 2, len(by_code))
         except OverflowError:
             raise overflow() from None
         drain = partial(map_in_threads, threads=self.threads)
@@ -82,22 +85,20 @@ class _Counter:
         """Each label's place in sorted order, by its code."""
         return np.argsort([code for _, code in sorted(self.labels.codes.items())]).astype(np.uint32)
 
-    def _add(self, item: tuple[Batch, Array, Array]) -> tuple[int, int, Array, tuple[Any, ...], Moments | None]:
+    def _add(self, item: tuple[Batch, Array, Array]) -> tuple[int, int, Array, tuple[Any, ...], DenseSums]:
         batch, starts, codes = item
         bag = self.features.bag(self.weighting.document, self.idf)
         texts = Texts.from_arrow(batch.texts)
         weights = np.ones(len(batch)) if batch.weights is None else batch.weights.to_numpy()
-        identified = self.table.add(bag, texts, starts, codes, weights)
-        self.sampler.offer(batch.texts, identified, starts, codes, weights)
+        identities = Identities.from_tokens(texts, self.table.add(bag, texts, starts, codes, weights))
+        self.sampler.offer(batch.texts, identities, starts, codes, weights)
         if self.settings.multi_label:
             self.total.add(bag, texts, np.arange(len(batch) + 1), np.zeros(len(batch), np.uint32), weights)
         copies = np.ceil(weights)
-        listing = identified[0], *label_sets_of(batch.labels), None if batch.weights is None else weights
+        listing = identities.fingerprints, *label_sets_of(batch.labels), None if batch.weights is None else weights
         by_label = np.bincount(codes, np.repeat(copies, np.diff(starts))).astype(np.int64)
-        meaning = None
-        if self.features.encoder:
-            meaning = Moments.of(self.features.vectors(texts, True), codes, copies.astype(np.int64), len(by_label))
-        return int(copies.sum()), int(copies[np.diff(starts) == 0].sum()), by_label, listing, meaning
+        dense = count_dense(self.features, Documents(texts, starts, codes, copies.astype(np.int64)))
+        return int(copies.sum()), int(copies[np.diff(starts) == 0].sum()), by_label, listing, dense
 
 
 def count(
@@ -126,8 +127,7 @@ def count(
             counts = spill.total(settings, memory)
     elif memory is not None:
         counts = counts.pruned(settings.min_df, settings.min_count)
-    if counter.meaning:
-        counts = replace(counts, meaning=counter.meaning.of_labels(np.argsort(counter.new_codes())))
+    counts = replace(counts, dense=add_dense([counter.dense], [counter.new_codes()], len(counts.labels)))
     return Counted(counts, counter.sampler.sample().relabelled(counter.new_codes()), counter.lister.ledger())
 
 

@@ -11,43 +11,43 @@ import pyarrow as pa
 from howdah.arrays import Array
 from howdah.documents.batch import Batch, Label
 from howdah.documents.labels import label_hashes
-from howdah.errors import HowdahError
 from howdah.kernels.tokenize import Texts
 from howdah.learning.features import Features
 from howdah.learning.sums import disk
 from howdah.parallel import in_groups
+from howdah.refusals import refuse_clashes
 
 RUN_BYTES = 32 << 20
 
 
 class Shuffled:
-    """Sorted runs on disk, read back as ranges of fingerprints that are each about the size of a run."""
+    """Sorted runs on disk, read back as ranges of hashes that are each about the size of a run."""
 
     def __init__(self, batches: Iterable[Batch], features: Features, example: Label, file: IO[bytes]) -> None:
         self.tokens, writer = 0, None
         for run in in_groups(batches, lambda batch: batch.texts.nbytes + 64 * len(batch), RUN_BYTES):
-            table = pa.concat_tables(self._keyed(batch, features, example) for batch in run).sort_by("fingerprint")
+            table = pa.concat_tables(self._keyed(batch, features, example) for batch in run).sort_by("token_hash")
             writer = writer or pa.ipc.new_stream(file, table.schema)
             writer.write_table(table.combine_chunks())
         # Arrow takes the zeros that end a mapped file for the end of the stream.
         self._runs = list(pa.ipc.open_stream(pa.py_buffer(disk.mapped(file))))
 
     def ranges(self) -> Iterator[tuple[Batch, Array]]:
-        """Each range's documents, with their fingerprints."""
+        """Each range's documents, with the hashes of their tokens."""
         count = 6 * self.tokens // RUN_BYTES + 1  # so the edges do not depend on how the documents came in batches
         edges = np.array([part * 2**64 // count for part in range(count)], np.uint64)
-        cuts = [pairwise([*np.searchsorted(run["fingerprint"].to_numpy(), edges), len(run)]) for run in self._runs]
+        cuts = [pairwise([*np.searchsorted(run["token_hash"].to_numpy(), edges), len(run)]) for run in self._runs]
         for spans in zip(*cuts, strict=True):
             table = pa.Table.from_batches(run[start:end] for run, (start, end) in zip(self._runs, spans, strict=True))
-            table = table.sort_by([("fingerprint", "ascending"), ("tiebreak", "ascending")])
-            texts, labels, fingerprints = (table[name].combine_chunks() for name in ("text", "label", "fingerprint"))
+            table = table.sort_by([("token_hash", "ascending"), ("tiebreak", "ascending")])
+            texts, labels, token_hashes = (table[name].combine_chunks() for name in ("text", "label", "token_hash"))
             disk.release_pages()
-            yield Batch(texts, labels), fingerprints.to_numpy()
+            yield Batch(texts, labels), token_hashes.to_numpy()
 
     def _keyed(self, batch: Batch, features: Features, example: Label) -> pa.Table:
         if batch.weights is not None:
-            raise HowdahError("refine takes no sample_weight. Leave out one of them.")
-        fingerprints, tokens = features.bag().identify(Texts.from_arrow(batch.texts))
+            refuse_clashes("--refine", "sample_weight")
+        token_hashes, tokens, _ = features.bag().identify(Texts.from_arrow(batch.texts))
         self.tokens += int(tokens.sum())
         labels = batch.labels.to_pylist()
         kind = pa.scalar(example).type
@@ -57,7 +57,7 @@ class Shuffled:
             {
                 "text": texts,
                 "label": pa.array(labels, kind),
-                "fingerprint": fingerprints,
+                "token_hash": token_hashes,
                 "tiebreak": label_hashes(labels),
             }
         )

@@ -12,9 +12,10 @@ from howdah.arrays import Array
 from howdah.documents.batch import Batch
 from howdah.kernels.descend import Descent
 from howdah.kernels.tokenize import Texts
+from howdah.learning.channels.sparse.weights import NO_VALUES
+from howdah.learning.channels.words.scoring import WordWeights
 from howdah.learning.count.labelling import LabelCodes
 from howdah.learning.features import token_counts
-from howdah.learning.score.scorer import NO_VALUES, Scorer
 from howdah.learning.weigh.rows import Block
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.settings import Settings
@@ -27,8 +28,12 @@ FEWEST_PASSES, AMPLE_STEPS = 2, 1_000_000  # a large corpus needs fewer passes
 
 
 def train_svm(
-    ranges: Callable[[], Iterable[Batch]], table: WeightedTable, settings: Settings, bayes: Scorer, sharpness: float
-) -> Scorer:
+    ranges: Callable[[], Iterable[Batch]],
+    table: WeightedTable,
+    settings: Settings,
+    bayes: WordWeights,
+    sharpness: float,
+) -> WordWeights:
     """`ranges` gives the shuffled documents anew for each pass."""
     labels = len(table.counts.labels)
     start = HEAD_START * sharpness * bayes.label_scales.mean()
@@ -40,7 +45,6 @@ def train_svm(
         label_terms=np.zeros_like(bayes.label_terms),
         label_scales=np.ones(labels),
         biases=np.full(labels, -1.0),
-        letters=None,
     )
     rate, phrase_rate = MULTI_LABEL_RATES if settings.multi_label else RATES
     cells = svm.row_starts, svm.cell_labels, svm.cell_terms, _rates(table, bayes, phrase_rate)
@@ -65,7 +69,7 @@ def train_svm(
     return svm
 
 
-def _rates(table: WeightedTable, bayes: Scorer, phrase_rate: float) -> Array:
+def _rates(table: WeightedTable, bayes: WordWeights, phrase_rate: float) -> Array:
     totals = table.add_up(lambda block: block.rows.by_label(block.rows.documents))
     everything = totals.sum() if table.counts.total is None else table.counts.total.cell_documents.sum()
 
@@ -83,8 +87,8 @@ def _rates(table: WeightedTable, bayes: Scorer, phrase_rate: float) -> Array:
     return rates
 
 
-def corrected(bayes: Scorer, svm: Scorer, share: float, offsets: Array) -> Scorer:
-    """One scorer whose scores are Bayes', plus `share` of the SVM's, plus the offsets."""
+def corrected(bayes: WordWeights, svm: WordWeights, share: float, offsets: Array) -> WordWeights:
+    """Weights whose scores are Bayes', plus `share` of the SVM's, plus the offsets."""
     factors = (share / bayes.label_scales).astype(np.float32)
     return replace(
         bayes,

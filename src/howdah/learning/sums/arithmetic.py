@@ -13,7 +13,7 @@ from howdah.documents.labels import mixed_labels
 from howdah.errors import HowdahError, quoted
 from howdah.kernels.sparse import row_of_cells
 from howdah.learning.sums.counts import Counts
-from howdah.learning.sums.moments import Moments
+from howdah.learning.sums.dense import add_dense
 
 MOST_UINT32 = 2**32 - 1
 SUMMED = ("label_documents", "cell_sums", "cell_documents")
@@ -27,8 +27,9 @@ def all_labels(groups: Sequence[Sequence[Label]]) -> tuple[Label, ...]:
 
 
 def positions(some: Sequence[Label], among: Sequence[Label]) -> Array:
+    """-1 for a label that is not there."""
     places = {label: place for place, label in enumerate(among)}
-    return np.array([places[label] for label in some], np.int64)
+    return np.array([places.get(label, -1) for label in some], np.int64)
 
 
 def add(tables: Sequence[Counts]) -> Counts:
@@ -49,8 +50,8 @@ def renamed(counts: Counts, names: Sequence[Label]) -> Counts:
 def subtract(counts: Counts, change: Counts) -> Counts:
     """Without the cells, features and labels that nothing is left of."""
     negated: dict[str, Any] = {name: -getattr(change, name).astype(np.int64) for name in SUMMED}
-    meaning = change.meaning.negated() if change.meaning else None
-    rest = _signed_sum([counts, replace(change, **negated, bare_documents=-change.bare_documents, meaning=meaning)])
+    negated["dense"] = {key: -array for key, array in change.dense.items()}
+    rest = _signed_sum([counts, replace(change, **negated, bare_documents=-change.bare_documents)])
     _check_was_learned(rest)
     rest = _without_empty(rest)
     total = counts.total and change.total and subtract(counts.total, change.total)
@@ -85,6 +86,8 @@ def _without_empty(counts: Counts) -> Counts:
     cells, labels = np.flatnonzero(counts.cell_documents), np.flatnonzero(counts.label_documents)
     row_sizes = np.bincount(row_of_cells(counts.row_starts)[cells], minlength=len(counts.hashes))
     rows = np.flatnonzero(row_sizes)
+    new_places = np.full(len(counts.labels), -1)
+    new_places[labels] = np.arange(len(labels))
     return Counts(
         features=counts.features,
         labels=tuple(counts.labels[label] for label in labels),
@@ -92,11 +95,11 @@ def _without_empty(counts: Counts) -> Counts:
         hashes=counts.hashes[rows],
         **term_arrays(counts.terms.take(rows)),
         row_starts=starts_of(row_sizes[rows]),
-        cell_labels=np.searchsorted(labels, counts.cell_labels[cells]).astype(np.uint32),
+        cell_labels=new_places[counts.cell_labels[cells]].astype(np.uint32),
         cell_sums=counts.cell_sums[cells],
         cell_documents=counts.cell_documents[cells].astype(np.uint32),
         bare_documents=counts.bare_documents,
-        meaning=counts.meaning.of_labels(labels) if counts.meaning else None,
+        dense=add_dense([counts.dense], [new_places], len(labels)),
     )
 
 
@@ -130,7 +133,7 @@ def _signed_sum(tables: Sequence[Counts]) -> Counts:
     def total(name: str, dtype: type = np.int64) -> Array:
         return cells.sums(np.concatenate([getattr(table, name) for table in tables], dtype=dtype))
 
-    documents, meanings = total("cell_documents"), [table.meaning for table in tables if table.meaning]
+    documents = total("cell_documents")
     has_occurrences = all(len(table.cell_occurrences) == len(table.cell_labels) for table in tables)
     occurrences = total("cell_occurrences") if has_occurrences else np.empty(0)
     could_overflow = sum(table.cell_sums.sum(dtype=np.float64) for table in tables) >= 2**62
@@ -148,7 +151,7 @@ def _signed_sum(tables: Sequence[Counts]) -> Counts:
         cell_documents=documents,
         cell_occurrences=np.minimum(occurrences, MOST_UINT32).astype(np.uint32),
         bare_documents=sum(table.bare_documents for table in tables),
-        meaning=Moments.added(meanings, new_labels, len(labels)) if meanings else None,
+        dense=add_dense([table.dense for table in tables], new_labels, len(labels)),
     )
 
 

@@ -10,7 +10,7 @@ from howdah.arrays import Array, starts_of, take_runs
 from howdah.documents.batch import Label
 from howdah.errors import HowdahError
 from howdah.learning.features import Features
-from howdah.learning.sums.moments import Moments
+from howdah.learning.sums.dense import DenseSums
 
 ANY_LABEL = "any label"
 
@@ -36,7 +36,7 @@ class Counts:
     # Where a document may have several labels: the same rows under one label that every document has once.
     total: "Counts | None" = None
     bare_documents: int = 0  # those to which no label applies. A feature that only they have has an empty row.
-    meaning: Moments | None = None  # where the features have an encoder
+    dense: DenseSums = field(default_factory=dict)
     on_disk: bool = False  # whether the arrays are in temporary files, as what is made of them should then be
 
     @property

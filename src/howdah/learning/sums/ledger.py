@@ -1,18 +1,20 @@
 """Which texts a model has learned: a hash of each, with its labels and its copies. It is a table of sums too."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from howdah.arrays import Array, take_runs
+from howdah.arrays import Array, find_sorted, take_runs
 from howdah.documents.batch import Label
 from howdah.errors import HowdahError
 from howdah.kernels.entries import ENTRY, summed
 
 MOST_TEXTS = 10_000_000  # past this, only those with the lowest hashes are listed
 ALL_HASHES = 2**64 - 1
+EXCERPT_TEXTS = 16
+FEWEST_TO_SUSPECT = 3  # listed texts among some, of which a ledger can tell only of a few
 
 LabelSet = tuple[Label, ...]  # all the labels of one document, sorted
 
@@ -24,27 +26,43 @@ class Ledger:
     entries: Array = field(default_factory=lambda: np.empty(0, ENTRY))
     highest: int = ALL_HASHES  # texts with higher fingerprints are not listed
     is_whole: bool = True  # False if the model has learned texts of any fingerprint that are not listed
+    has_token_hashes: bool = False  # True if some entries come from format 2, which lists a text by its tokens alone
 
     @cached_property
     def texts(self) -> Array:
         return np.ascontiguousarray(self.entries["text"])
 
+    def keys(self, fingerprints: Array, token_hashes: Array) -> Array:
+        """What each text is listed under, or would be. The other methods take these for fingerprints."""
+        if not self.has_token_hashes:
+            return fingerprints
+        return np.where(self.holds(token_hashes), token_hashes, fingerprints)
+
+    def gathered(self, fingerprints: Array, keys: Array) -> "Ledger":
+        """With all copies of some texts under their keys. After a merge, one may be listed by both rules."""
+        fingerprints, firsts = np.unique(fingerprints, return_index=True)
+        places, is_found = find_sorted(fingerprints, self.texts)
+        entries = self.entries.copy()
+        entries["text"][is_found] = keys[firsts][places[is_found]]
+        return add_ledgers([replace(self, entries=entries)])
+
     def holds(self, fingerprints: Array) -> Array:
         """Whether each text is listed, under any label."""
-        if not len(self.texts):
-            return np.zeros(len(fingerprints), bool)
-        holds: Array = self.texts.take(self.texts.searchsorted(fingerprints), mode="clip") == fingerprints
-        return holds
+        return find_sorted(self.texts, fingerprints)[1]
 
     def can_tell(self, fingerprints: Array) -> Array:
         """Whether all copies that the model has of each text are listed."""
         return (fingerprints <= np.uint64(self.highest)) & self.is_whole
 
-    def about(self, fingerprints: Array) -> Array:
-        """The entries of some texts, which are distinct and sorted."""
+    def census(self, fingerprints: Array) -> Array:
+        """Three numbers that add up over batches: the texts, those that it can tell of, and those that it lists."""
+        return np.array([len(fingerprints), self.can_tell(fingerprints).sum(), self.holds(fingerprints).sum()])
+
+    def entries_for(self, fingerprints: Array) -> tuple[Array, Array]:
+        """Where the entries of each of some texts start, and those entries."""
         edges = np.column_stack([self.texts.searchsorted(fingerprints, side) for side in ("left", "right")]).ravel()
-        entries: Array = self.entries[take_runs(edges, np.arange(0, len(edges), 2))[1]]
-        return entries
+        starts, places = take_runs(edges, np.arange(0, len(edges), 2))
+        return starts, self.entries[places]
 
     def under(self, label_sets: Sequence[LabelSet]) -> Array:
         """A copy of the entries, numbered by some label sets that include its own."""
@@ -52,6 +70,12 @@ class Ledger:
         entries = self.entries.copy()
         entries["labels"] = np.array([places[labels] for labels in self.label_sets], np.uint32)[entries["labels"]]
         return entries
+
+    def excerpt(self) -> "Ledger":
+        """A few texts without their labels: enough to notice when the training set is given again."""
+        texts = np.unique(self.texts)
+        highest = int(texts[EXCERPT_TEXTS - 1]) if len(texts) > EXCERPT_TEXTS else self.highest
+        return replace(self, label_sets=((),), entries=entries_of(texts[:EXCERPT_TEXTS], 0, 1), highest=highest)
 
     def negated(self) -> "Ledger":
         entries = self.entries.copy()
@@ -82,7 +106,8 @@ def add_ledgers(ledgers: Sequence[Ledger], bounded: bool = True) -> Ledger:
     if not is_used.all():
         entries["labels"] = (np.cumsum(is_used) - 1)[entries["labels"]]
     used = tuple(labels for labels, is_kept in zip(label_sets, is_used.tolist(), strict=True) if is_kept)
-    return Ledger(used, entries, highest, all(ledger.is_whole for ledger in ledgers))
+    is_whole = all(ledger.is_whole for ledger in ledgers)
+    return Ledger(used, entries, highest, is_whole, any(ledger.has_token_hashes for ledger in ledgers))
 
 
 def _joined(parts: list[Array]) -> Array:
@@ -90,7 +115,13 @@ def _joined(parts: list[Array]) -> Array:
     return np.concatenate([part.view(np.uint8) for part in parts]).view(ENTRY)
 
 
-def entries_of(texts: Array, labels: Array, copies: Array | int) -> Array:
+def entries_of(texts: Array, labels: Array | int, copies: Array | int) -> Array:
     entries = np.empty(len(texts), ENTRY)
     entries["text"], entries["labels"], entries["copies"] = texts, labels, copies
     return entries
+
+
+def seem_learned(census: Array) -> bool:
+    """Whether a model has probably learned most of some texts, where its ledger could check only a part of them."""
+    texts, checked, listed = census.tolist()
+    return bool(checked < texts and listed >= FEWEST_TO_SUSPECT and 2 * listed > checked)

@@ -18,12 +18,15 @@ _BY_FEATURE_OR_CELL = (
 
 
 def hash_range(counts: Counts, number: int, ranges: int) -> Counts:
-    """One of some equal ranges of the hashes. It has all the labels, with all their documents."""
+    """One of some equal ranges of the hashes. It has all the labels, with all their documents.
+
+    The dense sums go with the first range.
+    """
     start, end = (
         int(counts.hashes.searchsorted(np.uint64(edge * 2**64 // ranges))) if edge < ranges else len(counts.hashes)
         for edge in (number, number + 1)
     )
-    return counts[start:end]
+    return replace(counts[start:end], dense={} if number else counts.dense)
 
 
 def concatenate(parts: Iterable[Counts], on_disk: bool = False) -> Counts:

@@ -6,13 +6,35 @@ With smoothing `alpha` for each feature and `mass` for all of them:
     cbayes  -ln((Sj - W + alpha) / (S - Sk + mass))
 """
 
+import math
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from howdah.arrays import Array
 from howdah.kernels.logarithm import log1p
 from howdah.learning.weigh.rows import Block
+
+
+class Formula(NamedTuple):
+    """One algorithm at one alpha."""
+
+    algorithm: str
+    alpha: float
+
+    def __str__(self) -> str:
+        return f"{self.algorithm} {self.alpha!r}"
+
+    @classmethod
+    def named(cls, name: str) -> "Formula | None":
+        algorithm, _, alpha = name.partition(" ")
+        return cls(algorithm, float(alpha)) if algorithm in ALGORITHMS else None
+
+    @property
+    def unit(self) -> float:
+        """Scores at different alphas come to about one size when multiplied by this."""
+        return 1 / math.log1p(1 / self.alpha)
 
 
 class Bayes:
@@ -55,8 +77,29 @@ class OneVsRest:
         return reduce(np.add, (side.cell_terms(block, alpha) for side in self.sides))
 
 
-ALGORITHMS: dict[str, Bayes | ComplementBayes | OneVsRest] = {
+class Decisive:
+    """A part of the blend, and no classifier by itself: the cube of Complement Bayes' cell term, over the idf.
+
+    Bayes adds up the evidence of all features, so many weak ones can outvote one that all but settles the label, as
+    `who` does in a question. This lets such a feature count for more, even where it is common.
+    """
+
+    def label_terms(self, label_totals: Array, total: Array | float, alpha: float, mass: Array | float) -> Array:
+        return np.zeros(label_totals.shape)
+
+    def feature_terms(self, block: Block, alpha: float) -> Array:
+        return np.zeros(len(block.rows))
+
+    def cell_terms(self, block: Block, alpha: float) -> Array:
+        terms = ComplementBayes().cell_terms(block, alpha)
+        terms *= terms * terms
+        terms *= block.rows.spread(1 / block.rows.smoothed_idf)
+        return terms
+
+
+ALGORITHMS: dict[str, Bayes | ComplementBayes | OneVsRest | Decisive] = {
     "bayes": Bayes(),
     "cbayes": ComplementBayes(),
     "one-vs-rest": OneVsRest(),
+    "decisive": Decisive(),
 }

@@ -53,6 +53,13 @@ class Rows:
         idf: Array = np.log(self.total_documents / np.maximum(self.feature_documents, 1))
         return idf
 
+    @cached_property
+    def smoothed_idf(self) -> Array:
+        """ln((1 + D) / (1 + df[j])) + 1"""
+        documents = np.clip(self.feature_documents, 0, self.total_documents)  # letters count once for each word
+        idf: Array = np.log((1 + self.total_documents) / (1 + documents)) + 1
+        return idf
+
     def by_feature(self, cells: Array) -> Array:
         return row_sums(self.starts, cells)
 

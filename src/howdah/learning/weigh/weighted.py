@@ -1,5 +1,6 @@
 """The sums under a weighting: W[k,j] and its totals. docs/mathematics.md has the notation."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,12 +11,10 @@ import numpy as np
 
 from howdah.arrays import Array, cut_runs
 from howdah.kernels.tokenize import Vocabulary, directory_of
-from howdah.learning.features import Features, token_counts
+from howdah.learning.features import Features
 from howdah.learning.sums import disk
 from howdah.learning.sums.counts import Counts
-from howdah.learning.sums.letters import letters_of
 from howdah.learning.sums.ranges import concatenate
-from howdah.learning.weigh.gaussian import Gaussian
 from howdah.learning.weigh.rows import Block, Rows
 from howdah.learning.weigh.weightings.base import Weighting
 from howdah.parallel import map_in_threads
@@ -65,7 +64,7 @@ class WeightedTable:
     def total(self) -> float:
         """S"""
         if self.counts.total is None:
-            return float(self.label_totals.sum())
+            return math.fsum(self.label_totals)  # the same in any order of the labels
         return WeightedTable(self.counts.total, self.weighting, self.threads).total
 
     @cached_property
@@ -81,31 +80,14 @@ class WeightedTable:
         starts = chain((hashes.searchsorted(some << np.uint64(64 - bits)) for some in slots), [np.array([len(hashes)])])
         return disk.joined(([some.astype(np.uint32)] for some in starts), on_disk=True)[0]
 
-    def only(self, hashes: Array) -> "WeightedTable":
-        """The rows of some features, in memory. The totals of such a table are not those of the whole."""
+    def only(self, is_wanted: Callable[[Array], Array]) -> "WeightedTable":
+        """The rows with some of the hashes, in memory. The totals of such a table are not those of the whole."""
 
         def pick(features: slice, _: Block) -> Counts:
             part = self.counts[features]
-            places = np.minimum(hashes.searchsorted(part.hashes), len(hashes) - 1)
-            return part.take(np.flatnonzero(hashes[places] == part.hashes))
+            return part.take(np.flatnonzero(is_wanted(part.hashes)))
 
         return replace(self, counts=concatenate(self.map_blocks(pick)))
-
-    @cached_property
-    def letters(self) -> "WeightedTable | None":
-        def words(features: slice, _: Block) -> Counts:
-            part = self.counts[features]
-            return part.take(np.flatnonzero(token_counts(part.hashes) == 1))
-
-        letters = letters_of(concatenate(self.map_blocks(words)))
-        return replace(self, counts=letters) if letters else None
-
-    @cached_property
-    def gaussian(self) -> Gaussian | None:
-        return Gaussian(self.counts.meaning) if self.counts.meaning else None
-
-    def without_meaning(self) -> "WeightedTable":
-        return replace(self, counts=replace(self.counts, meaning=None)) if self.counts.meaning else self
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.core.kinds import Operation
 from howdah.core.predictions import Predictions
 from howdah.core.state import State
-from howdah.core.wanted import check_rate, place_of
+from howdah.core.wanted import check_rate, place_of, threshold_for
 from howdah.documents.batch import Label
+from howdah.documents.labels import plain_label
 from howdah.errors import HowdahError
 
 MOST_DRAWN = 500_000  # documents from which the threshold of a share is found
-DRAWN = np.dtype([("probability", np.float64), ("lot", np.uint64)])
+DRAWN = np.dtype([("probability", np.float64), ("key", np.uint64)])
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,8 @@ class Choice:
     threshold: float | None = None
     share: float | None = None
     score_column: str | None = None
-    lot: int = 0  # of documents that are just at the threshold, those with a lower one are left out
+    key: int = 0  # of documents that are just at the threshold, those with a lower one are left out
+    must_win: bool = False  # whether the threshold is for the model's answers, as that of a precision is
 
     @classmethod
     def of(
@@ -32,16 +33,20 @@ class Choice:
         keep: Label | Sequence[Label],
         threshold: float | None,
         share: float | None,
+        precision: float | None,
         score_column: str | None,
     ) -> "Choice":
-        labels = {place_of(state, label) for label in ([keep] if isinstance(keep, Label) else keep)}
-        if not labels or None not in (threshold, share):
-            raise HowdahError("Give a label to --keep, and at most one of --threshold and --share.")
+        keep = plain_label(keep)
+        labels = tuple(sorted({place_of(state, label) for label in ([keep] if isinstance(keep, Label) else keep)}))
+        if not labels or [threshold, share, precision].count(None) < 2:
+            raise HowdahError("Give a label to --keep, and at most one of --threshold, --precision and --share.")
+        if precision is not None:
+            return cls(labels, threshold_for(state, precision, labels), score_column=score_column, must_win=True)
         check_rate("--threshold", threshold or 0)
         check_rate("--share", share or 0)
         if threshold:
-            state.kind.require(Operation.THRESHOLD)
-        return cls(tuple(sorted(labels)), threshold, share, score_column)
+            state.require("--threshold")
+        return cls(labels, threshold, share, score_column)
 
     def probabilities(self, answers: Predictions) -> Array:
         """That of any of the labels; or 0 for an unknown text."""
@@ -49,47 +54,47 @@ class Choice:
         chances: Array = (each.max(axis=1) if answers.is_multi_label else each.sum(axis=1)) * answers.known
         return chances
 
-    def keeps(self, answers: Predictions, probabilities: Array, lots: Array) -> Array:
-        if self.threshold is not None:
+    def keeps(self, answers: Predictions, probabilities: Array, keys: Array) -> Array:
+        if self.threshold is not None and not self.must_win:
             kept: Array = (probabilities > self.threshold) | (probabilities == self.threshold) & (
-                _tiebreak(lots) >= self.lot
+                _tiebreak(keys) >= self.key
             )
             return kept
         if not answers.is_multi_label:
-            return np.isin(answers.winners(), self.labels)
-        starts, places = answers.label_places()
+            return np.isin(answers.winners(self.threshold), self.labels)
+        starts, places = answers.label_places(self.threshold)
         return np.diff(np.flatnonzero(np.isin(places, self.labels)).searchsorted(starts)) > 0
 
     def cut_at_share(self, drawn: Array) -> "Choice":
-        ranked = drawn[np.lexsort((_tiebreak(drawn["lot"]), drawn["probability"]))]
+        ranked = drawn[np.lexsort((_tiebreak(drawn["key"]), drawn["probability"]))]
         if not (size := round(len(drawn) * (self.share or 0))):
-            return replace(self, threshold=1.0, lot=2**64 - 1)
+            return replace(self, threshold=1.0, key=2**64 - 1)
         if self.share == 1:
             return replace(self, threshold=0.0)
         last = ranked[-size:][:1]
-        return replace(self, threshold=last["probability"].item(), lot=_tiebreak(last["lot"]).item())
+        return replace(self, threshold=last["probability"].item(), key=_tiebreak(last["key"]).item())
 
 
-def _tiebreak(lots: Array) -> Array:
-    return lots.byteswap()  # the drawing goes by the high bytes
+def _tiebreak(keys: Array) -> Array:
+    return keys.byteswap()  # the drawing goes by the high bytes
 
 
-def lots_of(shard: int, first_row: int, rows: int) -> Array:
+def random_keys(shard: int, first_row: int, rows: int) -> Array:
     """A number for each row that looks random, and differs for copies too. It is SplitMix64's last step."""
-    lots = np.arange(first_row, first_row + rows, dtype=np.uint64) + np.uint64(shard << 40)
+    keys = np.arange(first_row, first_row + rows, dtype=np.uint64) + np.uint64(shard << 40)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        lots = (lots ^ lots >> np.uint64(shift)) * np.uint64(factor)
-    lots ^= lots >> np.uint64(31)
-    return lots
+        keys = (keys ^ keys >> np.uint64(shift)) * np.uint64(factor)
+    keys ^= keys >> np.uint64(31)
+    return keys
 
 
 def drawn_from(parts: Iterable[Array]) -> Array:
-    """Those with the highest lots, in bounded memory."""
+    """Those with the highest keys, in bounded memory."""
     held, size = [np.empty(0, DRAWN)], 0
 
     def highest() -> Array:
         joined = np.concatenate(held)
-        return joined[np.argpartition(joined["lot"], -MOST_DRAWN)[-MOST_DRAWN:]] if len(joined) > MOST_DRAWN else joined
+        return joined[np.argpartition(joined["key"], -MOST_DRAWN)[-MOST_DRAWN:]] if len(joined) > MOST_DRAWN else joined
 
     for part in parts:
         held.append(part)

@@ -146,7 +146,7 @@ def _into_folder(
         choice = replace(choice, **journal.content["cut"])
     elif choice.share is not None:
         choice = _cut(choice, shards, run)
-        journal.content["cut"] = {"threshold": choice.threshold, "lot": choice.lot}
+        journal.content["cut"] = {"threshold": choice.threshold, "key": choice.key}
     journal.save()
     journal.prepare(missing := [shard for shard in shards if not journal.is_done(shard)])
     for tally, _ in run(partial(_write, choice, journal.recorder), missing):

@@ -27,7 +27,7 @@ from howdah.corpus.writers.tables import LeftOpen
 from howdah.documents.batch import Batch
 from howdah.documents.tally import Tally
 from howdah.errors import HowdahError, quoted
-from howdah.operations.filter.choice import DRAWN, Choice, drawn_from, lots_of
+from howdah.operations.filter.choice import DRAWN, Choice, drawn_from, random_keys
 from howdah.output import json_line, replacing
 
 STANDARD_OUTPUT = "-"
@@ -49,17 +49,17 @@ class Shard:
         )
 
     def numbered(self, opened: Originals) -> Iterator[Batch]:
-        """With each row's lot for its id."""
+        """With each row's key for its id."""
         row = 0
         for batch in opened.batches:
-            yield Batch(batch.texts, ids=pa.array(lots_of(self.number, row, len(batch))), originals=batch.originals)
+            yield Batch(batch.texts, ids=pa.array(random_keys(self.number, row, len(batch))), originals=batch.originals)
             row += len(batch)
 
 
 def draw(choice: Choice, state: State, shard: Shard, threads: int) -> Array:
     def pairs(batch: Batch, answers: Predictions) -> Array:
         drawn = np.empty(len(batch), DRAWN)
-        drawn["probability"], drawn["lot"] = choice.probabilities(answers), batch.ids.to_numpy()
+        drawn["probability"], drawn["key"] = choice.probabilities(answers), batch.ids.to_numpy()
         return drawn
 
     with shard.open(state, threads) as opened:

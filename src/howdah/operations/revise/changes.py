@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from howdah.arrays import Array, take_runs
-from howdah.core.kinds import Operation
+from howdah.arrays import Array, find_sorted, take_runs
 from howdah.core.state import State
 from howdah.documents.batch import Batch, Label
-from howdah.documents.corpus import Corpus
+from howdah.documents.corpus import Corpus, Request, Stream
 from howdah.documents.labels import as_text
 from howdah.errors import HowdahError, quoted
 from howdah.kernels.tokenize import Texts
 from howdah.learning.count.counting import Counted, count
 from howdah.learning.count.listing import Lister, label_sets_of
+from howdah.learning.identity import Identities
 from howdah.learning.sums.arithmetic import all_labels
 from howdah.learning.sums.ledger import LabelSet, Ledger, add_ledgers, entries_of
 from howdah.parallel import map_in_threads
@@ -34,8 +34,8 @@ class Revision:
     shared: int = 0  # texts that more than one of the merged models had
 
 
-def check_has_sums(state: State) -> None:
-    state.kind.require(Operation.REVISE)
+def check_has_sums(state: State, use: str) -> None:
+    state.require(use)
     state.counts.check()
     state.ledger.check()
 
@@ -44,18 +44,26 @@ class Change:
     """Some documents, as a model reads them."""
 
     def __init__(self, state: State, corpus: Corpus, threads: int) -> None:
-        check_has_sums(state)
-        self.state, self.corpus, self.threads = state, corpus, threads
+        self.state = state
+        self.corpus = TypedLikeModel(corpus, state.labels)
+        self.threads = threads
 
-    def listed(self) -> Ledger:
+    def compared(self) -> "Comparison":
         """One pass, which lists every text."""
-        lister = Lister(bounded=False)
-        for batch, fingerprints in map_in_threads(self._identified, self._batches(), self.threads):
-            lister.add(fingerprints, *label_sets_of(batch.labels), None)
-        if not len((ledger := lister.ledger()).entries):
+        ledger, lister, older = self.state.ledger, Lister(bounded=False), []
+
+        def identified(batch: Batch) -> tuple[Batch, Identities]:
+            return batch, Identities.of(self.state.features, Texts.from_arrow(batch.texts))
+
+        for batch, (fingerprints, token_hashes, _, _) in map_in_threads(identified, self._batches(), self.threads):
+            keys = ledger.keys(fingerprints, token_hashes)
+            lister.add(keys, *label_sets_of(batch.labels), None)
+            if ledger.has_token_hashes:
+                older.append(np.stack([fingerprints, keys])[:, (keys != fingerprints) & ledger.holds(fingerprints)])
+        if not len((listed := lister.ledger()).entries):
             raise self.corpus.no_documents()
-        all_labels([self.state.labels, *ledger.label_sets])  # which refuses labels of another type
-        return ledger
+        all_labels([self.state.labels, *listed.label_sets])  # which refuses labels of another type
+        return Comparison.of(listed, ledger.gathered(*np.hstack(older)) if older else ledger)
 
     def counted(self, plan: Ledger | None = None) -> Counted:
         """One pass, which counts every row; or else each text of `plan` with the labels and the copies that it says."""
@@ -82,8 +90,8 @@ class Change:
         starts, is_done = np.append(starts, len(plan.texts)), np.zeros(len(texts), bool)
         for batch, fingerprints in map_in_threads(self._identified, self._batches(), self.threads):
             distinct, rows = np.unique(fingerprints, return_index=True)
-            places = np.minimum(texts.searchsorted(distinct), len(texts) - 1)
-            is_wanted = (texts[places] == distinct) & ~is_done[places]
+            places, is_planned = find_sorted(texts, distinct)
+            is_wanted = is_planned & ~is_done[places]
             is_done[places[is_wanted]] = True
             new_starts, chosen = take_runs(starts, places[is_wanted])
             entries, rows = plan.entries[chosen], np.repeat(rows[is_wanted], np.diff(new_starts))
@@ -101,13 +109,26 @@ class Change:
         return pa.list_(kind) if self.state.given.multi_label else kind
 
     def _identified(self, batch: Batch) -> tuple[Batch, Array]:
-        return batch, self.state.features.bag().identify(Texts.from_arrow(batch.texts))[0]
+        return batch, self.state.ledger_keys(Texts.from_arrow(batch.texts))
 
     def _batches(self) -> Iterator[Batch]:
-        batches = self.corpus.batches(self.state.request(self.threads, labelled=True, row_ids=False))
-        if not self.corpus.labels_are_text or isinstance(self.state.labels[0], str):
-            return batches
-        return (_typed(batch, self.state.labels) for batch in batches)
+        return self.corpus.batches(self.state.request(self.threads, labelled=True, row_ids=False))
+
+
+class TypedLikeModel(Corpus):
+    """Labels from a file are text. Where a model's are not, this gives them the model's type."""
+
+    def __init__(self, corpus: Corpus, labels: Sequence[Label]) -> None:
+        self.corpus = corpus
+        self.labels = labels
+        self.name = corpus.name
+        self.rereadable = corpus.rereadable
+
+    def stream(self, request: Request) -> Stream:
+        is_typed = not self.corpus.labels_are_text or isinstance(self.labels[0], str)
+        for batch in self.corpus.batches(request):
+            yield batch if is_typed else _typed(batch, self.labels)
+        yield replace(self.corpus.tally, documents=0)  # this pass counts the documents itself
 
 
 def _typed(batch: Batch, known: Sequence[Label]) -> Batch:
@@ -133,6 +154,7 @@ def like(known: Label, text: str) -> Label:
 class Comparison(NamedTuple):
     """An entry for each text of a change under each label set that the change or the model has it with."""
 
+    ledger: Ledger  # the model's
     label_sets: tuple[LabelSet, ...]
     entries: Array
     given: Array  # (entries,) copies in the change
@@ -140,7 +162,7 @@ class Comparison(NamedTuple):
 
     @classmethod
     def of(cls, change: Ledger, model: Ledger) -> "Comparison":
-        held = Ledger(model.label_sets, model.about(np.unique(change.texts)))
+        held = Ledger(model.label_sets, model.entries_for(np.unique(change.texts))[1])
         both = add_ledgers([change, held], bounded=False)
         texts = np.unique(both.texts)
 
@@ -150,7 +172,7 @@ class Comparison(NamedTuple):
 
         given = np.zeros(len(both.entries), np.int64)
         given[keys(both.entries).searchsorted(keys(change.under(both.label_sets)))] = change.entries["copies"]
-        return cls(both.label_sets, both.entries, given, both.entries["copies"] - given)
+        return cls(model, both.label_sets, both.entries, given, both.entries["copies"] - given)
 
     def plan(self, copies: Array) -> Ledger:
         entries = entries_of(self.entries["text"], self.entries["labels"], copies)

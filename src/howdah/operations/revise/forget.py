@@ -6,36 +6,37 @@ from howdah.core.state import State
 from howdah.documents.corpus import Corpus
 from howdah.documents.spool import rereadable
 from howdah.errors import HowdahError, listed, quoted
+from howdah.learning.fit.carrying import Earlier, refit
 from howdah.learning.sums.arithmetic import subtract
 from howdah.learning.sums.ledger import MOST_TEXTS, add_ledgers
-from howdah.learning.tune.retuning import Tuned, retune
 from howdah.learning.weigh.weighted import WeightedTable
-from howdah.operations.revise.changes import Change, Comparison
+from howdah.operations.revise.changes import Change, Comparison, check_has_sums
 
 
 def forget(state: State, corpus: Corpus, threads: int, unchecked: bool) -> State:
     """With `unchecked`, a document that the ledger cannot tell of is taken out if the sums allow it."""
+    check_has_sums(state, "forget")
     with rereadable(corpus) as corpus:
         change = Change(state, corpus, threads)
-        comparison = Comparison.of(change.listed(), state.ledger)
+        comparison = change.compared()
         _check_was_learned(comparison, change, unchecked)
         counts = subtract(state.counts, change.counted().counts)
     if len(counts.labels) < 2 or not len(counts.hashes):
         raise HowdahError("That would leave fewer than two labels, or no words. Delete the model instead.")
-    ledger = add_ledgers([state.ledger, comparison.plan(np.minimum(comparison.given, comparison.held)).negated()])
+    listed_copies = comparison.plan(np.minimum(comparison.given, comparison.held))
+    ledger = add_ledgers([comparison.ledger, listed_copies.negated()])
     if not {label for labels in ledger.label_sets for label in labels} <= set(counts.labels):
         raise HowdahError(
             "The model never learned some of these documents: they would use up a label. Nothing was changed."
         )
     table = WeightedTable(counts, state.weighting, threads)
-    return State.of(
-        table, state.given, retune([Tuned(state.recipe, state.counts)], table, state.given), ledger, state.columns
-    )
+    earlier = Earlier(state.tuning, state.counts, withdrawn=state.counts.documents - counts.documents)
+    return State.of(refit([earlier], table, state.given), ledger, state.columns)
 
 
 def _check_was_learned(comparison: Comparison, change: Change, unchecked: bool) -> None:
-    label_sets, entries, given, held = comparison
-    missing, can_tell = np.maximum(given - held, 0), change.state.ledger.can_tell(entries["text"])
+    ledger, label_sets, entries, given, held = comparison
+    missing, can_tell = np.maximum(given - held, 0), ledger.can_tell(entries["text"])
     if (missing * can_tell).any():
         first = np.flatnonzero(missing * can_tell)[0]
         text, labels = entries["text"][first], label_sets[entries["labels"][first]]

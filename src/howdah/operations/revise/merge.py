@@ -12,20 +12,20 @@ from howdah.corpus.layout.spelling import similar_pair
 from howdah.documents.tally import ColumnNames
 from howdah.errors import HowdahError, listed
 from howdah.kernels.tokenize import Texts
+from howdah.learning.fit.carrying import Earlier, refit
 from howdah.learning.sums.arithmetic import add
 from howdah.learning.sums.counts import Counts
 from howdah.learning.sums.ledger import add_ledgers
-from howdah.learning.tune.retuning import Tuned, retune
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.operations.revise.changes import Revision, check_has_sums
 from howdah.settings import Settings, flag
 
-COUNTING_SETTINGS = ("weighting", "ngrams", "tokenizer", "multi_label")
+COUNTING_SETTINGS = ("weighting", "ngrams", "tokenizer", "multi_label", "balance")
 
 
 def merge(states: Sequence[State], threads: int) -> tuple[State, Revision]:
     for state in states:
-        check_has_sums(state)
+        check_has_sums(state, "merge")
     _check_count_alike(states)
     counts = add(_under_the_same_features(states))
     for one, other in combinations({state.labels for state in states}, 2):
@@ -34,21 +34,27 @@ def merge(states: Sequence[State], threads: int) -> tuple[State, Revision]:
                 f"The models spell a label in two ways, {listed(sorted(pair, key=str))}. Use `howdah relabel`."
             )
     given, table = _most_common_settings(states), WeightedTable(counts, states[0].weighting, threads)
-    recipe = retune([Tuned(state.recipe, state.counts) for state in states if state.given == given], table, given)
+    tuned = refit([Earlier(state.tuning, state.counts) for state in states if state.given == given], table, given)
     ledger = add_ledgers([state.ledger for state in states])
     _, holders = np.unique(np.concatenate([np.unique(state.ledger.texts) for state in states]), return_counts=True)
-    merged = State.of(table, given, recipe, ledger, ColumnNames.agreed(state.columns for state in states))
+    merged = State.of(tuned, ledger, ColumnNames.agreed(state.columns for state in states))
     return merged, Revision(shared=int((holders > 1).sum()))
 
 
 def _check_count_alike(states: Sequence[State]) -> None:
     if len({state.features.encoder and state.features.encoder.checksum for state in states}) > 1:
         raise HowdahError("The models do not have the same --encoder. Train them alike.")
+    if len({state.features.encoder and state.features.encoder.reads_tokens for state in states}) > 1:
+        raise HowdahError(
+            "The models come from different releases of Howdah, which give the encoder different text. "
+            "Train the older one again, or use `howdah update`."
+        )
     for name in COUNTING_SETTINGS:
         first, *others = dict.fromkeys(getattr(state.given, name) for state in states)
         if others:
             raise HowdahError(
-                f"The models count differently: {flag(name)} is {first} in one and {others[0]} in another."
+                f"The models count differently: {flag(name)} is {first} in one and {others[0]} in another. "
+                "Train them alike, or `update` one with the other's documents."
             )
 
 

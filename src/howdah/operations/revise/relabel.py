@@ -1,38 +1,52 @@
 """`relabel`: renames labels, or joins several into one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from howdah.core.state import State
 from howdah.documents.batch import Label
+from howdah.documents.labels import plain_label
 from howdah.errors import HowdahError, listed, quoted
-from howdah.learning.sums.arithmetic import all_labels, renamed
+from howdah.learning.fit.carrying import Earlier, refit
+from howdah.learning.sums.arithmetic import all_labels, positions, renamed
 from howdah.learning.sums.ledger import ALL_HASHES, Ledger, add_ledgers
-from howdah.learning.tune.retuning import after_joining, carried_over
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.limits import MAX_LABEL_CHARACTERS
 from howdah.operations.revise.changes import check_has_sums
+from howdah.refusals import JOIN
 
 
 def relabel(state: State, renames: Mapping[Label, Label], threads: int) -> State:
-    check_has_sums(state)
-    for old in renames.keys() - set(state.labels):
-        raise HowdahError(f"The model has no label {quoted(old)}. Its labels are {listed(state.labels)}.")
-    for new in renames.values():
-        if not isinstance(new, Label) or new != new or not 0 < len(str(new).strip()) <= MAX_LABEL_CHARACTERS:
-            raise HowdahError(f"{quoted(new)} cannot be a label.")
-    names = [renames.get(label, label) for label in state.labels]
+    names = _new_names(state.labels, {plain_label(old): plain_label(new) for old, new in renames.items()})
     labels = all_labels([[name] for name in names])
     if len(labels) < 2:
         raise HowdahError("That would leave only one label. A classifier needs two.")
-    ledger = _relabelled(state, dict(zip(state.labels, names, strict=True)), joins=len(labels) < len(names))
-    table = WeightedTable(renamed(state.counts, names), state.weighting, threads)
-    recipe = carried_over(state.recipe, names, labels)
-    if len(labels) == len(names):
-        recipe = replace(recipe, estimated_accuracy=state.recipe.estimated_accuracy)
-    else:
-        recipe = after_joining(recipe, state.counts, names, table, state.given)
-    return State.of(table, state.given, recipe, ledger, state.columns)
+    joins = len(labels) < len(names)
+    check_has_sums(state, JOIN if joins else "relabel")
+    ledger = _relabelled(state, dict(zip(state.labels, names, strict=True)), joins)
+    counts, places = renamed(state.counts, names), positions(names, labels)
+    tuning = state.tuning.relabelled(places, len(labels))
+    if not joins:
+        unrefined = state.unrefined and state.unrefined.relabelled(places, len(labels))
+        scorer = state.scorer.relabelled(places)
+        return replace(state, counts=counts, tuning=tuning, scorer=scorer, ledger=ledger, unrefined=unrefined)
+    # In each join, the largest label stays, and the documents of the others count as corrected.
+    stayed = np.zeros(len(labels), np.int64)
+    np.maximum.at(stayed, places, state.counts.label_documents)
+    moved = min(int(counts.label_documents.sum() - stayed.sum()), counts.documents)
+    tuned = refit([Earlier(tuning, counts, moved)], WeightedTable(counts, state.weighting, threads), state.given)
+    return State.of(tuned, ledger, state.columns)
+
+
+def _new_names(labels: Sequence[Label], renames: Mapping[Label, Label]) -> list[Label]:
+    for old in renames.keys() - set(labels):
+        raise HowdahError(f"The model has no label {quoted(old)}. Its labels are {listed(labels)}.")
+    for new in renames.values():
+        if not isinstance(new, Label) or new != new or not 0 < len(str(new).strip()) <= MAX_LABEL_CHARACTERS:
+            raise HowdahError(f"{quoted(new)} cannot be a label.")
+    return [renames.get(label, label) for label in labels]
 
 
 def _relabelled(state: State, names: dict[Label, Label], joins: bool) -> Ledger:

@@ -1,4 +1,7 @@
-"""`update`: learns the copies that a model lacks, and moves the texts that now come under another label."""
+"""`update`: learns the copies that a model lacks, and moves those that now come under another label."""
+
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -7,68 +10,86 @@ from howdah.core.state import State
 from howdah.documents.corpus import Corpus
 from howdah.documents.spool import rereadable
 from howdah.errors import HowdahError, listed
-from howdah.learning.sums.arithmetic import add, subtract
+from howdah.learning.count.counting import Counted
+from howdah.learning.fit.carrying import Arrivals, Earlier, refit
+from howdah.learning.holdout.families import with_families
+from howdah.learning.sums.arithmetic import add, positions, subtract
+from howdah.learning.sums.counts import Counts
 from howdah.learning.sums.ledger import Ledger, add_ledgers
-from howdah.learning.tune.retuning import Tuned, retune
+from howdah.learning.trials.held import held_copies
+from howdah.learning.trials.picking import TrialTexts
 from howdah.learning.weigh.weighted import WeightedTable
-from howdah.operations.revise.changes import Change, Comparison, Revision
+from howdah.operations.revise.changes import Change, Comparison, Revision, TypedLikeModel, check_has_sums
+from howdah.operations.train import train
+
+
+class Plan(NamedTuple):
+    to_add: Ledger
+    to_remove: Ledger
+    revision: Revision
 
 
 def update(state: State, corpus: Corpus, threads: int, repeats: bool) -> tuple[State, Revision]:
     """With `repeats`, every row is learned, whatever the model has."""
-    removed = None
+    check_has_sums(state, "update")
     if repeats:
         added = Change(state, corpus, threads).counted()
         revision = Revision(added=added.counts.documents)
-    else:
-        with rereadable(corpus) as corpus:
-            change = Change(state, corpus, threads)
-            to_add, to_remove, revision = _plan(Comparison.of(change.listed(), state.ledger), state.ledger)
-            if not len(to_add.entries):
-                return state, revision
-            added = change.counted(to_add)
-            removed = change.counted(to_remove) if len(to_remove.entries) else None
-
-    counts, ledgers = add([state.counts, added.counts]), [state.ledger, added.ledger]
-    if removed:
-        counts, ledgers = subtract(counts, removed.counts), [*ledgers, removed.ledger.negated()]
-    if len(counts.labels) < 2:
-        raise HowdahError(f"That would leave only the label {listed(counts.labels)}. Nothing was changed.")
-    table = WeightedTable(counts, state.weighting, threads)
-    sample = added.sample[np.flatnonzero(~state.ledger.holds(added.sample.fingerprints))]
-    recipe = retune([Tuned(state.recipe, state.counts)], table, state.given, added._replace(sample=sample))
-    return State.of(table, state.given, recipe, add_ledgers(ledgers), state.columns), revision
+        return _revised(state, added, None, add_ledgers([state.ledger, added.ledger]), threads), revision
+    with rereadable(corpus) as corpus:
+        change = Change(state, corpus, threads)
+        comparison = change.compared()
+        to_add, to_remove, revision = _plan(comparison)
+        if revision.already_learned + revision.corrected == state.counts.documents:  # the input has all its documents
+            anew = train(TypedLikeModel(corpus, state.labels), state.given, threads, like=state)
+            return replace(anew, columns=state.columns), revision
+        if not len(to_add.entries):
+            return state, revision
+        added = change.counted(to_add)
+        removed = change.counted(to_remove).counts if len(to_remove.entries) else None
+    ledger = add_ledgers([comparison.ledger, to_add, to_remove.negated()])
+    return _revised(state, added, removed, ledger, threads), revision
 
 
-def _plan(comparison: Comparison, ledger: Ledger) -> tuple[Ledger, Ledger, Revision]:
-    """The copies to add, and those to remove.
-
-    A copy that the model lacks first takes the place of one that it has under other labels, and that the change does
-    not give. Such a text also gives up the labels that the change does not name at all, however many copies they have.
-    """
-    _, entries, given, held = comparison
+def _plan(comparison: Comparison) -> Plan:
+    """A copy that the model lacks takes the place of one that it has under other labels, and that no row matches."""
+    given, held = comparison.given, comparison.held
     matched = np.minimum(given, held)
     lacking, spare = given - matched, held - matched
-    _, firsts, text_of = np.unique(entries["text"], return_index=True, return_inverse=True)
+    _, firsts, text_of = np.unique(comparison.entries["text"], return_index=True, return_inverse=True)
+    lacking_of_text = np.add.reduceat(lacking, firsts)[text_of]
+    spare_so_far = starts_of(spare)[:-1]
+    spare_in_earlier_entries = spare_so_far - spare_so_far[firsts][text_of]
+    moved: Array = np.clip(lacking_of_text - spare_in_earlier_entries, 0, spare)
 
-    def by_text(copies: Array) -> Array:
-        totals: Array = np.add.reduceat(copies, firsts)
-        return totals
+    revision = Revision(
+        added=int(lacking.sum() - moved.sum()),
+        corrected=int(moved.sum()),
+        already_learned=int(matched.sum()),
+        unchecked=int(lacking[~comparison.ledger.can_tell(comparison.entries["text"])].sum()),
+    )
+    return Plan(comparison.plan(lacking), comparison.plan(moved), revision)
 
-    def before(copies: Array) -> Array:
-        """(entries,) how many the earlier entries of the same text have."""
-        running = starts_of(copies)[:-1]
-        earlier: Array = running - running[firsts][text_of]
-        return earlier
 
-    dropped = np.where((given == 0) & (by_text(lacking) > 0)[text_of], held, 0)
-    still_lacking = np.maximum(by_text(lacking) - by_text(dropped), 0)
-    removed = dropped + np.clip(still_lacking[text_of] - before(spare - dropped), 0, spare - dropped)
-    # The copies that were moved beyond those given all go to the text's first new label set.
-    beyond = np.maximum(by_text(removed) - by_text(lacking), 0)
-    added = lacking + beyond[text_of] * ((lacking > 0) & (before(lacking) == 0))
+def _revised(state: State, added: Counted, removed: Counts | None, ledger: Ledger, threads: int) -> State:
+    counts = add([state.counts, added.counts])
+    counts = subtract(counts, removed) if removed else counts
+    if len(counts.labels) < 2:
+        raise HowdahError(f"That would leave only the label {listed(counts.labels)}. Nothing was changed.")
+    corrected = removed.documents if removed else 0
 
-    corrected = int(np.minimum(by_text(lacking), by_text(removed)).sum())
-    unchecked = int(lacking[~ledger.can_tell(entries["text"])].sum())
-    revision = Revision(int(lacking.sum()) - corrected, corrected, int(matched.sum()), unchecked)
-    return comparison.plan(added), comparison.plan(removed), revision
+    places = positions(added.counts.labels, counts.labels)
+    sample, families = with_families(added.sample.relabelled(places), counts.features, threads)
+    was_learned = state.ledger.holds(state.ledger.keys(sample.fingerprints, sample.token_hashes))
+    held = held_copies(sample, ledger, counts, is_held_as_given=np.ones(len(sample), bool))
+    # Corrected documents are no fair sample of anything, and are not tried as new texts.
+    new_documents = added.counts.documents - corrected
+    by_label = np.bincount(places, added.counts.label_documents, len(counts.labels))
+    new = Arrivals(
+        TrialTexts(sample, held, families, was_learned),
+        new_documents,
+        by_label * new_documents / added.counts.documents,
+    )
+    table = WeightedTable(counts, state.weighting, threads)
+    tuned = refit([Earlier(state.tuning, state.counts, corrected)], table, state.given, new if new_documents else None)
+    return State.of(tuned, ledger, state.columns)

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from howdah.arrays import Array
 from howdah.learning.features import Scaling
 from howdah.learning.weigh.rows import Rows
@@ -15,9 +13,7 @@ class LogTfidf(Weighting):
     query = Scaling(damped=True, length="values")
 
     def query_idf(self, rows: Rows) -> Array:
-        documents = np.minimum(rows.feature_documents, rows.total_documents)  # a run of letters counts for each word
-        idf: Array = np.log((1 + rows.total_documents) / (1 + documents)) + 1
-        return idf
+        return rows.smoothed_idf
 
     def unknown_idf(self, documents: int) -> float:
         return math.log(1 + documents) + 1

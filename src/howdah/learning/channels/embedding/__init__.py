@@ -1,0 +1,1 @@
+"""The channel of a text's vector, which a pretrained encoder gives."""

@@ -1,0 +1,25 @@
+"""The shares that do best over many corpora together. `python -m benchmarks.defaults` prints them."""
+
+MEASURED_SHARES = {
+    "words/1/bayes 0.003": 0.03,
+    "words/1/bayes 0.1": 0.1,
+    "words/2/bayes 0.1": 0.23,
+    "words/1/bayes 3.0": 0.49,
+    "words/2/bayes 3.0": 0.14,
+    "words/1/cbayes 0.03": 0.04,
+    "words/2/cbayes 0.03": 0.01,
+    "words/1/cbayes 3.0": 0.57,
+    "words/2/cbayes 3.0": 0.21,
+    "words/2/decisive 1.0": 0.77,
+    "words/1/size": -0.13,
+    "words/2/size": -0.07,
+    "words/bias/size": 0.54,
+    "letters/2/bayes 0.003": 0.08,
+    "letters/4/bayes 0.1": 0.18,
+    "letters/2/cbayes 0.03": 0.18,
+    "letters/4/cbayes 0.03": 0.02,
+    "letters/4/cbayes 3.0": 0.32,
+    "letters/4/decisive 1.0": 0.03,
+    "letters/2/size": -0.14,
+    "letters/4/size": 0.07,
+}

@@ -1,0 +1,1 @@
+"""The channel of words and longer n-grams, which every model has."""

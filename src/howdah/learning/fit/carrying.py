@@ -1,0 +1,84 @@
+"""What becomes of the evidence when the sums change. Evidence belongs to the documents that it was measured on.
+
+1. An input that has all of the model's documents is tuned on afresh: operations/revise/update.py then just trains.
+2. Otherwise the evidence fades by the share of the documents that were added, corrected or forgotten. The trials of the
+   new documents are added to it, unless they have only some of the labels. The numbers are fitted to the sum.
+3. Evidence goes *stale* by the share of the documents that were corrected or forgotten, and as far as the labels' sizes
+   shift. With a little of that, there is no estimate (see estimates.py). With much, the evidence is dropped, and the
+   defaults stand until new evidence comes.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from howdah.arrays import Array
+from howdah.learning.channels import CHANNELS, channels_of
+from howdah.learning.fit.evidence import Evidence
+from howdah.learning.fit.fitting import Tuned, fit, no_trials
+from howdah.learning.fit.label_mix import is_one_sided
+from howdah.learning.fit.tuning import Tuning
+from howdah.learning.sums.arithmetic import positions
+from howdah.learning.sums.counts import Counts
+from howdah.learning.trials.picking import TrialTexts
+from howdah.learning.trials.running import run_trials
+from howdah.learning.weigh.weighted import WeightedTable
+from howdah.settings import Settings
+
+TOO_STALE = 0.25
+RECENT_DOCUMENTS = 100  # about so many of the last show whether a stream is sorted by label
+AMPLE_TEXTS = 2_000  # an update may always bring this much evidence, in proportion to its share of the documents
+
+
+class Earlier(NamedTuple):
+    """A model that a revision starts from."""
+
+    tuning: Tuning
+    counts: Counts
+    withdrawn: int = 0  # how many of its documents are forgotten, or get another label
+
+
+class Arrivals(NamedTuple):
+    """The documents that an update adds."""
+
+    texts: TrialTexts
+    documents: int
+    label_documents: Array  # (labels,)
+
+
+def refit(earlier: Sequence[Earlier], table: WeightedTable, settings: Settings, new: Arrivals | None = None) -> Tuned:
+    """Tunes a revised table. The earlier models had the same `settings`, and their order does not matter."""
+    counts = table.counts
+    in_order = sorted(earlier, key=lambda x: (x.counts.documents, repr(x.tuning.shares), repr(x.tuning.calibration)))
+    each = [(carried(model, counts), model.tuning.channels) for model in in_order]
+    past = sum((evidence for evidence, _ in each), Evidence.none(len(counts.labels)))
+    # Evidence from a model without some channel says nothing of a blend with it.
+    names = set(CHANNELS).intersection(*(used for evidence, used in each if evidence.documents))
+    channels = channels_of(table, settings, names)
+    if new is None:
+        return fit(no_trials(channels), channels, past, documents=0)
+
+    recent = past.label_recent * np.exp(-new.documents / RECENT_DOCUMENTS) + new.label_documents
+    past = replace(past, label_recent=recent)
+    if is_one_sided(recent, counts.label_documents):  # a fit to these would favour their labels
+        return fit(no_trials(channels), channels, past, documents=0)
+    # A large model was tuned on a small share of its documents, so only that share of the new ones may count.
+    rate = max(past.new_texts / (past.documents or 1), AMPLE_TEXTS / counts.documents)
+    trials = run_trials(new.texts, channels, counts.label_documents).worth_at_most(rate * new.documents)
+    return fit(trials, channels, past, new.documents)
+
+
+def carried(model: Earlier, counts: Counts) -> Evidence:
+    """A model's evidence, as far as it holds for the revised `counts`."""
+    places, labels = positions(model.counts.labels, counts.labels), len(counts.labels)
+    evidence = model.tuning.evidence.relabelled(places, labels)
+    before = model.counts.documents
+    evidence = replace(
+        evidence, withdrawn_documents=evidence.withdrawn_documents + evidence.documents * model.withdrawn / before
+    )
+    faded = evidence * ((before - model.withdrawn) / max(before, counts.documents))
+    if faded.stale_share(counts.label_documents) > TOO_STALE:  # what texts look like still holds, whatever their labels
+        faded = replace(Evidence.none(labels), breadths=faded.breadths, familiarities=faded.familiarities)
+    return replace(faded, label_recent=evidence.label_recent)

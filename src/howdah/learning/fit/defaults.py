@@ -1,0 +1,36 @@
+"""The shares where there is no evidence. They are also what a fit to few texts stays near."""
+
+from collections.abc import Sequence
+from math import log, sqrt
+
+from howdah.learning.channels.channel import Channel, Term
+from howdah.settings import Settings
+
+
+def terms_of(channels: Sequence[Channel]) -> list[Term]:
+    """All their terms. The channels count equally, except where better shares have been measured."""
+    terms = [_scaled(term, 1 / len(channels)) for channel in channels for term in channel.terms]
+    if not _is_as_measured(channels[0].settings):
+        return terms
+    measured = [channel for channel in channels if channel.measured_shares]
+    names = {term.name for channel in measured for term in channel.terms}
+    shares, factor = measured[-1].measured_shares, label_factor(len(channels[0].table.counts.labels))
+    return [
+        term._replace(default=max(factor * shares.get(term.name, 0), term.lowest)) if term.name in names else term
+        for term in terms
+    ]
+
+
+def label_factor(labels: int) -> float:
+    """It takes larger scores to stand out among more labels."""
+    return sqrt(log(labels))
+
+
+def _is_as_measured(settings: Settings) -> bool:
+    measured = Settings()
+    names = "algorithm", "weighting", "alpha", "ngrams", "multi_label", "balance"
+    return all(getattr(settings, name) == getattr(measured, name) for name in names)
+
+
+def _scaled(term: Term, factor: float) -> Term:
+    return term._replace(default=term.default * factor, lowest=term.lowest * factor)

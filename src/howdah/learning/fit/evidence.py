@@ -1,0 +1,66 @@
+"""What trials have shown, in sums over all of them. So it adds up and fades, and holds no text of its own."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from howdah.arrays import Array, regrouped
+from howdah.learning.fit.answers import Answers
+from howdah.learning.fit.label_mix import excess_share
+from howdah.learning.fit.quadratic import Quadratic
+
+BREADTH_EDGES = 2 ** (np.arange(65) / 8)  # up to a text of some 65,000 different words
+FAMILIARITY_EDGES = np.arange(101) / 100
+FEWEST_TEXTS = 20  # among fewer, anything can happen: the defaults stand, and there is no estimate
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """A field whose name starts with `label_` has the labels as its first axis. Texts are counted by their weights."""
+
+    # What the fits need, to weigh texts that are gone.
+    label_offsets: Array  # (labels, 2) the curvature and the pull of a quadratic in each label's offset
+    label_thresholds: Array  # (labels, 2) the same for its threshold, in a multi-label model
+    # What the estimates are made of.
+    label_texts: Array  # the new texts that had each label
+    label_found: Array  # those that got it
+    label_model_sizes: Array  # the model's documents at the time, added up for each of `documents`
+    label_recent: Array  # the last documents that updates brought, which tell whether they come sorted by label
+
+    loss: Quadratic = field(default_factory=Quadratic)  # in all other numbers that are fitted
+    breadths: Array = field(default_factory=lambda: np.zeros(len(BREADTH_EDGES) - 1))  # a histogram of scored texts
+    familiarities: Array = field(default_factory=lambda: np.zeros(len(FAMILIARITY_EDGES) - 1))  # one of new texts
+
+    new_texts: float = 0.0
+    new_right: float = 0.0
+    lonely: float = 0.0  # new texts whose label no other text has
+    repeats: float = 0.0
+    repeats_right: float = 0.0
+    answers: Answers = field(default_factory=Answers)
+
+    # Which documents all this was measured on.
+    documents: float = 0.0  # how many the trials stand for
+    searched_documents: float = 0.0  # those that were searched for copies and near-copies
+    repeated_documents: float = 0.0  # those that had one
+    withdrawn_documents: float = 0.0  # those that have since been corrected or forgotten
+
+    @classmethod
+    def none(cls, labels: int) -> "Evidence":
+        return cls(*np.zeros((2, labels, 2)), *np.zeros((4, labels)))
+
+    def __add__(self, other: "Evidence") -> "Evidence":
+        return Evidence(**{name: value + getattr(other, name) for name, value in vars(self).items()})
+
+    def __mul__(self, factor: float) -> "Evidence":
+        return Evidence(**{name: value * factor for name, value in vars(self).items()})
+
+    def relabelled(self, places: Array, labels: int) -> "Evidence":
+        """`places` says which of the new labels each old one becomes, or -1 for none."""
+        moved = {name: regrouped(x, places, labels) for name, x in vars(self).items() if name.startswith("label_")}
+        return replace(self, **moved, answers=self.answers.relabelled(places))  # type: ignore[arg-type]
+
+    def stale_share(self, label_documents: Array) -> float:
+        """The share of it that does not fit a model with these documents: withdrawn, or under another mix of labels."""
+        if not self.documents:
+            return 1.0
+        return max(self.withdrawn_documents / self.documents, excess_share(label_documents, self.label_model_sizes))

@@ -1,0 +1,112 @@
+"""What families of near-copies have added to the table, so that a text can be left out with all its relatives."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from howdah.arrays import Array, cut_runs, find_sorted, starts_of, take_runs
+from howdah.kernels.count import Table
+from howdah.kernels.sparse import row_of_cells
+from howdah.kernels.tokenize import Texts
+from howdah.learning.holdout.removal import Cells
+from howdah.learning.holdout.sample import Sample
+from howdah.learning.weigh.weighted import WeightedTable
+from howdah.parallel import map_in_threads
+
+ALONE = -1  # the family of a text that is left out without relatives
+
+
+class Members(NamedTuple):
+    """Some texts with relatives, once for each label that they have."""
+
+    texts: pa.Array
+    families: Array
+    labels: Array  # the number of labels stands for the total of a multi-label model
+    weights: Array
+
+    @property
+    def pairs(self) -> Array:
+        pairs: Array = self.families << 32 | self.labels
+        return pairs
+
+
+class FamilySums:
+    """A table of sums like the model's, whose columns are the *pairs* of a family and a label."""
+
+    def __init__(self, table: WeightedTable, pairs: Array, members: Iterable[Members]) -> None:
+        """`pairs` are those of all members."""
+        weighting = table.weighting
+        self.pairs = np.unique(pairs)
+        self.labels = len(table.counts.labels)
+        self.unit = weighting.unit
+        sums = Table(weighting.unit, table.threads)
+        idf = table.document_vocabulary if weighting.passes > 1 else None
+
+        def add(some: Members) -> Array:
+            columns = self.pairs.searchsorted(some.pairs).astype(np.uint32)
+            bag = table.features.bag(weighting.document, idf)
+            sums.add(bag, Texts.from_arrow(some.texts), np.arange(len(columns) + 1), columns, some.weights)
+            return np.stack([columns, np.ceil(some.weights)]).astype(np.int64)
+
+        self.pair_documents = np.zeros(len(self.pairs), np.int64)
+        for columns, copies in map_in_threads(add, members, table.threads):
+            np.add.at(self.pair_documents, columns, copies)
+        in_threads = partial(map_in_threads, threads=table.threads)
+        self.table = sums.drain(np.arange(len(self.pairs), dtype=np.uint32), in_threads)
+        self.cell_keys = row_of_cells(self.table["row_starts"]) * len(self.pairs) + self.table["cell_labels"]
+
+    @classmethod
+    def of_sample(cls, table: WeightedTable, sample: Sample, families: Array) -> "FamilySums":
+        """Of those texts whose family is not `ALONE`."""
+        chosen = np.flatnonzero((families != ALONE) & (sample.documents > 0))
+        sample = sample[chosen]
+        owners = row_of_cells(sample.starts)
+        labels = sample.labels
+        weights = sample.weights.astype(np.float64)
+        if table.counts.total:
+            owners = np.append(owners, np.arange(len(sample)))
+            labels = np.append(labels, np.full(len(sample), len(table.counts.labels)))
+            weights = np.append(weights, sample.documents)
+        families = families[chosen][owners]
+        members = (
+            Members(sample[owners[some]].strings, families[some], labels[some], weights[some])
+            for some in cut_runs(starts_of(sample.tokens[owners]), 1 << 16)
+        )
+        return cls(table, families << 32 | labels, members)
+
+    def documents(self, families: Array) -> Array:
+        """(families, labels + 1): those under each label, and then in a multi-label model's total. `ALONE` has none."""
+        owners, pairs = _between(*self._pairs_of(families))
+        documents = np.zeros((len(families), self.labels + 1), np.int64)
+        documents[owners, self.pairs[pairs] & 0xFFFFFFFF] = self.pair_documents[pairs]
+        return documents
+
+    def cells(self, hashes: Array, families: Array) -> tuple[Cells, Cells]:
+        """For rows that are each a feature of a text in a family: the family's cells under labels, and in the total."""
+        rows = np.flatnonzero(families != ALONE)
+        features, is_found = find_sorted(self.table["hashes"], hashes[rows])
+        rows = rows[is_found]
+        first_keys = features[is_found] * len(self.pairs)
+        edges = (self.cell_keys.searchsorted(first_keys + edge) for edge in self._pairs_of(families[rows]))
+        owners, cells = _between(*edges)
+        labels = self.pairs[self.table["cell_labels"][cells]] & 0xFFFFFFFF
+        sums = self.table["cell_sums"][cells] / self.unit
+        found = Cells(rows[owners], labels % self.labels, sums, self.table["cell_documents"][cells])
+        return found.take(labels < self.labels), found.take(labels == self.labels)
+
+    def _pairs_of(self, families: Array) -> tuple[Array, Array]:
+        return self.pairs.searchsorted(families << 32), self.pairs.searchsorted(families + 1 << 32)
+
+
+def with_relatives(families: Array) -> Array:
+    """The same numbers, but `ALONE` for a family of one text."""
+    return np.where(np.bincount(families)[families] > 1, families, ALONE)
+
+
+def _between(starts: Array, ends: Array) -> tuple[Array, Array]:
+    """All numbers in some ranges, and before them which range each is in."""
+    new_starts, numbers = take_runs(np.column_stack([starts, ends]).ravel(), np.arange(0, 2 * len(starts), 2))
+    return row_of_cells(new_starts), numbers

@@ -1,0 +1,139 @@
+"""Takes a text out of the table of sums, so that it can be scored as if the model had never seen it.
+
+A score needs only the rows of the text's own features, and a few totals. So for a text t:
+
+    1. Copy the row of each of its features.
+    2. From each cell of those copies, subtract what t added there: its value to the sum, and 1 to the documents.
+    3. Weigh the copies again. What their weights lost is also lost from the totals Sk and S.
+    4. A feature whose row is now empty was t's alone. It becomes unknown, and the vocabulary V shrinks by one.
+    5. Score t against the copies and the new totals, with the same formulas as any other text.
+
+Many texts are done at once. A *row* below is one feature of one text, so a feature has as many rows as texts.
+
+Held fixed, because they would change every row of the table, are the numbers of documents inside an idf (D and N), what
+pruning kept, the theta normalisers, and under `twcnb` the values of the other documents.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from howdah.arrays import Array, ratios
+from howdah.kernels.sparse import row_of_cells
+from howdah.kernels.tokenize import Texts
+from howdah.learning.features import Scaling, token_counts
+from howdah.learning.holdout.family_sums import ALONE, FamilySums
+from howdah.learning.holdout.removal import Remainder, Removal, Vectors
+from howdah.learning.holdout.sample import Sample
+from howdah.learning.overlap import Overlap
+from howdah.learning.weigh.weighted import WeightedTable
+
+COPIED_FEATURES = 4  # see `LeftOut.seems_copied`
+
+
+class Relatives(NamedTuple):
+    sums: FamilySums
+    families: Array  # (texts,) the family that goes out in a text's place, or `ALONE`
+
+
+class LeftOut:
+    """Some texts, each facing the table without it. Every channel starts from this."""
+
+    def __init__(
+        self, taken: Sample, table: WeightedTable, relatives: Relatives | None = None, near: WeightedTable | None = None
+    ) -> None:
+        """`taken` has the texts, each with the copies to take out: all that the model has, or one, or none.
+
+        `near` is a part of the table that has all the texts' features, for where the whole is on disk.
+        """
+        near = near or table
+        weighting = table.weighting
+        self.table = table
+        self.texts = Texts.from_arrow(taken.strings)
+        self.copies = taken.by_label(taken.copies, len(table.counts.labels))  # (texts, labels) the documents taken out
+        self.documents = taken.documents  # (texts,) the same, where one with several labels counts once
+        self.query_bag = near.features.bag(Scaling(weighting.query.damped), near.vocabulary)
+
+        document_bag = near.features.bag(weighting.document, near.document_vocabulary)
+        starts, features, values, _ = document_bag.vectors(self.texts)
+        added = (values * weighting.unit + 0.5).astype(np.int64)  # rounded as the counting kernel rounds
+        self.hashes = near.counts.hashes.take(features)  # (rows,)
+        self.is_word = token_counts(self.hashes) == 1
+        self.words = self._take_out(taken, Vectors(row_of_cells(starts), features, added), near, relatives)
+
+        _, _, values, self._unknown = self.query_bag.vectors(self.texts)
+        self.overlap = self._ask(values)
+        if weighting.scores_unknown_words:  # such a query is raw counts, and t tokens hold t - n + 1 n-grams
+            self.words.masses = np.maximum(taken.tokens[:, None] - np.arange(table.features.groups), 0.0)
+
+    def _take_out(self, taken: Sample, vectors: Vectors, near: WeightedTable, relatives: Relatives | None) -> Remainder:
+        """Steps 1 to 4."""
+        counts = near.counts
+        is_alone = np.full(len(taken), True) if relatives is None else relatives.families == ALONE
+        copies = self.copies * is_alone[:, None]
+        weights = taken.by_label(taken.weights, len(counts.labels)) * is_alone[:, None]
+        once = (self.documents * is_alone)[:, None]
+        cells = total_cells = None
+        if relatives is not None and not is_alone.all():
+            cells, total_cells = relatives.sums.cells(self.hashes, relatives.families[vectors.texts])
+            documents = relatives.sums.documents(relatives.families)
+            self.copies = copies + documents[:, :-1]
+            self.documents = once.ravel() + documents[:, -1] if counts.total else self.copies.sum(axis=1)
+        total = Removal.of(counts.total, near.weighting, vectors, once, once, total_cells) if counts.total else None
+        change = Removal.of(counts, near.weighting, vectors, copies, weights, cells, total)
+        return Remainder(self.table, vectors.texts, change, total)
+
+    def _ask(self, values: Array) -> Overlap:
+        """Gives each row the value that the scoring kernel would, but with the idf of the table without the text."""
+        words, weighting = self.words, self.table.weighting
+        idf = weighting.query_idf(words.block.rows)
+        query = values * words.is_known * (1 if idf is None else idf)
+        unknown_idf = weighting.unknown_idf(self.table.counts.documents)
+
+        def known_and_all(rows: Array, never_learned: Array) -> tuple[Array, Array]:
+            known = words.by_text(query * rows)
+            unknown = words.by_text(values * (rows & ~words.is_known)) + never_learned
+            return known, known + unknown * unknown_idf
+
+        familiarity = ratios(*known_and_all(self.is_word, self._unknown[:, 0]))
+        known_phrases, all_phrases = known_and_all(~self.is_word, self._unknown[:, 1])
+        if weighting.query.length == "values":
+            query = ratios(query, np.sqrt(words.by_text(query**2))[words.texts])
+        words.ask(query, self.hashes)
+        return Overlap(
+            features=words.by_text(words.is_known * 1.0),
+            total=words.by_text(query),
+            length=np.sqrt(words.by_text(query**2)),
+            familiarity=familiarity,
+            known_phrases=np.where(all_phrases > 0, ratios(known_phrases, all_phrases), familiarity),
+        )
+
+    @property
+    def seems_copied(self) -> Array:
+        """(texts,) whether the model still has a near-copy, which was outside the sample or was learned earlier.
+
+        A new text has more features that no other document has than features that just one has. A copy has far fewer.
+        """
+        others = self.words.block.rows.feature_documents
+        in_none = self.words.by_text((others == 0) * 1.0) + self._unknown[:, 2]
+        seems_copied: Array = self.words.by_text((others == 1) * 1.0) - 2 * in_none > COPIED_FEATURES
+        return seems_copied
+
+    @property
+    def is_lonely(self) -> Array:
+        """(texts,) whether it took all documents of a label with it, so that it cannot come out right."""
+        return np.asarray((self.copies >= np.maximum(self.table.counts.label_documents, 1)).any(axis=1))
+
+    @property
+    def fits_the_table(self) -> Array:
+        """(texts,) whether the table had all that was taken out of it, as it has for a text that it learned."""
+        before, after = self.words.change.before, self.words.change.after
+        cells_met = self.words.by_text(before.by_feature((before.documents != after.documents) * 1.0))
+        cells_wanted = self.words.by_text(np.ones(len(before))) * (self.copies > 0).sum(axis=1)
+        overdrawn = self.words.by_text(after.by_feature((after.documents < 0) * 1.0))
+        return np.asarray((cells_met == cells_wanted) & (overdrawn == 0))
+
+    @property
+    def has_new_features(self) -> Array:
+        """(texts,) whether it has features that the table lacked even before it was taken out."""
+        return np.asarray(self._unknown[:, 2] > 0)

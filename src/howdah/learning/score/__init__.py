@@ -1,1 +1,0 @@
-"""From sums and tuned numbers to scores and probabilities."""

@@ -1,1 +1,0 @@
-"""From leave-one-out scores to a recipe of tuned numbers."""

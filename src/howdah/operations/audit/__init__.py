@@ -1,0 +1,1 @@
+"""`audit`: finds the training documents whose labels are most likely wrong."""

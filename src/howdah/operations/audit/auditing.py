@@ -1,0 +1,74 @@
+"""It trains, finds near-copies, picks candidates, and scores each of those with its near-copies left out."""
+
+import heapq
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from howdah.arrays import Array
+from howdah.documents.corpus import Corpus, Request
+from howdah.documents.spool import rereadable
+from howdah.errors import HowdahError
+from howdah.learning.count.spilling import memory_bound
+from howdah.operations.audit.census import Census
+from howdah.operations.audit.judging import Judge, Verdicts
+from howdah.operations.audit.results import Audit, Conflict, Suspect
+from howdah.operations.audit.screening import candidates, chosen_rows
+from howdah.operations.train import train
+from howdah.parallel import map_in_threads
+from howdah.refusals import refuse_clashes
+from howdah.settings import Settings
+
+EXCERPT = 200
+
+
+def audit(corpus: Corpus, settings: Settings, top: int, threads: int, memory: int | str | None) -> Audit:
+    if top < 1:
+        raise HowdahError(f"--top must be at least 1, not {top}.")
+    refuse_clashes("audit", *settings.facts)
+    request = Request(threads=threads, multi_label=settings.multi_label)
+    with rereadable(corpus, request) as corpus:
+        batches = partial(corpus.batches, request)
+        state = train(corpus, settings, threads, memory)
+        census = Census(state, batches, threads)
+        is_judged = np.zeros(len(census.families), bool)
+        is_judged[census.text_of[candidates(state, census, top, threads, memory_bound(memory))]] = True
+        judge = Judge(state, census, is_judged, threads)
+        # Of the other texts with several labels, it is enough to list the copies.
+        chunks = judge.chunks(chosen_rows(batches, (is_judged | census.in_conflict)[census.text_of]))
+        return _gather(map_in_threads(judge.judge, chunks, threads), census.in_conflict, top)
+
+
+class _Ranked(NamedTuple):
+    """A suspect in a heap. The least suspect sorts first, and of two equal ones the later."""
+
+    suspicion: float
+    earliness: int
+    suspect: Suspect
+    text: int
+
+
+def _gather(verdicts: Iterable[Verdicts], in_conflict: Array, top: int) -> Audit:
+    conflicts: dict[int, Conflict] = {}  # by text
+    worst: list[_Ranked] = []
+    position = 0
+    for batch, texts, doubts in verdicts:
+        rows = np.union1d(np.fromiter(doubts, np.int64), np.flatnonzero(in_conflict[texts]))
+        excerpts = pc.utf8_slice_codeunits(batch.texts.take(rows), 0, EXCERPT)
+        columns = (column.to_pylist() for column in (batch.ids.take(rows), batch.labels.take(rows), excerpts))
+        for row, id, label, excerpt in zip(rows.tolist(), *columns, strict=True):
+            if in_conflict[texts[row]]:
+                conflicts.setdefault(texts[row], Conflict(excerpt, [])).documents.append((id, label))
+            if doubt := doubts.get(row):
+                ranked = _Ranked(
+                    -doubt.label_probability, -position - row, Suspect(id, label, *doubt, excerpt), texts[row]
+                )
+                (heapq.heappush if len(worst) < top else heapq.heappushpop)(worst, ranked)
+        position += len(batch)
+    places = {text: place for place, text in enumerate(conflicts)}
+    suspects = [replace(entry.suspect, conflict=places.get(entry.text)) for entry in sorted(worst, reverse=True)]
+    return Audit(suspects, list(conflicts.values()))

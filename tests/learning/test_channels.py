@@ -1,0 +1,65 @@
+"""What every channel must do. A new one is tested by adding the settings that turn it on."""
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import howdah
+from howdah.kernels.tokenize import Texts
+from howdah.learning.channels import CHANNELS
+from howdah.learning.holdout.left_out import LeftOut
+from howdah.learning.trials.running import score_left_out
+from howdah.model.file import from_bytes
+from howdah.model.model import state_of
+from tests.samples import sample_of, tickets
+
+TURNS_ON = {
+    "words": {"letters": "off"},
+    "letters": {"letters": "on"},
+    "embedding": {"encoder": "Xenova/all-MiniLM-L6-v2"},
+}
+
+
+@pytest.fixture(scope="module", params=[(name, several) for name in CHANNELS for several in (False, True)], ids=str)
+def model(request):
+    name, several = request.param
+    if "encoder" in TURNS_ON[name]:
+        request.getfixturevalue("encoder")
+    texts, labels = (column[::5] for column in tickets())
+    labels = (
+        [[label, "long"][: 1 + (len(text) > 90)] for text, label in zip(texts, labels, strict=True)]
+        if several
+        else labels
+    )
+    model = howdah.train(texts, labels, multi_label=several, **TURNS_ON[name])
+    assert name in state_of(model).scorer.channels
+    return model
+
+
+def test_the_terms_times_their_shares_are_the_scores(model):
+    state, texts = state_of(model), tickets("test")[0][:30]
+    sample = sample_of(model, texts, [model.labels[:1] if model.settings.multi_label else model.labels[0]] * 30)
+    channels = state.channels()
+    terms, overlap, _ = score_left_out(LeftOut(sample.without_copies(), state.table()), channels)
+    shares = [state.tuning.shares[term.name] for channel in channels for term in channel.terms]
+    scores, expected_overlap = state.scoring.score(Texts.from_arrow(sample.strings))
+    scores = scores - state.tuning.offsets
+    if not model.settings.multi_label:
+        scores -= scores[:, :1]
+    assert np.einsum("tcl,c->tl", terms, shares) == approx(scores, abs=1e-3)
+    assert np.array(overlap) == approx(np.array(expected_overlap), abs=1e-3)
+
+
+def test_a_saved_model_explains_its_scores(model):
+    text = tickets("test")[0][0]
+    loaded = from_bytes(model.to_bytes(), "it")
+    told = loaded.explain(text)
+    assert np.array_equal(loaded.scores([text]), model.scores([text]))
+    assert told.constant + sum(weight for _, weight in told.words) == approx(told.margin, abs=1e-4)
+
+
+@pytest.mark.parametrize("size", [None, "60KB"])
+def test_a_rename_changes_no_answer(model, size):
+    model, texts = model.compact(size) if size else model, tickets("test")[0][:30]
+    renamed = from_bytes(model.relabel({model.labels[0]: "z"}).to_bytes(), "it")
+    assert renamed.predict_proba(texts) == approx(np.roll(model.predict_proba(texts), -1, axis=1))
