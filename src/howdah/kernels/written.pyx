@@ -102,6 +102,8 @@ cdef int64_t single_spaced(const uint8_t* text, int64_t size, uint8_t* spaced, u
         if kind == WHITESPACE:
             spaced[written] = 32
             written += not after_space
+            while position < size and text[position] == 32:
+                position += 1
         else:
             for start in range(start, position):
                 spaced[written] = text[start]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.kernels.sparse import group_sums, rows_without, take_from_cells
+from howdah.kernels.sparse import group_sums, row_sums, rows_without, take_from_cells
 from howdah.learning.sums.counts import Counts
 from howdah.learning.weigh.algorithms import ALGORITHMS, Formula
 from howdah.learning.weigh.rows import Block, Rows
@@ -37,7 +37,7 @@ class Removal(NamedTuple):
     """The rows before and after their texts are taken out."""
 
     before: Rows
-    after: Rows
+    block: Block  # the rows after, with their weights
     lost: Array  # (texts, labels) the weight that goes with each text
 
     @classmethod
@@ -63,8 +63,13 @@ class Removal(NamedTuple):
         sizes = counts.label_documents, counts.documents
         before = Rows(starts, labels, sums[0], documents[0], *sizes, total.before if total else None)
         after = Rows(starts, labels, sums[1], documents[1], *sizes, total.after if total else None)
-        lost = weighting.weights(before) - weighting.weights(after)  # (cells,)
-        return cls(before, after, after.by_group(lost, np.ones(len(after)), vectors.texts, len(copies)))
+        block = Block(after, weighting.weights)
+        lost = weighting.weights(before) - block.weights  # (cells,)
+        return cls(before, block, after.by_group(lost, np.ones(len(after)), vectors.texts, len(copies)))
+
+    @property
+    def after(self) -> Rows:
+        return self.block.rows
 
     def taken(self) -> Cells:
         before, after = self.before, self.after
@@ -77,15 +82,19 @@ class Remainder:
     """A table as each of some texts finds it. `total` is the change to the total of a multi-label model."""
 
     def __init__(self, table: WeightedTable, texts: Array, change: Removal, total: Removal | None) -> None:
-        self.table, self.texts, self.change, self.total_change = table, texts, change, total
-        self.block = Block(change.after, table.weighting.weights)
+        self.table = table
+        self.texts = texts  # (rows,) whose each row is
+        self._text_starts = texts.searchsorted(np.arange(len(change.lost) + 1))
+        self.change = change
+        self.total_change = total
+        self.block = change.block
         self.label_totals = np.maximum(table.label_totals - change.lost, 0)  # Sk: (texts, labels)
         self.total = table.total - (total or change).lost.sum(axis=1, keepdims=True)  # S: (texts, 1)
         self.is_known = change.after.feature_documents > 0  # (rows,)
         self.vocabulary_sizes = np.maximum(table.size - self.by_text(1.0 - self.is_known), 1)  # V: (texts,)
 
     def by_text(self, rows: Array) -> Array:
-        return group_sums(self.texts, rows, len(self.total))
+        return row_sums(self._text_starts, rows)
 
     def ask(self, query: Array, hashes: Array) -> None:
         """Sets each row's value. Rows are added up for each text and group, which `bins` numbers as one."""
@@ -100,14 +109,13 @@ class Remainder:
         algorithm = ALGORITHMS[formula.algorithm]
         alpha = formula.alpha
         cell_terms = algorithm.cell_terms(self.block, alpha)
-        from_cells = self.block.rows.by_group(cell_terms, self.query, self.bins, texts * groups)
+        sums = self.block.rows.by_group(cell_terms, self.query, self.bins, texts * groups).reshape(texts, groups, -1)
 
         feature_terms = algorithm.feature_terms(self.block, alpha)
-        from_features = group_sums(self.bins, self.query * feature_terms, texts * groups)
+        if feature_terms.any():
+            sums += group_sums(self.bins, self.query * feature_terms, texts * groups).reshape(texts, groups, 1)
 
         mass = self.table.weighting.smoothing_mass(alpha, self.vocabulary_sizes[:, None])
         label_terms = algorithm.label_terms(self.label_totals, self.total, alpha, mass)  # (texts, labels)
-
-        sums: Array = from_cells.reshape(texts, groups, -1) + from_features.reshape(texts, groups, 1)
         sums += self.masses[:, :, None] * label_terms[:, None, :]
         return sums

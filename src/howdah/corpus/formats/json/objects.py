@@ -9,6 +9,7 @@ from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.compute as pc
 import pyarrow.json
 
 from howdah.corpus.formats.json import values
@@ -80,7 +81,7 @@ class _Table:
     def read(self, block: Lines) -> list[Batch | Tally]:
         layout = self.layout
         late_ids = [key for key in ID_KEYS if key not in layout.names] if layout.id is None else []
-        late_ids = [key for key in late_ids if f'"{key}"'.encode() in block.data]
+        late_ids = [key for key in late_ids if _has_string(block.data, key)]
         columns, tally, data, gaps = self._parse_quickly(block.data, late_ids), Tally(), block.data, None
         if columns is None:
             records, lines, tally, gaps = _parse_slowly(block, self.source, self.texts_too, self._fault)
@@ -171,3 +172,10 @@ def _parse_slowly(
     if faults:
         tally += source.broken(faults[0][0], block.line_at(faults[0][1]), len(faults))
     return records, lines, tally, pa.array(gaps, pa.int64())
+
+
+def _has_string(data: bytes, string: str) -> bool:
+    """Arrow's search skips from one quote to the next, and releases the GIL. Python's does neither."""
+    offsets = pa.array([0, len(data)], pa.int64()).buffers()[1]
+    block = pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, pa.py_buffer(data)])
+    return bool(pc.match_substring_regex(block, f'"{string}"')[0].as_py())
