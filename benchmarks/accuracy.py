@@ -51,13 +51,15 @@ def compact():
     for small in [model, *map(model.compact, ["10MB", "2MB", "500KB"])]:
         result = small.evaluate(test)
         shares = (f"{100 * share:.1f}" for share in (result.accuracy, result.calibration_error))
-        rows.append([f"{len(small.to_bytes()) / 1e6:.1f}", f"{small.features:,}", *shares])
-    return markdown(["20ng model, MB", "features", "accuracy", "calibration error"], rows)
+        loss = small.summary()["estimated_loss"]
+        expected = "" if small is model else "cannot tell" if loss is None else f"{100 * loss:.1f}"
+        rows.append([f"{len(small.to_bytes()) / 1e6:.1f}", f"{small.features:,}", *shares, expected])
+    return markdown(["20ng model, MB", "features", "accuracy", "calibration error", "loss that it expects"], rows)
 
 
 def main():
     print(multi_label(), compact(), sep="\n\n", end="\n\n")
-    print(messy.streams(CORPORA), end="\n\n")
+    print(messy.repeats(), messy.tuned_on_later_posts(), messy.streams(CORPORA), sep="\n\n", end="\n\n")
     if "--alone" not in sys.argv:
         print(messy.off_topic(), messy.near_copies(), letters.small(), letters.typos(), sep="\n\n", end="\n\n")
     rows = {name: figures(name) for name in CORPORA}

@@ -1,4 +1,4 @@
-"""The accuracy benchmark's tables on data as people have it: off-topic texts, near-copies and streams."""
+"""The accuracy benchmark's tables on data as people have it: off-topic texts, near-copies, repeats and streams."""
 
 import random
 from pathlib import Path
@@ -10,6 +10,7 @@ import howdah
 from benchmarks import peers
 from benchmarks.corpora import cached, read_jsonl, suite
 from benchmarks.measure import markdown
+from tests.samples import log_lines, templates
 
 TICKETS = Path(__file__).parent.parent / "examples" / "tickets"
 SIGNATURE = " -- Kind regards, Customer Desk. Sent from my phone."
@@ -70,6 +71,43 @@ def near_copies():
     return markdown(["near-copies", *titles], rows)
 
 
+def repeats():
+    alerts, others = ((templates(500, 5, seed), ["alert", "ok", "ok", "ok", "ok"] * 100) for seed in (0, 1))
+    reviews = list(columns(random.Random(0).sample(rows_of("mr", "train"), 2000)))
+    corpora = {
+        "5,000 log lines from 100 templates": (log_lines(5000), log_lines(2000, 1), log_lines(2000, 1, 1)),
+        "500 texts ten times, a fifth `alert`": ([column * 10 for column in alerts], alerts, others),
+        "2,000 mr texts three times": (
+            [column * 3 for column in reviews],
+            reviews,
+            list(columns(rows_of("mr", "test"))),
+        ),
+    }
+    rows = []
+    for name, (train, *tests) in corpora.items():
+        model, cells = howdah.train(*train), []
+        for test, key in zip(tests, ("estimated_repeat_accuracy", "estimated_accuracy"), strict=True):
+            cells += with_error(model.evaluate(*test)), f"{100 * model.summary()[key]:.1f}"
+        rows.append([name, *cells])
+    return markdown(["trained on", "repeats", "their estimate", "new texts", "their estimate"], rows)
+
+
+def with_error(result):
+    return f"{100 * result.accuracy:.1f} ({100 * result.calibration_error:.1f})"
+
+
+def tuned_on_later_posts():
+    model, later = howdah.train(howdah.read(suite("20ng", "train"))), rows_of("20ng", "test")
+    random.Random(0).shuffle(later)
+    quarter, rest = later[: len(later) // 4], list(columns(later[len(later) // 4 :]))
+    rows = []
+    for name, own in {"as trained": model, "after `tune`": model.tune(*columns(quarter))}.items():
+        sure = own.evaluate(*rest, precision=0.95)
+        shares = own.estimated_accuracy, 1 - sure.unknown / sure.documents, sure.precision
+        rows.append([name, with_error(own.evaluate(*rest)), *(f"{100 * share:.1f}" for share in shares)])
+    return markdown(["20ng", "accuracy", "its estimate", "answered at --precision 0.95", "right"], rows)
+
+
 def streams(names):
     def streamed(rows, step):
         first = next(end for end in range(step, len(rows) + step, step) if len({y for _, y in rows[:end]}) > 1)
@@ -82,6 +120,6 @@ def streams(names):
     for name in names:
         rows, test = random.Random(0).sample(rows_of(name, "train"), 3000), list(columns(rows_of(name, "test")))
         models = howdah.train(*columns(rows)), streamed(rows, 50), streamed(sorted(rows, key=lambda row: row[1]), 500)
-        results = [model.evaluate(*test) for model in models]
-        table.append([name, *(f"{100 * x.accuracy:.1f} ({100 * x.calibration_error:.1f})" for x in results)])
-    return markdown(["corpus", "at once", "shuffled, by 50", "sorted by label, by 500"], table)
+        tuned = models[-1].tune(*columns(rows[:1000]))
+        table.append([name, *(with_error(model.evaluate(*test)) for model in (*models, tuned))])
+    return markdown(["corpus", "at once", "shuffled, by 50", "sorted by label, by 500", "then `tune` on 1,000"], table)

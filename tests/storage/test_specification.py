@@ -12,7 +12,9 @@ import pytest
 from safetensors import safe_open
 
 import howdah
+from howdah.model.model import state_of
 from tests import reference
+from tests.kernels.test_written import by_the_specification
 from tests.samples import LABELS, ROOT, TEXTS
 
 WORD = 2**64 - 1
@@ -81,3 +83,13 @@ def test_the_vectors_in_the_specification():
     assert len(rows) > 3
     for text, feature, digits in rows:
         assert (" ".join(reference.tokens(text)), feature_hash(feature)) == (feature, int(digits, 16))
+
+
+def test_the_ledger_lists_a_text_by_its_specification():
+    texts, expected = ["Refund,  please!", " Cafe\u0301 股票 " + "long " * 9], []
+    for text in texts:
+        state = 0
+        for token in reference.tokens(text):
+            state = ((state << 23 | state >> 41) * D + token_hash(token)) & WORD
+        expected.append(mix(state ^ A, B) ^ by_the_specification(text))
+    assert state_of(howdah.train(texts, ["a", "b"])).ledger.texts.tolist() == sorted(expected)

@@ -8,14 +8,14 @@ from libc.stdlib cimport calloc, free
 
 from howdah.kernels.machine cimport Buffer, Multiple, add_label_terms, add_multiple, add_multiples, prefetch_row, reserve
 from howdah.kernels.slots cimport DENSE, KIND_MASK, LAST_CELLS, ROW_UNIT, SPARSE, UNKNOWN, Cells, Content, Slot, Slots
-from howdah.kernels.spell cimport MOST_RUNS, spell_word
+from howdah.kernels.spell cimport MOST_NGRAMS, spell_word
 from howdah.kernels.tokenize cimport LENGTH_MASK, Bag, Texts
 
 cdef enum:
     REMEMBERED_BYTES = 1 << 25
     MOST_REMEMBERED = 1 << 16  # words
 
-# A *likeness* is the share of some runs of four letters that are known. That is how familiar a new word is. From this
+# A *likeness* is the share of some n-grams of four letters that are known. That is how familiar a new word is. From this
 # one on, a text with no known word gets an answer.
 cdef double least_likeness = 0.2
 LEAST_LIKENESS = least_likeness
@@ -42,7 +42,7 @@ cdef class Kernel:
             self.label_terms.shape[1] == self.label_scales.shape[0] == self.biases.shape[0] == slots.labels > 0
             and (letters is None or (letters.label_terms.shape[0], letters.slots.labels) == (2, slots.labels))
         ):
-            raise ValueError("The scorer's arrays do not fit together.")
+            raise ValueError("The weights do not fit together.")
 
     def score(self, Bag bag not None, Texts texts not None):
         """The scores (texts, labels), and a row for each field of `Overlap`."""
@@ -92,7 +92,7 @@ cdef class Adder:
 
     def __init__(self, Kernel kernel, Bag bag):
         if bag.ngrams != kernel.label_terms.shape[0]:
-            raise ValueError("The bag does not fit the scorer.")
+            raise ValueError("The bag does not fit the weights.")
         self.kernel, self.bag, self.sums = kernel, bag, <double*>calloc(kernel.slots.labels + 4, sizeof(double))
         if not self.sums:
             raise MemoryError
@@ -175,16 +175,16 @@ cdef inline void add_sparse(double* sums, const Multiple* rows, int64_t count) n
 
 cdef struct Spelt:  # one word. Its scores follow it.
     uint64_t hash
-    double squares  # of its runs' idf
-    int long_runs, known_long_runs
+    double squares  # of its n-grams' idf
+    int long_ngrams, known_long_ngrams
 
 
 cdef class Speller:
-    """Scores words by their letters, for one thread. Most words come again, so it remembers them in slots."""
+    """Scores words by their letters, for one thread. Most words come again, so it keeps them in a cache."""
 
-    cdef Bag runs
+    cdef Bag ngrams
     cdef Adder adder
-    cdef int64_t labels, slot_bytes, slots
+    cdef int64_t labels, entry_bytes, entries
     cdef char* memory
     cdef double* sums
     cdef double* scratch
@@ -192,12 +192,12 @@ cdef class Speller:
     cdef double factor, breadth, likeness, familiar_share
 
     def __init__(self, Kernel kernel):
-        self.runs, self.labels = Bag(None, 2), kernel.slots.labels
-        self.adder = Adder(kernel, self.runs)
-        self.runs.make_room(MOST_RUNS)
-        self.slot_bytes = sizeof(Spelt) + (self.labels + 1) // 2 * 2 * sizeof(float)
-        self.slots = min(REMEMBERED_BYTES // self.slot_bytes + 1, MOST_REMEMBERED)
-        self.memory = <char*>calloc(self.slots, self.slot_bytes)
+        self.ngrams, self.labels = Bag(None, 2), kernel.slots.labels
+        self.adder = Adder(kernel, self.ngrams)
+        self.ngrams.make_room(MOST_NGRAMS)
+        self.entry_bytes = sizeof(Spelt) + (self.labels + 1) // 2 * 2 * sizeof(float)
+        self.entries = min(REMEMBERED_BYTES // self.entry_bytes + 1, MOST_REMEMBERED)
+        self.memory = <char*>calloc(self.entries, self.entry_bytes)
         self.sums = <double*>calloc(2 * self.labels, sizeof(double))
         if not (self.memory and self.sums):
             raise MemoryError
@@ -209,41 +209,41 @@ cdef class Speller:
 
     cdef Spelt* spelt(self, Bag bag, int64_t word) except NULL nogil:
         cdef uint64_t hash = (<uint64_t*>bag.token_buffer.data)[bag.first_tokens[word]]
-        cdef Spelt* slot = <Spelt*>(self.memory + ((hash >> 32) * self.slots >> 32) * self.slot_bytes)
-        if slot.hash == hash:
-            return slot
-        cdef int64_t i, short_runs
+        cdef Spelt* entry = <Spelt*>(self.memory + ((hash >> 32) * self.entries >> 32) * self.entry_bytes)
+        if entry.hash == hash:
+            return entry
+        cdef int64_t i, short_ngrams
         cdef Overlap overlap
-        self.runs.size = spell_word(bag, word, self.runs.hashes, &short_runs)
-        for i in range(self.runs.size):
-            self.runs.values[i] = 1
+        self.ngrams.size = spell_word(bag, word, self.ngrams.hashes, &short_ngrams)
+        for i in range(self.ngrams.size):
+            self.ngrams.values[i] = 1
         self.adder.score(self.scratch, &overlap)
-        slot.hash, slot.long_runs, slot.known_long_runs = hash, self.runs.size - short_runs, 0
-        for i in range(short_runs, self.runs.size):
-            slot.known_long_runs += self.adder.found[i].idf != 0
-        slot.squares = overlap.length * overlap.length
+        entry.hash, entry.long_ngrams, entry.known_long_ngrams = hash, self.ngrams.size - short_ngrams, 0
+        for i in range(short_ngrams, self.ngrams.size):
+            entry.known_long_ngrams += self.adder.found[i].idf != 0
+        entry.squares = overlap.length * overlap.length
         for i in range(self.labels):
-            (<float*>(slot + 1))[i] = self.scratch[i]
-        return slot
+            (<float*>(entry + 1))[i] = self.scratch[i]
+        return entry
 
     cdef int read(self, Bag bag, const Slot* found, double* sums, int64_t stride) except -1 nogil:
         """Adds each word's scores to `sums`, and moves on by `stride`."""
-        cdef double value, total = 0, squares = 0, run_squares = 0, new = 0, familiar = 0
-        cdef int64_t word, long_runs = 0, known_long_runs = 0
+        cdef double value, total = 0, squares = 0, ngram_squares = 0, new = 0, familiar = 0
+        cdef int64_t word, long_ngrams = 0, known_long_ngrams = 0
         cdef Spelt* spelt
         for word in range(bag.words_size):
             spelt, value = self.spelt(bag, word), bag.values[word]
-            long_runs, known_long_runs = long_runs + spelt.long_runs, known_long_runs + spelt.known_long_runs
+            long_ngrams, known_long_ngrams = long_ngrams + spelt.long_ngrams, known_long_ngrams + spelt.known_long_ngrams
             new += value * (found[word].idf == 0)
-            if spelt.known_long_runs:
+            if spelt.known_long_ngrams:
                 add_multiple(sums + word * stride, <float*>(spelt + 1), value, self.labels)
                 total, squares = total + value, squares + value * value
-                run_squares += value * value * spelt.squares
+                ngram_squares += value * value * spelt.squares
                 if found[word].idf == 0:
-                    familiar += value * spelt.known_long_runs / spelt.long_runs
-        self.factor = 1 / sqrt(run_squares) if run_squares > 0 else 0
+                    familiar += value * spelt.known_long_ngrams / spelt.long_ngrams
+        self.factor = 1 / sqrt(ngram_squares) if ngram_squares > 0 else 0
         self.breadth = total / sqrt(squares) if squares > 0 else 0
-        self.likeness = <double>known_long_runs / max(long_runs, 1)
+        self.likeness = <double>known_long_ngrams / max(long_ngrams, 1)
         self.familiar_share = familiar / new if new > 0 else 0
         return 0
 

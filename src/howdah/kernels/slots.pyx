@@ -1,6 +1,6 @@
-"""A scorer's weights in the form that scoring reads: a slot of 16 bytes for each feature, and a row if it needs one.
+"""Sparse weights in the form that scoring reads: a slot of 16 bytes for each feature, and a row if it needs one.
 
-Slots are made from the scorer's arrays as they are asked for, which reads six cache lines for a feature. An *index*
+Slots are made from their arrays as they are asked for, which reads six cache lines for a feature. An *index*
 holds them all ready, in buckets of one cache line. Either way gives the same slots, and so the same scores.
 """
 
@@ -30,9 +30,9 @@ cdef inline uint64_t tag_of(uint64_t hash) noexcept nogil:
 cdef class Slots:
     """The arrays may come from a file, so no index in them is trusted."""
 
-    def __init__(self, scorer, Vocabulary vocabulary not None):
-        self.vocabulary, self.row_starts, self.cell_labels = vocabulary, scorer.row_starts, scorer.cell_labels
-        self.cell_terms, self.feature_terms, self.labels = scorer.cell_terms, scorer.feature_terms, len(scorer.biases)
+    def __init__(self, weights, Vocabulary vocabulary not None):
+        self.vocabulary, self.row_starts, self.cell_labels = vocabulary, weights.row_starts, weights.cell_labels
+        self.cell_terms, self.feature_terms, self.labels = weights.cell_terms, weights.feature_terms, len(weights.biases)
         self.width = (self.labels + (self.feature_terms.shape[0] > 0) + 3) // 4 * 4
         features = vocabulary.hashes.shape[0]
         if not (
@@ -40,7 +40,7 @@ cdef class Slots:
             and self.cell_labels.shape[0] == self.cell_terms.shape[0]
             and self.feature_terms.shape[0] in (0, features)
         ):
-            raise ValueError("The scorer's arrays do not fit together.")
+            raise ValueError("The weights do not fit together.")
 
     cdef int64_t row_units(self, int64_t feature) noexcept nogil:
         """The size of a feature's row: positive if it is dense, negative if sparse, and 0 if it needs none."""

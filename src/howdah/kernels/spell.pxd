@@ -4,7 +4,7 @@ from howdah.kernels.tokenize cimport Bag
 
 cdef enum:
     MOST_LETTERS = 40  # of a word; the rest are not spelt
-    MOST_RUNS = 2 * MOST_LETTERS
+    MOST_NGRAMS = 2 * MOST_LETTERS
 
 
-cdef int64_t spell_word(Bag bag, int64_t word, uint64_t* runs, int64_t* short_runs) noexcept nogil
+cdef int64_t spell_word(Bag bag, int64_t word, uint64_t* ngrams, int64_t* short_ngrams) noexcept nogil

@@ -1,4 +1,4 @@
-"""The runs of two and of four letters in a word, whose start and end each count as a letter."""
+"""The n-grams of two and of four letters in a word, whose start and end each count as a letter."""
 
 import numpy as np
 
@@ -15,12 +15,12 @@ cdef enum:
     EDGE = 32
 
 
-cdef inline uint64_t hash_run(uint64_t first, uint64_t second, uint64_t group) noexcept nogil:
+cdef inline uint64_t hash_ngram(uint64_t first, uint64_t second, uint64_t group) noexcept nogil:
     return mix(mix(first ^ SEED_E, second ^ SEED_F), SEED_E) & ~<uint64_t>LENGTH_MASK | group
 
 
-cdef int64_t spell_word(Bag bag, int64_t word, uint64_t* runs, int64_t* short_runs) noexcept nogil:
-    """Writes the hashes of the runs in one of a bag's words, the short ones first. Returns how many there are in all."""
+cdef int64_t spell_word(Bag bag, int64_t word, uint64_t* ngrams, int64_t* short_ngrams) noexcept nogil:
+    """Writes the hashes of the n-grams in one of a bag's words, the short ones first. Returns how many there are in all."""
     cdef const uint32_t* edges = bag.edges + 2 * bag.first_tokens[word]
     cdef const uint8_t* text = bag.folded.data
     cdef uint64_t[MOST_LETTERS + 2] letters  # each is its UTF-8 bytes
@@ -34,44 +34,44 @@ cdef int64_t spell_word(Bag bag, int64_t word, uint64_t* runs, int64_t* short_ru
         else:
             size += 1
             letters[size] = text[at]
-    short_runs[0] = 0
+    short_ngrams[0] = 0
     if size < 2:  # the word says as much by itself
         return 0
-    letters[size + 1], short_runs[0] = EDGE, size + 1
+    letters[size + 1], short_ngrams[0] = EDGE, size + 1
     for i in range(size + 1):
         letters[i] = letters[i] << 32 | letters[i + 1]  # now a pair
-        runs[i] = hash_run(letters[i], 0, 0)
+        ngrams[i] = hash_ngram(letters[i], 0, 0)
     for i in range(size - 1):
-        runs[size + 1 + i] = hash_run(letters[i], letters[i + 2], 1)
+        ngrams[size + 1 + i] = hash_ngram(letters[i], letters[i + 2], 1)
     return 2 * size
 
 
 def spell(Bag bag, Texts texts):
-    """The runs' hashes in all distinct words of each text; and for each word, where its runs end, its text, its
+    """The n-grams' hashes in all distinct words of each text; and for each word, where its n-grams end, its text, its
     count, and its place in the bag's vocabulary."""
-    cdef Buffer run_buffer = Buffer(NULL, 0), word_buffer = Buffer(NULL, 0)
-    cdef int64_t text, word, runs = 0, words = 0, short_runs
+    cdef Buffer ngram_buffer = Buffer(NULL, 0), word_buffer = Buffer(NULL, 0)
+    cdef int64_t text, word, ngrams = 0, words = 0, short_ngrams
     cdef int64_t* row
     try:
         with nogil:
             for text in range(texts.size):
                 bag.read(texts, text)
                 for word in range(bag.words_size):
-                    reserve(&run_buffer, (runs + MOST_RUNS) * 8)
-                    runs += spell_word(bag, word, <uint64_t*>run_buffer.data + runs, &short_runs)
+                    reserve(&ngram_buffer, (ngrams + MOST_NGRAMS) * 8)
+                    ngrams += spell_word(bag, word, <uint64_t*>ngram_buffer.data + ngrams, &short_ngrams)
                     row = <int64_t*>reserve(&word_buffer, (words + 1) * 4 * 8) + words * 4
-                    row[0], row[1], row[2] = runs, text, bag.counts[word]
+                    row[0], row[1], row[2] = ngrams, text, bag.counts[word]
                     row[3] = -1 if bag.vocabulary is None else bag.features[word]
                     words += 1
         by_word = np.frombuffer((<char*>word_buffer.data)[:words * 4 * 8] if words else b"", np.int64).reshape(-1, 4)
-        return np.frombuffer((<char*>run_buffer.data)[:runs * 8] if runs else b"", np.uint64), *by_word.T.copy()
+        return np.frombuffer((<char*>ngram_buffer.data)[:ngrams * 8] if ngrams else b"", np.uint64), *by_word.T.copy()
     finally:
-        free(run_buffer.data)
+        free(ngram_buffer.data)
         free(word_buffer.data)
 
 
 def add_words(counts, const int64_t[::1] starts, const int64_t[::1] words):
-    """A new row for each run of `words`, with their rows added up: its starts, labels, sums and documents."""
+    """A new row for each group of `words`, with their rows added up: its starts, labels, sums and documents."""
     cdef const int64_t[::1] row_starts = counts.row_starts, cell_sums = counts.cell_sums
     cdef const uint32_t[::1] cell_labels = counts.cell_labels, cell_documents = counts.cell_documents
     cdef int64_t labels = len(counts.labels), rows = starts.shape[0] - 1, row, i, cell, label, size = 0

@@ -43,7 +43,7 @@ def fit_blend(trials: Trials, terms: Sequence[Term], past: Evidence, threads: in
     regression = regression_of(trials, prior)
     whole = fit_regression(regression, prior, threads)
     scores = _scores(trials.terms, whole)
-    if trials.fit_weights.sum() + past.new_texts < FEW_TEXTS:
+    if trials.fit_weights[~trials.is_repeat].sum() + past.new_texts < FEW_TEXTS:
         for fold in range(min(FOLDS, len(trials))):
             is_held_back = np.arange(len(trials)) % FOLDS == fold
             others = replace(regression, weights=regression.weights * ~is_held_back)

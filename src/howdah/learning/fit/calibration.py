@@ -14,7 +14,6 @@ from howdah.learning.probabilities import KNEES, KNOTS, Calibration, given_any, 
 from howdah.learning.trials.trials import Trials
 
 BREADTH_QUANTILES = (0.05, 0.99)  # outside these, too few texts were seen to trust the fit
-STEP_DEVIATION = 1.0
 TIMID_TEXTS = 2.2  # times the square root of the new texts: how many of them are held down
 TIMID_RANKS = (0.1, 0.85, 1.0)  # within that share, for each of the ceilings
 ALWAYS_FAMILIAR = (0.65, 0.83, 0.88)  # times the median: a text that is nearly as familiar as most is no alarm
@@ -47,7 +46,7 @@ def fit_calibration(
 
     # The sharpness is linear in its numbers, so this is a regression with a term for each. None may fall below 0.
     priors = [Term("calibration/slope", 1, guess.uncertainty, 1e-3), Term("calibration/base", 0, guess.uncertainty, 0)]
-    priors += [Term(f"calibration/step {step}", 0, STEP_DEVIATION, 0) for step in range(1, len(KNOTS))]
+    priors += [Term(f"calibration/step {step}", 0, 2 * guess.uncertainty, 0) for step in range(1, len(KNOTS))]
     factors = np.column_stack([with_sharpness(one).sharpness(trials.overlap) for one in np.eye(len(priors))])
     centred = scores if trials.independent else scores - scores.max(axis=1, keepdims=True)
     terms = np.ones((len(trials), len(priors) + trials.independent, scores.shape[1]), np.float32)

@@ -29,7 +29,6 @@ from howdah.settings import Settings
 
 TOO_STALE = 0.25
 RECENT_DOCUMENTS = 100  # about so many of the last show whether a stream is sorted by label
-AMPLE_TEXTS = 2_000  # an update may always bring this much evidence, in proportion to its share of the documents
 
 
 class Earlier(NamedTuple):
@@ -64,8 +63,8 @@ def refit(earlier: Sequence[Earlier], table: WeightedTable, settings: Settings, 
     past = replace(past, label_recent=recent)
     if is_one_sided(recent, counts.label_documents):  # a fit to these would favour their labels
         return fit(no_trials(channels), channels, past, documents=0)
-    # A large model was tuned on a small share of its documents, so only that share of the new ones may count.
-    rate = max(past.new_texts / (past.documents or 1), AMPLE_TEXTS / counts.documents)
+    # A large model was tuned on a small share of its documents, so only about that share of the new ones may count.
+    rate = 2 * past.new_texts / past.documents if past.new_texts else 1
     trials = run_trials(new.texts, channels, counts.label_documents).worth_at_most(rate * new.documents)
     return fit(trials, channels, past, new.documents)
 

@@ -17,7 +17,7 @@ import numpy as np
 
 from howdah.learning.channels.channel import Channel
 from howdah.learning.channels.sparse.formulas import blends
-from howdah.learning.fit.blend import Blend, choose_formula, fit_blend, loss_without
+from howdah.learning.fit.blend import FEW_TEXTS, Blend, choose_formula, fit_blend, loss_without
 from howdah.learning.fit.calibration import fit_calibration
 from howdah.learning.fit.defaults import terms_of
 from howdah.learning.fit.evidence import FEWEST_TEXTS, Evidence
@@ -26,9 +26,7 @@ from howdah.learning.fit.thresholds import threshold_evidence, thresholds_from
 from howdah.learning.fit.tuning import Tuning
 from howdah.learning.trials.trials import Trials
 
-FEWEST_TO_DROP = 500  # documents. Fewer cannot show that a channel is of no use.
 LEAST_GAIN = 0.01  # of an optional channel, as a share of the loss
-CHANCE_GAIN = 5  # in nats
 
 
 class Tuned(NamedTuple):
@@ -93,8 +91,8 @@ def _finished(trials: Trials, channels: Sequence[Channel], blend: Blend, documen
 
 def _useless_channel(trials: Trials, channels: Sequence[Channel], blend: Blend) -> Channel | None:
     optional = [channel for channel in channels if channel.is_optional]
-    if not (optional and blend.fit) or trials.counts.documents < FEWEST_TO_DROP:
+    if not (optional and blend.fit) or trials.counts.documents < FEW_TEXTS:  # too few to show that one is of no use
         return None
     losses = [loss_without(trials, channels, channel, blend.fit) for channel in optional]
     least = min(losses)
-    return optional[losses.index(least)] if least - blend.fit.loss < max(LEAST_GAIN * least, CHANCE_GAIN) else None
+    return optional[losses.index(least)] if least - blend.fit.loss < LEAST_GAIN * least else None

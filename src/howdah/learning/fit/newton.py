@@ -18,7 +18,6 @@ from howdah.learning.fit.quadratic import Quadratic
 from howdah.parallel import map_in_threads
 
 BLOCK_SCORES = 1 << 15  # texts times labels, for one thread
-MOST_STEPS = 30
 TOLERANCE = 0.02  # in nats, over all texts
 
 
@@ -77,7 +76,7 @@ def fit_regression(regression: Regression, prior: Prior, threads: int = 1, start
         offsets = np.zeros(regression.terms.shape[2])
     own = _surface(regression, coefficients, offsets, threads)
     here = own.plus(belief.surface(coefficients, offsets))
-    for _ in range(MOST_STEPS):
+    while True:
         step, offset_step = _newton_step(here, belief.lowest - coefficients, prior)
         for fraction in 0.5 ** np.arange(20):
             point = coefficients + fraction * step, offsets + fraction * offset_step
@@ -89,7 +88,7 @@ def fit_regression(regression: Regression, prior: Prior, threads: int = 1, start
             break
         gain = here.loss - there.loss
         (coefficients, offsets), own, here = point, own_there, there
-        if gain < TOLERANCE + len(regression.weights) * 1e-5:
+        if not gain > TOLERANCE + len(regression.weights) * 1e-5:
             break
     pull = np.einsum("cd,d->c", own.curvature, coefficients) - own.gradient
     offset_curvature = own.offset_curvature / _caution(regression)

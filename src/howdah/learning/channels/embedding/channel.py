@@ -14,8 +14,7 @@ from howdah.learning.overlap import Overlap
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.settings import Settings
 
-SHARE = 0.09
-SHARE_DEVIATION = 0.1
+SHARE = 0.1  # by default, and give or take as much
 COST = 3_000  # of a text, which may have to be encoded again
 
 
@@ -49,7 +48,7 @@ class Embedding(Channel):
 
     @property
     def terms(self) -> list[Term]:
-        return [Term(f"embedding/shrinkage {shrinkage}", SHARE, SHARE_DEVIATION, 0.0) for shrinkage in SHRINKAGES]
+        return [Term(f"embedding/shrinkage {shrinkage}", SHARE, SHARE, 0.0) for shrinkage in SHRINKAGES]
 
     def leave_out(self, left_out: LeftOut, overlap: Overlap) -> Scored:
         vectors = vectors_of(self.table.features, left_out.texts)

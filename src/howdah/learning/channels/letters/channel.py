@@ -21,8 +21,6 @@ from howdah.learning.sums.counts import Counts
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.settings import Settings
 
-GROUPS = {"2": 1.2, "4": 1.2}  # by the number of letters, with their default shares
-
 # Past these, `auto` does not try letters: they would gain little, and cost much to find out.
 MOST_CELLS = 4_000_000
 LONG_DOCUMENT = 50  # distinct words
@@ -48,6 +46,8 @@ class LetterScoring(WordScoring):
 
 
 class Letters(SparseChannel):
+    """Its groups are the n-grams of two letters, and those of four."""
+
     name = "letters"
     weights_type = LetterWeights
     measured_shares = MEASURED_SHARES
@@ -57,7 +57,7 @@ class Letters(SparseChannel):
         if not (settings.may_spell and (settings.letters == "on" or _are_worth_trying(table.counts))):
             return None
         counts = letters_of(table.only(lambda hashes: token_counts(hashes) == 1).counts)
-        return cls(replace(table, counts=counts), settings, GROUPS) if counts else None
+        return cls(replace(table, counts=counts), settings, groups={"2": 1, "4": 1}) if counts else None
 
     @staticmethod
     def describe(features: Features, is_used: bool) -> str | None:

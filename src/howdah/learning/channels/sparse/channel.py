@@ -20,15 +20,14 @@ from howdah.learning.holdout.removal import Remainder
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.settings import Settings
 
-SHARE_DEVIATION = 1.0  # in a formula's unit
+WORD_SHARE = 1.2  # with no evidence, what a formula's scores are multiplied by, in its unit
 LEAST_SHARE = 1 / 20  # of the default. Shares stay positive, so that misleading evidence cannot turn the scores around.
 TREND_DEVIATION = 0.05
-MULTI_LABEL_TREND_DEVIATION = 2.0  # the odds of one label among hundreds are far from even
 
 
 class SparseChannel(Channel):
     def __init__(self, table: WeightedTable, settings: Settings, groups: Mapping[str, float]) -> None:
-        """`table` has the channel's own features. `groups` names each group, and gives its default share."""
+        """`table` has the channel's own features. `groups` names each group, with its default share beside that of single words."""
         super().__init__(table, settings)
         self.groups = {f"{self.name}/{group}": share for group, share in groups.items()}
         self.formulas = formulas_of(settings)
@@ -46,12 +45,13 @@ class SparseChannel(Channel):
         terms = []
         for formula in self.formulas:
             for group, share in self.groups.items():
-                default = formula.unit * share / len(self.formulas)
-                terms.append(Term(f"{group}/{formula}", default, formula.unit * SHARE_DEVIATION, default * LEAST_SHARE))
+                default = WORD_SHARE * formula.unit * share / len(self.formulas)
+                terms.append(Term(f"{group}/{formula}", default, formula.unit, default * LEAST_SHARE))
         return terms + [self.trend_term(group, trend) for trend in self.trends for group in self.groups]
 
     def trend_term(self, group: str, trend: str) -> Term:
-        deviation = MULTI_LABEL_TREND_DEVIATION if self.settings.multi_label else TREND_DEVIATION
+        # The odds of one label against the rest are far from even, so there a trend may be as large as a formula.
+        deviation = WORD_SHARE if self.settings.multi_label else TREND_DEVIATION
         return Term(f"{group}/{trend}", 0.0, deviation, -np.inf)
 
     def term_values(self, remainder: Remainder) -> list[Array]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from howdah.arrays import Array
 from howdah.learning.channels.channel import Scored, Shares, Term
-from howdah.learning.channels.sparse.channel import SparseChannel
+from howdah.learning.channels.sparse.channel import WORD_SHARE, SparseChannel
 from howdah.learning.channels.sparse.formulas import blends, by_formula
 from howdah.learning.channels.sparse.weights import weigh
 from howdah.learning.channels.words.measured import MEASURED_SHARES
@@ -15,8 +15,6 @@ from howdah.learning.weigh.algorithms import Formula
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.settings import Settings
 
-WORD_SHARE = 1.2
-PHRASE_SHARE = 0.6  # n-grams overlap, so they count the same evidence again
 BIAS = "words/bias"  # stands for a group that every text has once
 
 
@@ -28,8 +26,8 @@ class Words(SparseChannel):
     measured_shares = MEASURED_SHARES
 
     def __init__(self, table: WeightedTable, settings: Settings) -> None:
-        phrases = {str(length): PHRASE_SHARE for length in range(2, table.features.groups + 1)}
-        super().__init__(table, settings, {"1": WORD_SHARE, **phrases})
+        # N-grams overlap, so they count the same evidence n times.
+        super().__init__(table, settings, {str(n): 1 / n for n in range(1, table.features.groups + 1)})
 
     @classmethod
     def of(cls, table: WeightedTable, settings: Settings) -> "Words":
