@@ -28,7 +28,7 @@ from howdah.mahout import sequence_file
 from howdah.model.file import from_bytes
 from howdah.model.model import Model, state_of
 from howdah.operations import inspect
-from tests.samples import GOLDEN, LABELS, ROOT, TEXTS
+from tests.samples import GOLDEN, LABELS, ROOT, TEXTS, random_corpus
 
 PIECES = [
     *map(str.encode, "aZ9\u0301\u0338\u200dﷺ㌀가\u1100\u1161\u11a8水ำ😡🇫İȺß\U0010ffff"),
@@ -93,8 +93,10 @@ def sound_models():
     several = howdah.train(TEXTS, [[label, "all"] for label in LABELS], multi_label=True)
     plain = [howdah.train(TEXTS, LABELS, weighting=weighting) for weighting in ("log-tfidf", "mahout")]
     small = Model(replace(state_of(plain[0].compact("1MB")), columns=ColumnNames(("subject", "body"), ("team",))))
-    released = [path.read_bytes() for path in sorted(ROOT.glob("tests/data/format-1/c*.howdah"))]
-    return [*released, *(model.to_bytes() for model in (*plain, several, small))]
+    tuned = howdah.train(*random_corpus(60, words=12), letters="on")
+    names = ("format-1/c*", "format-2/tuned", "format-2/multi-label")
+    released = [path.read_bytes() for name in names for path in sorted(ROOT.glob(f"tests/data/{name}.howdah"))]
+    return [*released, *(model.to_bytes() for model in (*plain, several, small, tuned))]
 
 
 def replace_a_value(tree, chance):
@@ -135,6 +137,8 @@ def model_loader(chance):
                 lambda: model.update(TEXTS[::-1], LABELS),
                 lambda: model.forget(TEXTS[:1], LABELS[:1]),
                 lambda: model.compact("1MB"),
+                lambda: model.tune(*random_corpus(60, words=12, seed=1)),
+                lambda: model.relabel({model.labels[0]: "renamed"}),
             ]
         )
         # Only a forged file gets this far. Nonsense in it may raise any error, but must not misuse memory.

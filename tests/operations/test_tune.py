@@ -83,6 +83,13 @@ def test_weights_that_cannot_leave_a_text_out_are_not_tuned_on_their_own_texts()
     assert refined.tune(*mixed).to_bytes() == refined.tune(*echoing_corpus(500, seed=1)).to_bytes()
 
 
+def test_a_multi_label_model_passes_over_labels_that_it_lacks():
+    model = howdah.train(*multi_label_corpus(300), multi_label=True)
+    texts, labels = multi_label_corpus(300, seed=1)
+    with_rare_tags = [[*own, "rare"] if row % 7 == 0 else own for row, own in enumerate(labels)]
+    assert model.tune(texts, with_rare_tags).to_bytes() == model.tune(texts, labels).to_bytes()
+
+
 def test_rows_that_cannot_be_tuned_on():
     model, (texts, labels) = howdah.train(*tickets()), tickets("test")
     with pytest.raises(HowdahError, match="no label 'other'"):

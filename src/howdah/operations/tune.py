@@ -56,12 +56,15 @@ def _sampled(state: State, corpus: Corpus, threads: int) -> tuple[Sample, Array]
 
     def encoded(batch: Batch) -> tuple[Batch, Array, Array]:
         starts, labels = codes.encode(batch.labels)
-        for label in list(codes.codes)[len(state.labels) :] if len(codes.codes) > len(state.labels) else ():
+        is_known = labels < len(state.labels)
+        # With several labels, each is a question of its own, so the rest of such a row still holds.
+        if not is_known.all() and not state.given.multi_label:
+            lacking = list(codes.codes)[len(state.labels)]
             raise HowdahError(
-                f"The model has no label {quoted(label)}. Its labels are {listed(state.labels)}. "
+                f"The model has no label {quoted(lacking)}. Its labels are {listed(state.labels)}. "
                 "Leave those rows out, or `update` the model with some of them first."
             )
-        return batch, starts, labels
+        return batch, starts_of(is_known)[starts], labels[is_known]
 
     def offer(item: tuple[Batch, Array, Array]) -> Array:
         batch, starts, labels = item

@@ -9,7 +9,6 @@ from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.compute as pc
 import pyarrow.json
 
 from howdah.corpus.formats.json import values

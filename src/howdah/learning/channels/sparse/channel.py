@@ -27,7 +27,7 @@ TREND_DEVIATION = 0.05
 
 class SparseChannel(Channel):
     def __init__(self, table: WeightedTable, settings: Settings, groups: Mapping[str, float]) -> None:
-        """`table` has the channel's own features. `groups` names each group, with its default share beside that of single words."""
+        """`table` has the channel's own features. `groups` gives each one's default share beside single words'."""
         super().__init__(table, settings)
         self.groups = {f"{self.name}/{group}": share for group, share in groups.items()}
         self.formulas = formulas_of(settings)
