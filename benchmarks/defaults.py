@@ -1,4 +1,4 @@
-"""Finds the default shares: those that do best on the training sets of many corpora together, at several sizes.
+"""Finds the default coefficients: those that do best on the training sets of many corpora together, at several sizes.
 
 It prints the tables that learning/channels/*/measured.py hold. No test set is read.
 """
@@ -25,7 +25,7 @@ from howdah.model.model import state_of
 
 SIZES = (300, 1_000, 3_000, 30_000)
 MOST_TRIALS = 2_500
-RIDGE = 2e-3  # toward equal shares
+RIDGE = 2e-3  # toward equal coefficients
 
 
 class Problem:
@@ -40,24 +40,24 @@ class Problem:
         self.equal = np.array([term.default / len(channels) for term in self.priors])
         self.scales = np.full(len(used), label_factor(len(counts.labels)))
         # Each corpus counts about alike, however hard it is. The smallest models count half.
-        own_loss, _ = self.loss(best_shares([self], [1]))
+        own_loss, _ = self.loss(best_coefficients([self], [1]))
         self.weight = (2 if counts.documents >= 1_000 else 1) / sqrt(own_loss)
 
-    def loss(self, shares):
+    def loss(self, coefficients):
         texts, terms, labels = self.terms.shape
         weights = np.full(texts, 1 / texts)
         return log_loss(
-            self.terms, np.arange(terms), self.targets, weights, self.scales, shares, np.zeros(labels), False
+            self.terms, np.arange(terms), self.targets, weights, self.scales, coefficients, np.zeros(labels), False
         )[:2]
 
 
-def best_shares(problems, weights):
+def best_coefficients(problems, weights):
     equal = problems[0].equal
 
-    def total(shares):
-        losses, gradients = zip(*(problem.loss(shares) for problem in problems), strict=True)
-        loss = np.average(losses, weights=weights) + RIDGE * ((shares - equal) ** 2).sum() / 2
-        return loss, np.average(gradients, axis=0, weights=weights) + RIDGE * (shares - equal)
+    def total(coefficients):
+        losses, gradients = zip(*(problem.loss(coefficients) for problem in problems), strict=True)
+        loss = np.average(losses, weights=weights) + RIDGE * ((coefficients - equal) ** 2).sum() / 2
+        return loss, np.average(gradients, axis=0, weights=weights) + RIDGE * (coefficients - equal)
 
     bounds = [(0 if term.lowest > 0 else None, None) for term in problems[0].priors]
     return minimize(total, equal / 2, jac=True, bounds=bounds, options={"ftol": 1e-10}).x
@@ -86,8 +86,15 @@ def main():
     for name, problem in problems():
         by_channel.setdefault(name, []).append(problem)
     for name, own in by_channel.items():
-        shares = best_shares(own, [problem.weight for problem in own]).round(2).tolist()
-        print(name, {term.name: share for term, share in zip(own[0].priors, shares, strict=True) if share})
+        coefficients = best_coefficients(own, [problem.weight for problem in own]).round(2).tolist()
+        print(
+            name,
+            {
+                term.name: coefficient
+                for term, coefficient in zip(own[0].priors, coefficients, strict=True)
+                if coefficient
+            },
+        )
 
 
 if __name__ == "__main__":

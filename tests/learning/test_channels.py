@@ -36,17 +36,17 @@ def model(request):
     return model
 
 
-def test_the_terms_times_their_shares_are_the_scores(model):
+def test_the_terms_times_their_coefficients_are_the_scores(model):
     state, texts = state_of(model), tickets("test")[0][:30]
     sample = sample_of(model, texts, [model.labels[:1] if model.settings.multi_label else model.labels[0]] * 30)
     channels = state.channels()
     terms, overlap, _ = score_left_out(LeftOut(sample.without_copies(), state.table()), channels)
-    shares = [state.tuning.shares[term.name] for channel in channels for term in channel.terms]
+    coefficients = [state.tuning.coefficients[term.name] for channel in channels for term in channel.terms]
     scores, expected_overlap = state.scoring.score(Texts.from_arrow(sample.strings))
     scores = scores - state.tuning.offsets
     if not model.settings.multi_label:
         scores -= scores[:, :1]
-    assert np.einsum("tcl,c->tl", terms, shares) == approx(scores, abs=1e-3)
+    assert np.einsum("tcl,c->tl", terms, coefficients) == approx(scores, abs=1e-3)
     assert np.array(overlap) == approx(np.array(expected_overlap), abs=1e-3)
 
 

@@ -44,8 +44,10 @@ def letter_scores(texts, labels, query, alpha, documents):
 def letters_alone(texts, labels):
     """A model whose whole blend is Bayes on letters at alpha 0.1."""
     state = state_of(howdah.train(texts, labels, ngrams=1, letters="on"))
-    shares = {name: float(name.startswith("letters/") and name.endswith("/bayes 0.1")) for name in state.tuning.shares}
-    tuning = replace(state.tuning, shares=shares, offsets=0 * state.tuning.offsets)
+    coefficients = {
+        name: float(name.startswith("letters/") and name.endswith("/bayes 0.1")) for name in state.tuning.coefficients
+    }
+    tuning = replace(state.tuning, coefficients=coefficients, offsets=0 * state.tuning.offsets)
     return State.of(Tuned(tuning, state.channels()), state.ledger)
 
 
@@ -65,7 +67,7 @@ def test_leaving_out_matches_retraining():
         rest = list(zip(*(row for row in zip(texts, labels, strict=True) if row[0] != tried[place]), strict=True))
         assert scores == approx(letter_scores(*rest, tried[place], 0.1, len(texts)), rel=1e-5)
         _, overlap = letters_alone(*rest).scorer.scoring(state.reading).score(Texts.from_strings([tried[place]]))
-        assert np.ravel(overlap) == approx(np.array(letters.overlap(without.overlap).take(place)), rel=0.02)
+        assert np.ravel(overlap) == approx(np.array(letters.overlap(without.overlap))[:, place], rel=0.02)
 
 
 @pytest.mark.parametrize("change", ["none", "saved", "compact", "update", "forget", "merge", "relabel"])

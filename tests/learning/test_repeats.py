@@ -1,5 +1,7 @@
 """Texts that come again and again, as in logs, payees and templates."""
 
+import random
+
 import pytest
 from pytest import approx
 
@@ -35,6 +37,24 @@ def test_train_gives_both_estimates_only_where_many_texts_are_repeats(cli):
     texts, labels = tickets()
     summary = howdah.train(texts + texts[:10], labels + labels[:10]).summary()
     assert (summary["repeat_share"], summary["estimated_repeat_accuracy"]) == (approx(20 / 430), None)
+
+
+def test_a_few_very_common_texts_do_not_hide_the_repeats():
+    chance = random.Random(0)
+    payees = [(text, chance.choice("abcde")) for text in templates(150, 2)]
+    rows = chance.choices(payees, [1 / rank for rank in range(1, 151)], k=3000)
+    model = howdah.train(*zip(*rows[:1500], strict=True))
+    result = model.evaluate(*zip(*rows[1500:], strict=True), precision=0.95)
+    assert model.summary()["estimated_repeat_accuracy"] == approx(result.accuracy, abs=0.03)
+
+
+def test_numbers_do_not_set_the_lines_of_a_template_apart():
+    chance = random.Random(0)
+    lines, labels = log_lines(2000)
+    lines = [f"{chance.randrange(24)}:{chance.randrange(60)} {line} took {chance.randrange(999)}ms" for line in lines]
+    summary = howdah.train(lines, labels).summary()
+    assert summary["repeat_share"] > 0.95
+    assert summary["estimated_accuracy"] < 0.5
 
 
 def test_a_precision_answers_repeats_and_not_new_templates():

@@ -55,7 +55,7 @@ def test_figures_match_scikit_learn(settings, tmp_path):
 
 
 def test_probabilities_are_those_given_that_some_label_applies():
-    plain = Calibration(1, 0, (0,) * 5, 1, 1, doubt=0, shift=0, slopes=(1, 1, 1, 1))
+    plain = Calibration(1, 0, (0,) * 5, 1, 1, doubt=0, shift=0, piece_slopes=(1, 1, 1, 1))
     # Alone, the labels have 1/2 and 1/5, so that neither applies in 2/5 of the cases.
     assert plain.probabilities(np.log([[1, 1 / 4]]), Overlap(*np.ones((5, 1))))[0] == approx([5 / 6, 1 / 3])
 

@@ -10,6 +10,7 @@ from pytest import approx
 
 import howdah
 from howdah import HowdahError
+from howdah.learning.channels.letters import channel as letters
 from howdah.model.model import state_of
 from tests.samples import ROOT, TICKETS, lopsided_corpus, random_corpus, tickets, write_jsonl
 
@@ -187,3 +188,52 @@ def test_the_tuned_numbers_of_a_released_model_come_through(path):
     for name, weights in state.scorer.channels.items():
         for key, array in weights.arrays().items():
             assert np.allclose(again.channels[name].arrays()[key], array, rtol=1e-5, atol=1e-6), key
+
+
+def spelled(count, seed=0):
+    """Only the ending of a word tells the label, and no word comes twice."""
+    chance = random.Random(seed)
+    labels = chance.choices(["tion", "ness"], k=count)
+    return ["".join(chance.choices("bcdfghjklm", k=8)) + label for label in labels], labels
+
+
+def test_a_model_that_outgrows_a_channel_does_not_keep_its_estimate(monkeypatch):
+    model = howdah.train(*spelled(600))
+    assert model.estimated_accuracy > 0.95
+    monkeypatch.setattr(letters, "_are_worth_trying", lambda counts: False)
+    assert model.update(*spelled(5, seed=1)).estimated_accuracy is None
+
+
+def test_a_merge_keeps_the_channels_of_the_largest_model():
+    chance = random.Random(0)
+    labels = chance.choices(["tion", "ness"], k=600)
+    cues = [label if chance.random() < 0.7 else "none" for label in labels]
+    texts = [" ".join([*chance.choices("bcdfghjklm", k=8), cue]) for cue in cues]
+    without_letters = howdah.train(texts, labels)
+    assert state_of(without_letters).tuning.channels == {"words"}
+    merged = howdah.merge(without_letters, howdah.train(*spelled(3000)))
+    assert merged.evaluate(*spelled(300, seed=1)).accuracy > 0.95
+
+
+def test_a_small_new_label_that_was_not_tried_ends_the_estimate():
+    model = howdah.train(*random_corpus(2000, labels=3, words=12, length=60))
+    updated = model.update([f"other{number} thing" for number in range(50)], ["other"] * 50)
+    with pytest.raises(HowdahError, match="a label that came after it was tuned"):
+        updated.predict(["thing"], precision=0.9)
+
+
+def test_small_updates_find_the_thresholds_of_several_labels():
+    texts, labels = random_corpus(600, labels=3, words=12)
+    labels = [[label, "some"] if row % 3 == 0 else [label] for row, label in enumerate(labels)]
+    model = howdah.train(texts[:15], labels[:15], multi_label=True)
+    for start in range(15, 600, 15):
+        model = model.update(texts[start : start + 15], labels[start : start + 15])
+    at_once = state_of(howdah.train(texts, labels, multi_label=True)).tuning.thresholds
+    assert at_once.max() < 0.45
+    assert state_of(model).tuning.thresholds == approx(at_once, abs=0.04)
+
+
+def test_a_merge_with_a_released_model_says_that_it_cannot_see_shared_texts():
+    released = howdah.load(ROOT / "tests/data/format-2/tuned.howdah")
+    merged = howdah.merge(released, howdah.train(*random_corpus(60, words=12)))
+    assert (merged.revision.shared, merged.revision.unchecked) == (0, 60)

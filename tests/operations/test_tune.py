@@ -62,9 +62,11 @@ def test_several_labels():
     assert tuned.evaluate(*test).micro_f1 == approx(model.evaluate(*test).micro_f1, abs=0.02)
 
 
-def test_a_few_rows_do_not_undo_the_blend():
-    model = howdah.train(*TRAIN)
-    assert np.mean(np.array(model.tune(ROWS[0][:30], ROWS[1][:30]).predict(TEST[0])) == model.predict(TEST[0])) > 0.95
+def test_a_few_rows_do_not_undo_the_blend_however_often_they_come():
+    tuned = model = howdah.train(*TRAIN)
+    for start in (0, 30, 60):
+        tuned = tuned.tune(ROWS[0][start : start + 30], ROWS[1][start : start + 30])
+        assert np.mean(np.array(tuned.predict(TEST[0])) == model.predict(TEST[0])) > 0.95
 
 
 def test_a_model_without_a_ledger_finds_its_own_texts_in_its_sums():

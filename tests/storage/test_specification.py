@@ -62,7 +62,7 @@ def test_a_file_is_scored_from_its_specification(tmp_path):
     model = howdah.train([*TEXTS, f"İptal ΟΔΟΣ 股票 {long}"], [*LABELS, "login"])
     model.save(tmp_path / "model")
     with safe_open(tmp_path / "model", "numpy") as file:
-        assert "letters/4/size" in json.loads(file.metadata()["model"])["tuning"]["shares"]
+        assert "letters/4/size" in json.loads(file.metadata()["model"])["tuning"]["coefficients"]
         arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     words, letters = (
         {name.partition(".")[2]: array for name, array in arrays.items() if name.startswith(sections)}

@@ -56,6 +56,6 @@ def _on_revision(added: int, corrected: int, already_learned: int, unchecked: in
     if added or corrected or already_learned:
         yield f"Added {added:,}, corrected {corrected:,}, already learned {already_learned:,}."
     if unchecked:
-        yield f"The model does not list all that it has learned, so {unchecked:,} of these may now count twice."
+        yield f"There is no telling whether {unchecked:,} of these were already learned, so they may now count twice."
     if shared:
         yield f"The models share {shared:,} texts, which now count once for each. To count them once, use `update`."

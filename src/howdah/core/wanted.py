@@ -78,9 +78,9 @@ def threshold_for(state: State, precision: float, labels: Collection[int] | None
     state.require("--precision")
     answers = state.tuning.evidence.answers
     if why := state.estimates.why_none:
-        reason = why
+        reason = f"this compact model cannot tell what it has lost. {TUNE}" if state.kind.is_compact else why
     elif not len(answers.keys):
-        reason = f"this model has no record of its trials' answers. {TUNE}"
+        reason = f"this model has no record of how often it is right. {TUNE}"
     elif labels is not None and (answers.keys[:, 0] == SOME_LABEL).all():
         reason = f"this model has no record for each label. {TUNE}"
     elif (threshold := answers.lowest_threshold(precision, labels)) is not None:

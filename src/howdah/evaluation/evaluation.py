@@ -18,7 +18,7 @@ from howdah.errors import HowdahError
 from howdah.evaluation.confidence import THRESHOLDS, Confidence
 from howdah.evaluation.mistakes import Mistake, Mistakes, excerpt
 from howdah.evaluation.ranking import Ranking
-from howdah.learning.sums.ledger import seem_learned
+from howdah.learning.sums.ledger import Lookups
 
 MOST_LABELS_IN_MATRIX = 1_000
 
@@ -49,7 +49,7 @@ class Evaluation:
         self.mistakes = Mistakes() if with_examples else None
         self.skipped: Counter[str] = Counter()
         self.already_learned = self._learned_correct = 0
-        self.census = np.zeros(3, np.int64)  # as `Ledger.census` gives it
+        self.lookups = Lookups()
         # Labels from files are text, and a model's may be numbers.
         self._by_text = {as_text(label): index for index, label in enumerate(model_labels)}
         self._by_value = {label: index for index, label in enumerate(model_labels)}  # in which 1 is True
@@ -106,7 +106,7 @@ class Evaluation:
             self.ranking.parts += other.ranking.parts
         self.already_learned += other.already_learned
         self._learned_correct += other._learned_correct
-        self.census += other.census
+        self.lookups += other.lookups
         self.confidence.steps += other.confidence.steps
         if self.mistakes is not None and other.mistakes is not None:
             for confusion, examples in other.mistakes.items():
@@ -122,7 +122,7 @@ class Evaluation:
         """Goes by the texts that the model has not learned, since the others say nothing about new ones."""
         if not rate:
             return
-        if self.already_learned == self.documents or seem_learned(self.census):
+        if self.already_learned == self.documents or self.lookups.seem_learned:
             share = "all" if self.already_learned == self.documents else "most"
             raise HowdahError(
                 f"The model has learned {share} of these texts, so --fail-under cannot judge it. "

@@ -14,6 +14,7 @@ cdef enum:
     LOOK_AHEAD = 16
 
 SKETCH_SIZE = SKETCH
+cdef uint64_t NUMBER = 0x9E3779B97F4A7C15  # any hash will do
 
 
 def sketches(Bag bag, Texts texts):
@@ -21,11 +22,14 @@ def sketches(Bag bag, Texts texts):
     result = np.full((texts.size, SKETCH), UINT64_MAX, np.uint64)
     cdef uint64_t[:, ::1] rows = result
     cdef uint64_t* lowest
+    cdef uint64_t* tokens
     cdef uint64_t hash
     cdef int64_t text, i, place
     with nogil:
         for text in range(texts.size):
-            bag.collect(bag.cut(texts, text))
+            tokens = bag.cut(texts, text)
+            make_numbers_alike(bag, tokens)
+            bag.collect(tokens)
             lowest = &rows[text, 0]
             for i in range(bag.size):
                 hash, place = bag.hashes[i], min(i, SKETCH - 1)
@@ -35,6 +39,18 @@ def sketches(Bag bag, Texts texts):
                         place -= 1
                     lowest[place] = hash
     return result
+
+
+cdef void make_numbers_alike(Bag bag, uint64_t* tokens) noexcept nogil:
+    """Gives one hash to all tokens that start with a digit, unless the text has no others."""
+    cdef const char* text = <const char*>bag.folded.data
+    cdef int64_t i, numbers = 0
+    for i in range(bag.tokens):
+        numbers += c"0" <= text[bag.edges[2 * i]] <= c"9"
+    if 0 < numbers < bag.tokens:
+        for i in range(bag.tokens):
+            if c"0" <= text[bag.edges[2 * i]] <= c"9":
+                tokens[i] = NUMBER
 
 
 cdef struct Held:  # one hash of one text

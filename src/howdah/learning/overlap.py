@@ -25,9 +25,6 @@ class Overlap(NamedTuple):
     def joined(cls, parts: Iterable["Overlap"]) -> "Overlap":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def take(self, texts: Array | slice) -> "Overlap":
-        return Overlap(*(values[texts] for values in self))
-
     @property
     def known(self) -> Array:
         """Whether a text gets an answer."""

@@ -40,7 +40,7 @@ class Calibration:
     doubt: float  # the share that is spread evenly over the labels
     # A logit is piecewise linear in sharpness * score, with a slope for each of `pieces`. A label that lies far
     # behind is right more often than a straight line would have it.
-    slopes: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)
+    piece_slopes: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)
     shift: float | None = None  # where labels are independent, each has a sigmoid of its own, and this is added
     may_be_none: bool = False  # whether a text can have none of those labels
     # A softmax compares the labels, and never asks whether any fits. These familiarities are low for training texts.
@@ -59,10 +59,10 @@ class Calibration:
                 trust *= (ceilings * labels - 1) / (labels - 1)
                 ceilings = np.ones(len(scores))
             best = scores.argmax(axis=1) if best is None else best
-            _, far, near, _ = self.slopes
+            _, far, near, _ = self.piece_slopes
             sharpness = self.sharpness(overlap) * near
             return softmax_of(scores, best, sharpness, trust, ceilings, KNEES[0] * near, far / near, places)
-        odds = odds_of(reduce(np.add, map(np.multiply, self.slopes, pieces(self.logits(scores, overlap)))))
+        odds = odds_of(reduce(np.add, map(np.multiply, self.piece_slopes, pieces(self.logits(scores, overlap)))))
         shares = overlap.known[:, None] * (odds / (1 + odds) if self.may_be_none else given_any(odds))
         probabilities: Array = ceilings[:, None] * ((1 - self.doubt) * shares + self.doubt / labels)
         return probabilities if places is None else np.take_along_axis(probabilities, places, axis=1)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from howdah.arrays import Array
-from howdah.learning.channels.channel import Channel, Reading, Scoring, Shares, Weights
+from howdah.learning.channels.channel import Channel, Coefficients, Reading, Scoring, Weights
 from howdah.learning.channels.words.scoring import WordWeights
 
 
@@ -13,8 +13,8 @@ class Scorer:
     channels: dict[str, Weights]  # by name, in the order in which they score
 
     @classmethod
-    def of(cls, channels: Sequence[Channel], shares: Shares, offsets: Array) -> "Scorer":
-        return cls({channel.name: channel.weights(shares) for channel in channels}).shifted(offsets)
+    def of(cls, channels: Sequence[Channel], coefficients: Coefficients, offsets: Array) -> "Scorer":
+        return cls({channel.name: channel.weights(coefficients) for channel in channels}).shifted(offsets)
 
     @property
     def words(self) -> WordWeights:

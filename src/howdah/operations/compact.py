@@ -85,9 +85,9 @@ class _Shrinker:
         known_share = min(own.known_share for own in shrunk.values())
         worth_share = sum(own.worth for own in shrunk.values()) / self.worth if self.worth else 1
         loss = round(float(ROUNDING_LOSS + WORTH_LOSS * (1 - worth_share) + KNOWLEDGE_LOSS * (1 - known_share)), 3)
-        estimated_loss = loss if loss <= MOST_LOSS and state.estimates.accuracy else None
+        estimated_loss = loss if loss <= MOST_LOSS and not state.estimates.why_none else None
         tuning = Tuning(
-            shares={name: float(f"{share:.3g}") for name, share in state.tuning.shares.items()},
+            coefficients={name: float(f"{value:.3g}") for name, value in state.tuning.coefficients.items()},
             offsets=np.zeros(len(state.labels)),  # the weights hold them
             calibration=_calibration(state.tuning.calibration, fmean(own.known_share for own in shrunk.values())),
             thresholds=state.tuning.thresholds,
@@ -107,15 +107,15 @@ class _Shrinker:
     def _evidence(self, loss: float | None) -> Evidence:
         """Only what the estimates need, with fewer right answers."""
         full, labels = self.state.tuning.evidence, len(self.state.labels)
-        if loss is None:
+        if loss is None:  # then all that was measured on the full model is stale
             return replace(Evidence.none(labels), documents=full.documents, withdrawn_documents=full.documents)
         answers = full.answers
         if len(answers.keys) * BYTES_FOR_AN_ANSWER > self.limit:
             answers = answers.relabelled(np.full(labels, SOME_LABEL))
         return replace(
             Evidence.none(labels),
-            documents=1.0,
-            label_model_sizes=self.state.counts.label_documents.astype(np.float64),
+            documents=float(self.state.counts.documents),
+            label_model_sizes=float(self.state.counts.documents) * self.state.counts.label_documents,
             new_texts=full.new_texts,
             new_right=max(full.new_right - loss * full.new_texts, 0),
             answers=replace(answers, totals=(answers.totals * [1, 1 - loss]).round(2)),

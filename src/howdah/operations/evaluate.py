@@ -22,7 +22,7 @@ def evaluate(state: State, corpus: Corpus, threads: int, wanted: Wanted, with_ex
 
     for batch, answers, keys in map_answers(state, with_keys, batches, threads):
         evaluation.add_answers(batch, answers, state.ledger.holds(keys) & answers.known)
-        evaluation.census += state.ledger.census(keys)
+        evaluation.lookups += state.ledger.look_up(keys)
     return evaluation
 
 

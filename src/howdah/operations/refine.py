@@ -42,7 +42,7 @@ FOLD_CELLS = 60_000_000  # more than one fold is tried only while a pass over al
 MOST_SCORES = 4_000_000  # held-back texts times labels: enough to fit a few numbers
 FEWEST_HELD_BACK = 50  # with fewer, a gain could be chance
 
-# The share of Bayes stays positive, to divide by. The last term shifts all labels alike.
+# The coefficient of Bayes stays positive, to divide by. The last term shifts all labels alike.
 PRIOR = Prior([Term("bayes", 0.5, 1, 0.01), Term("svm", 1, 3, 0), Term("shift", 0, 3, -np.inf)], offset_deviation=0.3)
 
 
@@ -71,7 +71,7 @@ def refine(state: State, texts: TrialTexts, batches: Iterable[Batch], threads: i
             return _svm(state, lambda: (batch for batch, _ in corpus.ranges() if len(batch)))
 
         def on_fold(fold: Fold) -> Tried | None:
-            return _try(state, partial(documents, fold.held_back), texts.given, fold.picks, memory)
+            return _try(state, partial(documents, fold.held_back), texts.labelled, fold.picks, memory)
 
         tasks: list[Callable[[], Any]] = [on_all, *(partial(on_fold, fold) for fold in _folds(state, texts))]
         svm, *results = map_in_threads(lambda task: task(), tasks, threads)
@@ -82,7 +82,7 @@ def refine(state: State, texts: TrialTexts, batches: Iterable[Batch], threads: i
     picks = Picks(*map(np.concatenate, zip(*each_picks, strict=True)))
     scored = Scored(np.concatenate(terms), Overlap.joined(overlaps), 0)
     balance = state.counts.label_documents if state.given.balance else None
-    trials = trials_of(state.counts, texts.given, picks, scored, np.concatenate(lonely), balance, texts.repeat_share)
+    trials = trials_of(state.counts, texts.labelled, picks, scored, np.concatenate(lonely), balance, texts.repeat_share)
     return _with_svm(state, svm, trials, threads)
 
 
@@ -96,7 +96,7 @@ def without_refinement(state: State, threads: int) -> State:
 
 def _folds(state: State, texts: TrialTexts) -> Iterator[Fold]:
     """No pile has more than a fifth of the documents."""
-    counts, sample, families = state.counts, texts.given, texts.families
+    counts, sample, families = state.counts, texts.labelled, texts.families
     piles = max(math.ceil(FOLDS * min(sample.documents.sum() / counts.documents, 1)), 2)
     # Each document that holds a feature makes a pass read that feature's whole row.
     row_sizes = np.diff(counts.row_starts)
@@ -144,26 +144,26 @@ def _with_svm(state: State, svm: WordWeights, trials: Trials, threads: int) -> S
     if (trials.is_scored & ~trials.is_repeat).sum() < FEWEST_HELD_BACK:
         return state
     fit = fit_regression(regression_of(trials, PRIOR), PRIOR, threads)
-    bayes_share, svm_share, shift = fit.coefficients.tolist()
+    bayes_coefficient, svm_coefficient, shift = fit.coefficients.tolist()
     tuning = state.tuning
-    sharpness = bayes_share * tuning.calibration.usual_sharpness
-    svm_share /= sharpness
+    sharpness = bayes_coefficient * tuning.calibration.usual_sharpness
+    svm_coefficient /= sharpness
     offsets = (fit.offsets + shift) / sharpness
 
     def right(scores: Array) -> float:
         return float((trials.rights(scores) * trials.weights)[~trials.is_repeat].sum())
 
     bayes_scores = trials.terms[:, 0].astype(np.float64) / tuning.calibration.usual_sharpness
-    scores = bayes_scores + svm_share * trials.terms[:, 1] + offsets
+    scores = bayes_scores + svm_coefficient * trials.terms[:, 1] + offsets
     # The offsets alone may gain, and that is not the SVM's doing.
     if right(scores) <= max(right(bayes_scores + offsets), right(bayes_scores)):
         return state
-    blend = Blend(tuning.shares, tuning.offsets, scores, Guess(sharpness, 0.5), Evidence.none(len(state.labels)))
+    blend = Blend(tuning.coefficients, tuning.offsets, scores, Guess(sharpness, 0.5), Evidence.none(len(state.labels)))
     return replace(
         state,
         kind=Kind.REFINED,
         given=replace(state.given, refine=True),
         tuning=calibrated(trials, blend, state.counts.documents, threads),
-        scorer=state.scorer.with_words(corrected(state.scorer.words, svm, svm_share, offsets)),
+        scorer=state.scorer.with_words(corrected(state.scorer.words, svm, svm_coefficient, offsets)),
         unrefined=tuning,
     )

@@ -16,7 +16,7 @@ def tuning_to_plain(tuning: Tuning) -> dict[str, Any]:
     sums = dict(vars(tuning.evidence))
     loss, answers = sums.pop("loss"), sums.pop("answers")
     return {
-        "shares": tuning.shares,
+        "coefficients": tuning.coefficients,
         "offsets": tuning.offsets.tolist(),
         "calibration": vars(tuning.calibration),
         "thresholds": tuning.thresholds.tolist(),
@@ -33,7 +33,7 @@ def tuning_from_plain(plain: dict[str, Any], labels: int) -> Tuning:
     evidence = replace(none, **sums, loss=_loss(**plain["loss"]), answers=_answers(labels, **plain["answers"]))
     calibration: dict[str, Any] = {name: _numbers(value) for name, value in plain["calibration"].items()}
     return Tuning(
-        shares={name: float(share) for name, share in plain["shares"].items()},
+        coefficients={name: float(coefficient) for name, coefficient in plain["coefficients"].items()},
         offsets=_shaped(plain["offsets"], np.zeros(labels)),
         calibration=Calibration(**calibration),
         thresholds=np.array(plain["thresholds"], np.float64),

@@ -53,7 +53,7 @@ def learn(count_pass: CountPass, settings: Settings, corpus: Corpus, threads: in
     if encoder := counts.features.encoder:
         settings = replace(settings, encoder=encoder.name)  # and not its folder
     sample, families = with_families(sample, counts.features, threads)
-    texts = TrialTexts(given=sample, held=sample, families=families)
+    texts = TrialTexts(labelled=sample, learned=sample, families=families)
     channels = channels_of(WeightedTable(counts, weighting, threads), settings)
     tuned = fit_afresh(lambda some: run_trials(texts, some, counts.label_documents), channels)
     return State.of(tuned, ledger, ColumnNames.agreed(corpus.tally.columns)), texts

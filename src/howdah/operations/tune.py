@@ -24,8 +24,8 @@ from howdah.learning.holdout.families import with_families
 from howdah.learning.holdout.sample import Sample, Sampler
 from howdah.learning.identity import Identities
 from howdah.learning.overlap import Overlap
-from howdah.learning.sums.ledger import seem_learned
-from howdah.learning.trials.held import could_be_held, held_copies
+from howdah.learning.sums.ledger import Lookups
+from howdah.learning.trials.learned import could_be_learned, learned_copies
 from howdah.learning.trials.picking import TrialTexts
 from howdah.learning.trials.running import most_trials, run_trials, trials_of
 from howdah.learning.trials.trials import Trials
@@ -41,10 +41,10 @@ def tune(state: State, corpus: Corpus, threads: int) -> State:
     state.ledger.check()
     sample, label_sizes = _sampled(state, TypedLikeModel(corpus, state.labels), threads)
     sample, families = with_families(sample, state.features, threads)
-    texts = TrialTexts(sample, _held(state, sample, threads), families)
+    texts = TrialTexts(sample, _learned(state, sample, threads), families)
     tuned = (_tune_all if state.kind.can_leave_out else _tune_finished_weights)(state, texts, label_sizes, threads)
     if why := tuned.estimates.why_none:
-        if not state.kind.can_leave_out and texts.held.documents.any():
+        if not state.kind.can_leave_out and texts.learned.documents.any():
             why = f"a {state.kind} model cannot leave out the texts that it has learned, and too few others are left."
         raise HowdahError(f"Cannot tune on {corpus.name}: {why} Give at least {FEWEST_TEXTS} different texts.")
     return tuned
@@ -62,24 +62,26 @@ def _sampled(state: State, corpus: Corpus, threads: int) -> tuple[Sample, Array]
             lacking = list(codes.codes)[len(state.labels)]
             raise HowdahError(
                 f"The model has no label {quoted(lacking)}. Its labels are {listed(state.labels)}. "
-                "Leave those rows out, or `update` the model with some of them first."
+                "Give those rows one of them, or leave them out."
             )
         return batch, starts_of(is_known)[starts], labels[is_known]
 
-    def offer(item: tuple[Batch, Array, Array]) -> Array:
+    def offer(item: tuple[Batch, Array, Array]) -> tuple[Array, Lookups]:
         batch, starts, labels = item
         identities = Identities.of(state.features, Texts.from_arrow(batch.texts))
         sampler.offer(batch.texts, identities, starts, labels, np.ones(len(batch)))
         keys = state.ledger.keys(identities.fingerprints, identities.token_hashes)
-        return np.append(np.bincount(labels, minlength=len(state.labels)), state.ledger.census(keys))
+        return np.bincount(labels, minlength=len(state.labels)), state.ledger.look_up(keys)
 
     batches = corpus.batches(state.request(threads, labelled=True, row_ids=False))
-    totals = sum(map_in_threads(offer, map(encoded, batches), threads), np.zeros(len(state.labels) + 3, np.int64))
-    label_sizes, census = totals[:-3], totals[-3:]
-    if not census[0]:
+    label_sizes, lookups = np.zeros(len(state.labels), np.int64), Lookups()
+    for more_sizes, more_lookups in map_in_threads(offer, map(encoded, batches), threads):
+        label_sizes += more_sizes
+        lookups += more_lookups
+    if not lookups.texts:
         raise corpus.no_documents()
     _check_no_label_is_missing(state, label_sizes, corpus)
-    if state.kind.is_compact and seem_learned(census):
+    if state.kind.is_compact and lookups.seem_learned:
         raise HowdahError(
             f"The model has learned much of {corpus.name}, and a compact model cannot leave those texts out. "
             "Give rows that it has not learned."
@@ -98,14 +100,14 @@ def _check_no_label_is_missing(state: State, label_sizes: Array, corpus: Corpus)
         )
 
 
-def _held(state: State, sample: Sample, threads: int) -> Sample:
+def _learned(state: State, sample: Sample, threads: int) -> Sample:
     if state.kind.is_compact or state.kind.is_imported:  # it has nothing to tell by
         return sample.without_copies()
-    is_held = np.zeros(len(sample), bool)
+    is_learned = np.zeros(len(sample), bool)
     unlisted = np.flatnonzero(~state.ledger.can_tell(state.ledger.keys(sample.fingerprints, sample.token_hashes)))
     if len(unlisted):
-        is_held[unlisted] = could_be_held(sample[unlisted], state.table(threads), state.given)
-    return held_copies(sample, state.ledger, state.counts, is_held)
+        is_learned[unlisted] = could_be_learned(sample[unlisted], state.table(threads), state.given)
+    return learned_copies(sample, state.ledger, state.counts, is_learned)
 
 
 def _tune_all(state: State, texts: TrialTexts, label_sizes: Array, threads: int) -> State:
@@ -113,12 +115,11 @@ def _tune_all(state: State, texts: TrialTexts, label_sizes: Array, threads: int)
         return run_trials(texts, channels, label_sizes)
 
     past = state.tuning.evidence
-    if len(texts.given) >= past.new_texts:
+    if len(texts.labelled) >= past.blend_texts:
         tuned = fit_afresh(run, channels_of(state.table(threads), state.given))
     else:  # a few rows must not undo a blend that many more have shown to be good
         channels = state.channels(threads)
-        of_blend = past.loss.on([term.name for channel in channels for term in channel.terms])
-        past = replace(Evidence.none(len(state.labels)), loss=of_blend, label_offsets=past.label_offsets)
+        past = past.on_blend([term.name for channel in channels for term in channel.terms])
         tuned = fit(run(channels), channels, past, state.counts.documents)
     return State.of(tuned, state.ledger, state.columns)
 
@@ -131,26 +132,27 @@ def _tune_finished_weights(state: State, texts: TrialTexts, label_sizes: Array, 
     if blends(state.given):  # a named formula keeps its own answers
         whole = Term("scores", default=sharpness, deviation=3 * sharpness, lowest=sharpness / 100)
         fitted = fit_blend(trials, [whole], none, threads)
-        sharpness = fitted.shares[whole.name]
+        sharpness = fitted.coefficients[whole.name]
         scores = fitted.scores / sharpness
         scorer = scorer.shifted(fitted.offsets / sharpness)
-    blend = Blend(state.tuning.shares, state.tuning.offsets, scores, Guess(sharpness, uncertainty=3.0), none)
+    blend = Blend(state.tuning.coefficients, state.tuning.offsets, scores, Guess(sharpness, uncertainty=3.0), none)
     tuning = calibrated(trials, blend, max(state.counts.documents, 1), threads)
     return replace(state, tuning=tuning, scorer=scorer, estimated_loss=None)
 
 
 def _scored_as_they_are(state: State, texts: TrialTexts, label_sizes: Array, threads: int) -> Trials:
     """One text of each family of which the model has learned none."""
-    picks = replace(texts, was_learned=texts.held.documents > 0).picks(by_label=state.given.balance)
+    picks = replace(texts, was_learned=texts.learned.documents > 0).picks(by_label=state.given.balance)
     picks = picks.take(~picks.is_repeat).take(slice(most_trials(len(state.labels), state.given.multi_label)))
     terms = np.empty((len(picks.texts), 1, len(state.labels)), np.float32)
 
     def score(some: slice) -> Overlap:
-        answers = answer(state, Texts.from_arrow(texts.given[picks.texts[some]].strings))
-        terms[some, 0] = answers.scores - answers.scores[:, :1] * (not state.given.multi_label)
+        answers = answer(state, Texts.from_arrow(texts.labelled[picks.texts[some]].strings))
+        # A softmax ignores what all labels have in common, and single precision is kept for the rest.
+        terms[some, 0] = answers.scores if state.given.multi_label else answers.scores - answers.scores[:, :1]
         return answers.overlap
 
-    parts = cut_runs(starts_of(texts.given.tokens[picks.texts]), 1 << 12)
+    parts = cut_runs(starts_of(texts.labelled.tokens[picks.texts]), 1 << 12)
     scored = Scored(terms, Overlap.joined([Overlap.none(), *map_in_threads(score, parts, threads)]), cost=0)
     balance = label_sizes if state.given.balance else None
-    return trials_of(state.counts, texts.given, picks, scored, np.zeros(len(terms), bool), balance, None)
+    return trials_of(state.counts, texts.labelled, picks, scored, np.zeros(len(terms), bool), balance, None)

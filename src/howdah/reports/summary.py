@@ -12,7 +12,6 @@ from howdah.evaluation.multi_label import MultiLabelEvaluation
 from howdah.evaluation.ranking import Ranking
 from howdah.learning.channels import CHANNELS
 from howdah.learning.channels.sparse.formulas import by_formula
-from howdah.learning.sums.ledger import seem_learned
 
 USUAL_PRECISION = 0.95
 FEWEST_TO_MISS = 5  # texts of a label, below which a low recall may be chance
@@ -51,9 +50,9 @@ def _expectations(state: State) -> Iterator[str]:
         yield f"There is no telling what accuracy to expect: {estimates.why_none}"
         return
     what = "of first labels right" if given.multi_label else "right"
-    where = "on text like this" if estimates.repeat_accuracy is None else "on texts that are new"
+    where = "on texts that are new" if estimates.has_many_repeats else "on text like this"
     where = "where all labels are equally common" if given.balance else where
-    how = "left out in turn" if state.kind.can_leave_out else "that it had not learned"
+    how = "left out in turn" if state.kind.can_leave_out else "taken as new to it"
     texts = round(state.tuning.evidence.new_texts)
     yield f"Expect about {min(estimates.accuracy, 0.99):.0%} {what} {where} (from {texts:,} texts {how})."
     if estimates.repeat_accuracy is not None:
@@ -82,7 +81,7 @@ def _on_precision(state: State) -> Iterator[str]:
     if state.tuning.evidence.answers.lowest_threshold(USUAL_PRECISION) is None:
         yield f"No threshold was shown to be {USUAL_PRECISION:.0%} right."
     else:
-        which = "" if state.estimates.repeat_accuracy is None else " of the new texts"
+        which = " of the new texts" if state.estimates.has_many_repeats else ""
         yield f"With --precision {USUAL_PRECISION}, about {coverage:.0%}{which} would get an answer."
 
 
@@ -90,7 +89,7 @@ def describe_scoring(state: State) -> str:
     """What tuning chose."""
     if state.settings.algorithm != "auto":
         return f"Scoring: {state.settings.formula} at alpha {state.settings.alpha:g}."
-    sizes = {formula: sum(shares) / formula.unit for formula, shares in by_formula(state.tuning.shares).items()}
+    sizes = {formula: sum(own) / formula.unit for formula, own in by_formula(state.tuning.coefficients).items()}
     leaders = sorted(sizes, key=lambda formula: -sizes[formula])[:2]
     names = [f"{own.algorithm} at alpha {own.alpha:g} ({sizes[own] / sum(sizes.values()):.0%})" for own in leaders]
     return f"Scoring: a blend, led by {' and '.join(names)}."
@@ -151,7 +150,7 @@ def summarise(state: State) -> dict[str, Any]:
         "baseline_accuracy": None if state.kind.is_imported else _baseline(state),
         "estimated_coverage": _coverage(state),
         "estimated_recall": {label: recall for label, (recall, _) in _recalls(state).items()},
-        "blend": [own._asdict() | {"shares": shares} for own, shares in by_formula(state.tuning.shares).items()],
+        "blend": [own._asdict() | {"shares": shares} for own, shares in by_formula(state.tuning.coefficients).items()],
     }
 
 
@@ -161,7 +160,7 @@ def on_learned(evaluation: Evaluation) -> str | None:
     if evaluation.new_accuracy is None:
         return f"The model has learned all {learned:,} of these texts, so this says nothing about new ones."
     on_new = f"On the {new:,} new ones, {evaluation.new_accuracy:.2%} are right."
-    if seem_learned(evaluation.census):
+    if evaluation.lookups.seem_learned:
         return "The model seems to have learned most of these texts, so this says little about new ones."
     return f"The model has learned {learned:,} of these texts. {on_new}" if learned else None
 

@@ -166,6 +166,8 @@ def audit_report(audit: Audit, top: int) -> Iterator[RenderableType]:
         names = map(plain, (suspect.id, _joined(suspect.label), _joined(suspect.suggested)))
         suspects.add_row(*names, f"{min(suspect.probability, 0.999):.3f}", excerpt(suspect.text))
     yield suspects if audit.suspects else "No label looks wrong."
+    if audit.suspects:
+        yield "Read a text before you change its label. Suggestions that are taken unread make estimates too high."
     conflicts = table("the same text", "under different labels")
     for conflict in audit.conflicts[:top]:
         firsts = {_joined(label): id for id, label in reversed(conflict.documents)}

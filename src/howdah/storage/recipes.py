@@ -18,20 +18,20 @@ STEPS = 5
 def tuning_of_recipe(recipe: dict[str, Any], old: Stored) -> dict[str, Any]:
     settings = old.description["settings"]
     calibration = recipe["calibration"] | {"steps": [0.0] * STEPS, "ceilings_multiply": True}
-    calibration["slopes"] = calibration["slopes"] or [1.0] * 4
+    calibration["piece_slopes"] = calibration.pop("slopes") or [1.0] * 4
     if settings["algorithm"] == "auto" and settings["weighting"] not in ("mahout", "twcnb"):
-        shares, guessed_slope = _blend_shares(recipe, old), 1.0
+        coefficients, guessed_slope = _blend_coefficients(recipe, old), 1.0
     else:
         (part,) = recipe["parts"]
-        shares = {f"words/all/{_formula(part)}": 1.0}
+        coefficients = {f"words/all/{_formula(part)}": 1.0}
         scales = old.arrays["scorer.label_scales" if "scorer.label_scales" in old.arrays else "packed.label_scales"]
         guessed_slope = 1.2 / log1p(1 / part["alpha"]) / float(scales.mean())
 
-    numbers = shares | {f"calibration/{name}": calibration[name] / guessed_slope for name in ("slope", "base")}
+    numbers = coefficients | {f"calibration/{name}": calibration[name] / guessed_slope for name in ("slope", "base")}
     numbers |= {f"calibration/step {step + 1}": 0.0 for step in range(STEPS)}
     if calibration["shift"] is not None:
         numbers |= {"calibration/shift": calibration["shift"], "calibration/balance": 0.0}
-    numbers |= {f"calibration/piece {piece}": slope for piece, slope in enumerate(calibration["slopes"])}
+    numbers |= {f"calibration/piece {piece}": slope for piece, slope in enumerate(calibration["piece_slopes"])}
     curvature = CURVATURE_OF_A_TEXT * float(recipe["texts_left_out"])
     loss = {
         "names": list(numbers),
@@ -40,7 +40,7 @@ def tuning_of_recipe(recipe: dict[str, Any], old: Stored) -> dict[str, Any]:
     }
     evidence = _evidence(recipe, old) | {"label_offsets": [[curvature, curvature * x] for x in recipe["offsets"][0]]}
     return {
-        "shares": shares,
+        "coefficients": coefficients,
         "offsets": recipe["offsets"][0],
         "calibration": calibration,
         "thresholds": recipe["thresholds"],
@@ -54,26 +54,26 @@ def _formula(part: dict[str, Any]) -> str:
     return f"{part['algorithm']} {float(part['alpha'])!r}"
 
 
-def _blend_shares(recipe: dict[str, Any], old: Stored) -> dict[str, float]:
+def _blend_coefficients(recipe: dict[str, Any], old: Stored) -> dict[str, float]:
     groups = [f"words/{length + 1}" for length in range(min(old.description["features"]["ngrams"], 8))]
     groups += ["letters/2", "letters/4"] if recipe["has_letters"] else []
-    shares = {
-        f"{group}/{_formula(part)}": share
+    coefficients = {
+        f"{group}/{_formula(part)}": coefficient
         for part in recipe["parts"]
-        for group, share in zip(groups, part["shares"], strict=True)
+        for group, coefficient in zip(groups, part["shares"], strict=True)
     }
     if old.description["settings"]["alpha"] is None:
-        shares |= {f"{group}/decisive 1.0": 0.0 for group in groups}  # a term that these formats lack
+        coefficients |= {f"{group}/decisive 1.0": 0.0 for group in groups}  # a term that these formats lack
     # Each group's offsets were a sum of multiples of these trends.
     sizes = np.log(np.maximum(old.arrays["sums.label_documents"], 1))
     trends = {"size": sizes - sizes.mean()}
     trends |= {"level": np.ones(len(sizes))} if old.description["settings"]["multi_label"] else {}
     for name, trend in trends.items():
         for group, offsets in zip(groups, recipe["offsets"][1:], strict=True):
-            shares[f"{group}/{name}"] = float((trend * offsets).sum() / max((trend**2).sum(), 1e-20))
-        shares[f"words/bias/{name}"] = 0.0
+            coefficients[f"{group}/{name}"] = float((trend * offsets).sum() / max((trend**2).sum(), 1e-20))
+        coefficients[f"words/bias/{name}"] = 0.0
     shrinkages = zip((0.1, 0.5, 0.9), recipe["meaning"], strict=False)
-    return shares | {f"embedding/shrinkage {shrinkage}": share for shrinkage, share in shrinkages}
+    return coefficients | {f"embedding/shrinkage {shrinkage}": coefficient for shrinkage, coefficient in shrinkages}
 
 
 def _evidence(recipe: dict[str, Any], old: Stored) -> dict[str, Any]:
@@ -87,6 +87,7 @@ def _evidence(recipe: dict[str, Any], old: Stored) -> dict[str, Any]:
     return evidence | {
         "label_thresholds": [[texts, texts * x] for x in recipe["thresholds"] or [0] * len(recipe["offsets"][0])],
         "breadths": experience["breadths"] if np.sum(experience["breadths"]) >= texts / 2 > 0 else breadths,
+        "blend_texts": texts,
         "new_texts": texts,
         "new_right": texts * (accuracy or 0),
         "documents": documents,

@@ -84,10 +84,10 @@ SETTINGS = ("algorithm", "weighting", "alpha", "min_df", "min_count", "multi_lab
 FEATURES = ("tokenizer", "ngrams", "tables", "unspaced_ngrams", "encoder", "analyzer")
 ENCODER = ("name", "revision", "checksum", "reads_tokens")
 LEDGER = ("is_whole", "has_token_hashes")
-TUNING = ("shares", "offsets", "calibration", "thresholds", "evidence", "loss", "answers")
+TUNING = ("coefficients", "offsets", "calibration", "thresholds", "evidence", "loss", "answers")
 CALIBRATION = (
     *("slope", "base", "steps", "narrowest", "widest", "doubt"),
-    *("shift", "slopes", "may_be_none", "unfamiliar", "ceilings_multiply"),
+    *("shift", "piece_slopes", "may_be_none", "unfamiliar", "ceilings_multiply"),
 )
 COLUMNS = ("texts", "labels", "required")
 

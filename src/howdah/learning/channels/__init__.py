@@ -1,4 +1,4 @@
-"""The sources of evidence about a text's label. channel.py says what each must do, and this file lists them."""
+"""The sources of scores for a text's labels. channel.py says what each must do, and this file lists them."""
 
 from collections.abc import Collection
 

@@ -1,14 +1,14 @@
-"""What a channel is: one source of evidence about a text's label, such as its words or its embedding.
+"""What a channel is: one source of scores for a text's labels, such as its words or its embedding.
 
 A model's score for a label is the sum of its channels' scores. A channel is made of three classes:
 
-    Channel   reads the model's sums. It offers *terms* to the blend, and turns their fitted *shares* into weights.
+    Channel   reads the model's sums. It offers *terms* to the blend, and turns their *coefficients* into weights.
     Weights   are what the model file keeps of the channel, ready for use.
     Scoring   applies the weights to texts.
 
 The contract between them: for a text that the model has not learned, the terms that `Channel.leave_out` gives, each
-times its share, add up to what `Scoring.score` adds. Both also give the same overlap. (With one label for each
-document, the two may differ by an amount that is the same for all labels.)
+times its coefficient, add up to this channel's part of `Scoring.score`. Both also give the same overlap. (With one
+label for each document, the two may differ by an amount that is the same for all labels.)
 """
 
 from abc import ABC, abstractmethod
@@ -24,16 +24,16 @@ from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings.base import Weighting
 from howdah.settings import Settings
 
-Shares = Mapping[str, float]  # by the names of terms
+Coefficients = Mapping[str, float]  # by the names of terms
 Signs = Mapping[int, int]  # by the places of labels: 1 for the one to explain, and -1 for its rival
 
 
 class Term(NamedTuple):
-    """One score for each text and label, which the blend multiplies by a fitted share."""
+    """One score for each text and label, which a regression such as the blend multiplies by a fitted coefficient."""
 
     name: str  # it starts with the channel's name and a slash
-    default: float  # the share where there is no evidence
-    deviation: float  # how far from that the share is expected to be
+    default: float  # the coefficient where there is no evidence
+    deviation: float  # how far from that the coefficient is expected to be
     lowest: float
 
 
@@ -68,7 +68,7 @@ class Scoring(ABC):
 
     @abstractmethod
     def score(self, texts: Texts) -> tuple[Array, Overlap]:
-        """The scores are (texts, labels)."""
+        """(texts, labels): the scores of the earlier channels, plus this one's."""
 
     @abstractmethod
     def explain(self, text: Texts, signs: Signs) -> dict[str, float]:
@@ -119,7 +119,7 @@ class Channel(ABC):
     name: ClassVar[str]
     weights_type: ClassVar[type[Weights]]
     # Better defaults, if there are any: for its own terms, and those of earlier channels. A missing one is 0.
-    measured_shares: ClassVar[Shares] = {}
+    measured_coefficients: ClassVar[Coefficients] = {}
 
     def __init__(self, table: WeightedTable, settings: Settings) -> None:
         self.table = table
@@ -158,7 +158,7 @@ class Channel(ABC):
         """Scores texts as if the model had not learned them. `overlap` is that of the channels before this one."""
 
     @abstractmethod
-    def weights(self, shares: Shares) -> Weights: ...
+    def weights(self, coefficients: Coefficients) -> Weights: ...
 
     @abstractmethod
     def shrinking(self, weights: Weights) -> Shrinking: ...

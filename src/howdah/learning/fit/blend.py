@@ -1,6 +1,6 @@
-"""Fits the share of each term, or chooses one term, so that the trials' scores predict their labels.
+"""Fits the coefficient of each term, or chooses one term, so that the trials' scores predict their labels.
 
-    logit[t,l] = ( sum over terms c of  share[c] * term[t,c,l]  +  offset[l] ) / length[t]
+    logit[t,l] = ( sum over terms c of  coefficient[c] * term[t,c,l]  +  offset[l] ) / length[t]
 
 That is a softmax regression, and all of it folds into one linear scorer.
 """
@@ -30,7 +30,7 @@ USUAL_ALPHA = 0.3
 
 
 class Blend(NamedTuple):
-    shares: dict[str, float]
+    coefficients: dict[str, float]
     offsets: Array
     scores: Array  # (trials, labels)
     guess: Guess  # at how sharp the probabilities should be
@@ -48,11 +48,14 @@ def fit_blend(trials: Trials, terms: Sequence[Term], past: Evidence, threads: in
             is_held_back = np.arange(len(trials)) % FOLDS == fold
             others = replace(regression, weights=regression.weights * ~is_held_back)
             scores[is_held_back] = _scores(trials.terms[is_held_back], fit_regression(others, prior, start=whole))
-    shares = dict(zip(whole.quadratic.names, whole.coefficients.tolist(), strict=True))
+    coefficients = dict(zip(whole.quadratic.names, whole.coefficients.tolist(), strict=True))
     evidence = replace(
-        past, loss=past.loss + whole.quadratic, label_offsets=past.label_offsets + whole.offset_quadratics
+        past,
+        loss=past.loss + whole.quadratic,
+        blend_texts=past.blend_texts + trials.new_texts,
+        label_offsets=past.label_offsets + whole.offset_quadratics,
     )
-    return Blend(shares, whole.offsets, scores, Guess(slope=1.0, uncertainty=0.5), evidence, whole)
+    return Blend(coefficients, whole.offsets, scores, Guess(slope=1.0, uncertainty=0.5), evidence, whole)
 
 
 def loss_without(trials: Trials, channels: Sequence[Channel], dropped: Channel, whole: Fit) -> float:
@@ -68,17 +71,17 @@ def choose_formula(trials: Trials, terms: Sequence[Term], past: Evidence) -> Ble
     """Where each term is a whole formula: the one that gets most texts right."""
     names = tuple(term.name for term in terms)
     right = np.array([(trials.rights(trials.terms[:, x]) * trials.weights).sum() for x in range(len(terms))])
-    # The texts that a formula gets right are a loss too: one with no curvature, which falls with the formula's share.
+    # The texts that a formula gets right are a loss too: one with no curvature, which falls with its coefficient.
     loss = past.loss + Quadratic(names, np.zeros((len(names), len(names))), right)
     # An unusual alpha must get more texts right, not just as many.
     oddities = [2 * abs(log10(formula.alpha / USUAL_ALPHA)) for formula in map(formula_in, names) if formula]
     best = int(np.argmax(loss.on(names).pull - oddities))
     return Blend(
-        shares={names[best]: 1.0},
+        coefficients={names[best]: 1.0},
         offsets=np.zeros(len(trials.counts.labels)),
         scores=trials.terms[:, best].astype(np.float64),
         guess=Guess(slope=terms[best].default, uncertainty=3.0),
-        evidence=replace(past, loss=loss),
+        evidence=replace(past, loss=loss, blend_texts=past.blend_texts + trials.new_texts),
     )
 
 
@@ -89,10 +92,12 @@ def regression_of(trials: Trials, prior: Prior, used: Array | None = None) -> Re
     """
     terms = trials.terms[trials.is_repeat][:, slice(None) if used is None else used]
     by_default = np.einsum("tcl,c->tl", terms, np.array([term.default for term in prior.terms], np.float32))
+    default_labels = by_default.argmax(axis=1)
+    default_is_right = trials.targets[np.flatnonzero(trials.is_repeat), default_labels] == 1
     weights = trials.fit_weights.copy()
-    weights[trials.is_repeat] *= trials.targets[trials.is_repeat][np.arange(len(terms)), by_default.argmax(axis=1)] == 1
+    weights[trials.is_repeat] *= default_is_right
     scales = trials.overlap.inverse_length * np.where(trials.is_repeat, REPEAT_SHARPNESS, 1)
-    return Regression(trials.terms, trials.targets, weights, scales, trials.independent, used)
+    return Regression(trials.terms, trials.targets, weights, scales, trials.multi_label, used)
 
 
 def _scores(terms: Array, fit: Fit) -> Array:

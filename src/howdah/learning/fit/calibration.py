@@ -48,17 +48,17 @@ def fit_calibration(
     priors = [Term("calibration/slope", 1, guess.uncertainty, 1e-3), Term("calibration/base", 0, guess.uncertainty, 0)]
     priors += [Term(f"calibration/step {step}", 0, 2 * guess.uncertainty, 0) for step in range(1, len(KNOTS))]
     factors = np.column_stack([with_sharpness(one).sharpness(trials.overlap) for one in np.eye(len(priors))])
-    centred = scores if trials.independent else scores - scores.max(axis=1, keepdims=True)
-    terms = np.ones((len(trials), len(priors) + trials.independent, scores.shape[1]), np.float32)
+    centred = scores if trials.multi_label else scores - scores.max(axis=1, keepdims=True)
+    terms = np.ones((len(trials), len(priors) + trials.multi_label, scores.shape[1]), np.float32)
     np.multiply(factors[:, :, None], centred[:, None], out=terms[:, : len(priors)], casting="same_kind")
-    if trials.independent:  # wide, because the odds of a label among hundreds are far from even
+    if trials.multi_label:  # wide, because the odds of a label among hundreds are far from even
         priors.append(Term("calibration/shift", 0, 5, -np.inf))
     fit = _fit(trials, terms, Prior(priors, past.loss), threads)
     del terms
 
     calibration = with_sharpness(fit.coefficients[: factors.shape[1]])
     evidence = replace(evidence, loss=evidence.loss + fit.quadratic)
-    if trials.independent:
+    if trials.multi_label:
         calibration = replace(
             calibration, shift=float(fit.coefficients[-1]), may_be_none=trials.counts.bare_documents > 0
         )
@@ -67,7 +67,7 @@ def fit_calibration(
 
 def _fit(trials: Trials, terms: Array, prior: Prior, threads: int) -> Fit:
     by_trial = trials.targets, trials.fit_weights, np.ones(len(trials))
-    return fit_regression(Regression(terms, *by_trial, trials.independent), prior, threads)
+    return fit_regression(Regression(terms, *by_trial, trials.multi_label), prior, threads)
 
 
 def _shape(evidence: Evidence) -> Calibration:
@@ -83,7 +83,8 @@ def _shape(evidence: Evidence) -> Calibration:
 def _unfamiliar(familiarities: Array) -> tuple[float, ...]:
     """The familiarities at which probabilities are held down: those of the least familiar new texts.
 
-    They make those texts timid too. A small model knows other text nearly as well as its own, and must pay more.
+    The price is that some texts on the model's own topics are held down too. A small model knows off-topic text
+    nearly as well as its own, so it holds down a larger share.
     """
     if not (texts := familiarities.sum()):
         return UNFAMILIAR_BY_DEFAULT
@@ -99,10 +100,9 @@ def _with_slopes(
     terms = np.stack(list(pieces(calibration.logits(scores, trials.overlap))), axis=1, dtype=np.float32)
     priors = [Term(f"calibration/piece {piece}", 1, 1, 0.05) for piece in range(terms.shape[1])]
     fit = _fit(trials, terms, Prior(priors, past.loss), threads)
-    if not trials.independent:
-        return replace(calibration, slopes=tuple(fit.coefficients.tolist())), replace(
-            past, loss=past.loss + fit.quadratic
-        )
+    if not trials.multi_label:
+        evidence = replace(past, loss=past.loss + fit.quadratic)
+        return replace(calibration, piece_slopes=tuple(fit.coefficients.tolist())), evidence
 
     # The mean of the balancing shifts so far is the minimum of a quadratic too.
     texts = trials.fit_weights.sum()
@@ -114,7 +114,7 @@ def _with_slopes(
     if not calibration.may_be_none:
         balance = loss.on(balance.names)
         slopes[0] += balance.pull[0] / (balance.curvature[0, 0] or 1) / KNEES[0]  # the first piece is that constant
-    return replace(calibration, slopes=tuple(slopes.tolist())), replace(past, loss=loss)
+    return replace(calibration, piece_slopes=tuple(slopes.tolist())), replace(past, loss=loss)
 
 
 def _balancing_shift(odds: Array) -> float:

@@ -4,8 +4,8 @@
 2. Otherwise the evidence fades by the share of the documents that were added, corrected or forgotten. The trials of the
    new documents are added to it, unless they have only some of the labels. The numbers are fitted to the sum.
 3. Evidence goes *stale* by the share of the documents that were corrected or forgotten, and as far as the labels' sizes
-   shift. With a little of that, there is no estimate (see estimates.py). With much, the evidence is dropped, and the
-   defaults stand until new evidence comes.
+   shift. With a little of that, there is no estimate (see estimates.py). With much, or if the model now has other
+   channels, the evidence is dropped, and the defaults stand until new evidence comes.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ import numpy as np
 
 from howdah.arrays import Array
 from howdah.learning.channels import CHANNELS, channels_of
-from howdah.learning.fit.evidence import Evidence
+from howdah.learning.fit.evidence import FEWEST_TEXTS, Evidence
 from howdah.learning.fit.fitting import Tuned, fit, no_trials
 from howdah.learning.fit.label_mix import is_one_sided
 from howdah.learning.fit.tuning import Tuning
@@ -50,12 +50,18 @@ class Arrivals(NamedTuple):
 def refit(earlier: Sequence[Earlier], table: WeightedTable, settings: Settings, new: Arrivals | None = None) -> Tuned:
     """Tunes a revised table. The earlier models had the same `settings`, and their order does not matter."""
     counts = table.counts
-    in_order = sorted(earlier, key=lambda x: (x.counts.documents, repr(x.tuning.shares), repr(x.tuning.calibration)))
-    each = [(carried(model, counts), model.tuning.channels) for model in in_order]
-    past = sum((evidence for evidence, _ in each), Evidence.none(len(counts.labels)))
-    # Evidence from a model without some channel says nothing of a blend with it.
-    names = set(CHANNELS).intersection(*(used for evidence, used in each if evidence.documents))
-    channels = channels_of(table, settings, names)
+    in_order = sorted(
+        earlier, key=lambda x: (x.counts.documents, repr(x.tuning.coefficients), repr(x.tuning.calibration))
+    )
+    each = [(carried(model, counts), model) for model in in_order]
+    evidence, largest = each[-1]  # its choice of channels stands as long as its evidence does
+    channels = channels_of(
+        table, settings, largest.tuning.channels if evidence.blend_texts >= FEWEST_TEXTS else CHANNELS
+    )
+    names = {channel.name for channel in channels}
+    # What a model with other channels has shown says nothing of this one.
+    usable = (own if model.tuning.channels == names else own.dropped() for own, model in each)
+    past = sum(usable, Evidence.none(len(counts.labels)))
     if new is None:
         return fit(no_trials(channels), channels, past, documents=0)
 
@@ -63,8 +69,9 @@ def refit(earlier: Sequence[Earlier], table: WeightedTable, settings: Settings, 
     past = replace(past, label_recent=recent)
     if is_one_sided(recent, counts.label_documents):  # a fit to these would favour their labels
         return fit(no_trials(channels), channels, past, documents=0)
-    # A large model was tuned on a small share of its documents, so only about that share of the new ones may count.
-    rate = 2 * past.new_texts / past.documents if past.new_texts else 1
+    # A large model was tuned on a small share of its documents, so the new ones may count at twice that rate at most.
+    # Else a small batch would outweigh all that came before it.
+    rate = 2 * past.blend_texts / past.documents if past.blend_texts else 1
     trials = run_trials(new.texts, channels, counts.label_documents).worth_at_most(rate * new.documents)
     return fit(trials, channels, past, new.documents)
 
@@ -78,6 +85,5 @@ def carried(model: Earlier, counts: Counts) -> Evidence:
         evidence, withdrawn_documents=evidence.withdrawn_documents + evidence.documents * model.withdrawn / before
     )
     faded = evidence * ((before - model.withdrawn) / max(before, counts.documents))
-    if faded.stale_share(counts.label_documents) > TOO_STALE:  # what texts look like still holds, whatever their labels
-        faded = replace(Evidence.none(labels), breadths=faded.breadths, familiarities=faded.familiarities)
-    return replace(faded, label_recent=evidence.label_recent)
+    faded = replace(faded, label_recent=evidence.label_recent)
+    return faded.dropped() if faded.stale_share(counts.label_documents) > TOO_STALE else faded

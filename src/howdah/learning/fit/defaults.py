@@ -1,4 +1,4 @@
-"""The shares where there is no evidence. They are also what a fit to few texts stays near."""
+"""The coefficients where there is no evidence. They are also what a fit to few texts stays near."""
 
 from collections.abc import Sequence
 from math import log, sqrt
@@ -8,15 +8,15 @@ from howdah.settings import Settings
 
 
 def terms_of(channels: Sequence[Channel]) -> list[Term]:
-    """All their terms. The channels count equally, except where better shares have been measured."""
+    """All their terms. The channels count equally, except where better coefficients have been measured."""
     terms = [_scaled(term, 1 / len(channels)) for channel in channels for term in channel.terms]
     if not _is_as_measured(channels[0].settings):
         return terms
-    measured = [channel for channel in channels if channel.measured_shares]
+    measured = [channel for channel in channels if channel.measured_coefficients]
     names = {term.name for channel in measured for term in channel.terms}
-    shares, factor = measured[-1].measured_shares, label_factor(len(channels[0].table.counts.labels))
+    coefficients, factor = measured[-1].measured_coefficients, label_factor(len(channels[0].table.counts.labels))
     return [
-        term._replace(default=max(factor * shares.get(term.name, 0), term.lowest)) if term.name in names else term
+        term._replace(default=max(factor * coefficients.get(term.name, 0), term.lowest)) if term.name in names else term
         for term in terms
     ]
 

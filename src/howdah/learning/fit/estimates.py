@@ -24,6 +24,8 @@ class Estimates:
         evidence = self.evidence
         if evidence.stale_share(self.label_documents) > MOST_STALE:
             return f"the model has changed since it was tuned, or its documents came sorted by label. {TUNE}"
+        if self.label_documents[evidence.label_model_sizes == 0].any():
+            return f"the model has a label that came after it was tuned. {TUNE}"
         if evidence.label_model_sizes.sum() / evidence.documents < LEAST_SIZE * self.label_documents.sum():
             return f"the model is much larger than those that were tried, as after a merge. {TUNE}"
         if evidence.lonely > MOST_LONELY * evidence.new_texts:
@@ -45,10 +47,14 @@ class Estimates:
         return self.evidence.repeated_documents / searched if searched else None
 
     @property
+    def has_many_repeats(self) -> bool:
+        return (self.repeat_share or 0) >= MANY_REPEATS
+
+    @property
     def repeat_accuracy(self) -> float | None:
         """Given only where many texts are repeats."""
         evidence = self.evidence
-        if self.why_none or (self.repeat_share or 0) < MANY_REPEATS or evidence.repeats < FEWEST_TEXTS:
+        if self.why_none or not self.has_many_repeats or evidence.repeats < FEWEST_TEXTS:
             return None
         return evidence.repeats_right / evidence.repeats
 

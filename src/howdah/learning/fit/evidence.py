@@ -1,5 +1,6 @@
 """What trials have shown, in sums over all of them. So it adds up and fades, and holds no text of its own."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -20,14 +21,15 @@ class Evidence:
 
     # What the fits need, to weigh texts that are gone.
     label_offsets: Array  # (labels, 2) the curvature and the pull of a quadratic in each label's offset
-    label_thresholds: Array  # (labels, 2) the same for its threshold, in a multi-label model
+    label_thresholds: Array  # (labels, 2) in a multi-label model: see thresholds.py
     # What the estimates are made of.
     label_texts: Array  # the new texts that had each label
     label_found: Array  # those that got it
-    label_model_sizes: Array  # the model's documents at the time, added up for each of `documents`
+    label_model_sizes: Array  # each label's size in the models that were tried: a mean, times `documents`
     label_recent: Array  # the last documents that updates brought, which tell whether they come sorted by label
 
     loss: Quadratic = field(default_factory=Quadratic)  # in all other numbers that are fitted
+    blend_texts: float = 0.0  # the new texts that the blend rests on
     breadths: Array = field(default_factory=lambda: np.zeros(len(BREADTH_EDGES) - 1))  # a histogram of scored texts
     familiarities: Array = field(default_factory=lambda: np.zeros(len(FAMILIARITY_EDGES) - 1))  # one of new texts
 
@@ -58,6 +60,21 @@ class Evidence:
         """`places` says which of the new labels each old one becomes, or -1 for none."""
         moved = {name: regrouped(x, places, labels) for name, x in vars(self).items() if name.startswith("label_")}
         return replace(self, **moved, answers=self.answers.relabelled(places))  # type: ignore[arg-type]
+
+    def dropped(self) -> "Evidence":
+        """Only what texts look like, and which labels came last. That holds for any model."""
+        none = Evidence.none(len(self.label_offsets))
+        return replace(none, breadths=self.breadths, familiarities=self.familiarities, label_recent=self.label_recent)
+
+    def on_blend(self, terms: Sequence[str]) -> "Evidence":
+        """Only what it says of which labels to give, and nothing of how sure to be."""
+        return replace(
+            Evidence.none(len(self.label_offsets)),
+            loss=self.loss.on(terms),
+            blend_texts=self.blend_texts,
+            label_offsets=self.label_offsets,
+            label_thresholds=self.label_thresholds,
+        )
 
     def stale_share(self, label_documents: Array) -> float:
         """The share of it that does not fit a model with these documents: withdrawn, or under another mix of labels."""

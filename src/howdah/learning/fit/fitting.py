@@ -1,6 +1,6 @@
 """From trials to tuned numbers.
 
-1. blend.py         fits the share of each channel's terms, or chooses one formula.
+1. blend.py         fits a coefficient for each term of each channel, or chooses one formula.
 2. calibration.py   fits how sharp the probabilities are.
 3. thresholds.py    finds each label's threshold, where a document may have several.
 4. outcomes.py      counts what the trials then get right, for the estimates.
@@ -22,7 +22,7 @@ from howdah.learning.fit.calibration import fit_calibration
 from howdah.learning.fit.defaults import terms_of
 from howdah.learning.fit.evidence import FEWEST_TEXTS, Evidence
 from howdah.learning.fit.outcomes import outcomes
-from howdah.learning.fit.thresholds import threshold_evidence, thresholds_from
+from howdah.learning.fit.thresholds import fit_thresholds
 from howdah.learning.fit.tuning import Tuning
 from howdah.learning.trials.trials import Trials
 
@@ -62,10 +62,10 @@ def calibrated(trials: Trials, blend: Blend, documents: int, threads: int) -> Tu
     """Steps 2 to 4."""
     calibration, evidence = fit_calibration(trials, blend.scores, blend.guess, blend.evidence, threads)
     thresholds = np.empty(0)
-    if trials.independent:
-        more = threshold_evidence(trials, calibration.probabilities(blend.scores, trials.overlap))
-        evidence = replace(evidence, label_thresholds=evidence.label_thresholds + more)
-        thresholds = thresholds_from(evidence.label_thresholds)
+    if trials.multi_label:
+        probabilities = calibration.probabilities(blend.scores, trials.overlap)
+        thresholds, label_thresholds = fit_thresholds(trials, probabilities, evidence.label_thresholds)
+        evidence = replace(evidence, label_thresholds=label_thresholds)
     evidence += replace(
         outcomes(trials, blend.scores, calibration, thresholds),
         documents=float(documents),
@@ -73,7 +73,7 @@ def calibrated(trials: Trials, blend: Blend, documents: int, threads: int) -> Tu
         repeated_documents=documents * (trials.repeat_share or 0.0),
         label_model_sizes=float(documents) * trials.counts.label_documents,
     )
-    return Tuning(blend.shares, blend.offsets, calibration, thresholds, evidence)
+    return Tuning(blend.coefficients, blend.offsets, calibration, thresholds, evidence)
 
 
 def _blend(trials: Trials, channels: Sequence[Channel], past: Evidence) -> Blend:

@@ -13,13 +13,13 @@ from howdah.learning.trials.trials import Trials
 
 def outcomes(trials: Trials, scores: Array, calibration: Calibration, thresholds: Array) -> Evidence:
     best = scores.argmax(axis=1)
-    is_given = np.arange(scores.shape[1]) == best[:, None]  # (trials, labels)
+    is_predicted = np.arange(scores.shape[1]) == best[:, None]  # (trials, labels)
     rights = trials.rights(scores)
-    if trials.independent:
+    if trials.multi_label:
         probabilities = calibration.probabilities(scores, trials.overlap) * trials.is_scored[:, None]
-        is_given = (probabilities >= thresholds) | (is_given & (not calibration.may_be_none))
+        is_predicted = (probabilities >= thresholds) | (is_predicted & (not calibration.may_be_none))
         # Giving no label is right where none applies.
-        rights = np.where(is_given.any(axis=1), rights, ~trials.targets.any(axis=1) & trials.is_scored)
+        rights = np.where(is_predicted.any(axis=1), rights, ~trials.targets.any(axis=1) & trials.is_scored)
         rows, labels = np.nonzero(probabilities >= EDGES[0])
         chances = probabilities[rows, labels]
     else:
@@ -36,7 +36,7 @@ def outcomes(trials: Trials, scores: Array, calibration: Calibration, thresholds
         repeats=float(repeats.sum()),
         repeats_right=float((repeats * rights).sum()),
         label_texts=np.einsum("tl,t->l", trials.targets, new),
-        label_found=np.einsum("tl,t->l", trials.targets * is_given, new * trials.is_scored),
+        label_found=np.einsum("tl,t->l", trials.targets * is_predicted, new * trials.is_scored),
         answers=Answers.of(
             labels, trials.is_repeat[rows], chances, trials.frequencies[rows], trials.targets[rows, labels]
         ),

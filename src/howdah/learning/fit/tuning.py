@@ -15,7 +15,7 @@ from howdah.settings import Settings
 
 @dataclass(frozen=True, eq=False)
 class Tuning:
-    shares: dict[str, float]  # of the channels' terms, by name
+    coefficients: dict[str, float]  # of the channels' terms, by name
     offsets: Array  # (labels,) added to every text's scores
     calibration: Calibration
     thresholds: Array  # (labels,) where a document may have several labels; else empty
@@ -24,16 +24,16 @@ class Tuning:
     @property
     def channels(self) -> set[str]:
         """The names of those that the blend uses."""
-        return {term.partition("/")[0] for term in self.shares}
+        return {term.partition("/")[0] for term in self.coefficients}
 
     def scorer(self, channels: Sequence[Channel]) -> Scorer:
-        return Scorer.of(channels, self.shares, self.offsets)
+        return Scorer.of(channels, self.coefficients, self.offsets)
 
     def in_effect(self, given: Settings) -> Settings:
         """What the user gave, with the algorithm and alpha filled in where tuning chose one of each."""
         if blends(given):
             return given
-        (formula,) = by_formula(self.shares)
+        (formula,) = by_formula(self.coefficients)
         algorithm: Any = given.algorithm if given.multi_label else formula.algorithm
         return replace(given, algorithm=algorithm, alpha=formula.alpha)
 

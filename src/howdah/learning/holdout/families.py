@@ -1,7 +1,7 @@
 """Near-copies, such as a reply, a forward, or a text with another ticket number. Together they make a *family*.
 
 Two texts are near if they share most of the shorter one's words and bigrams. What very many texts have, such as a
-signature or `the`, does not count either way.
+signature or `the`, does not count either way, and all numbers count as one word.
 """
 
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ from howdah.parallel import map_in_threads
 COMMON_SHARE, FEWEST_COMMON = 1 / 20, 20  # a feature in more texts than both is common. No family is larger.
 LEAST_SHARED = 4  # features; one rare word makes three
 LEAST_SHARE = 0.9  # of the shorter text's features...
-SPARE = 3  # ...but for so many that no other text has, as a ticket number makes
+SPARE = 3  # ...but for so many that no other text has, as a name or a code makes
 LEAST_OF_LONGER = 0.3  # so that a long text does not take in all the short ones whose words it has
 MOST_TEXTS = 2**32 // SKETCH_SIZE - 1
 

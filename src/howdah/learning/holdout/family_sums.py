@@ -98,7 +98,7 @@ class FamilySums:
         return found.take(labels < self.labels), found.take(labels == self.labels)
 
     def _pairs_of(self, families: Array) -> tuple[Array, Array]:
-        return self.pairs.searchsorted(families << 32), self.pairs.searchsorted(families + 1 << 32)
+        return self.pairs.searchsorted(families << 32), self.pairs.searchsorted((families + 1) << 32)
 
 
 def with_relatives(families: Array) -> Array:

@@ -61,7 +61,8 @@ class LeftOut:
         self.is_word = token_counts(self.hashes) == 1
         self.words = self._take_out(taken, Vectors(row_of_cells(starts), features, added), near, relatives)
 
-        _, _, values, self._unknown = self.query_bag.vectors(self.texts)
+        _, _, values, unknown = self.query_bag.vectors(self.texts)
+        self._unknown_word_values, self._unknown_phrase_values, self._unknown_features = unknown.T
         self.overlap = self._ask(values)
         if weighting.scores_unknown_words:  # such a query is raw counts, and t tokens hold t - n + 1 n-grams
             self.words.masses = np.maximum(taken.tokens[:, None] - np.arange(table.features.groups), 0.0)
@@ -95,8 +96,8 @@ class LeftOut:
             unknown = words.by_text(values * (rows & ~words.is_known)) + never_learned
             return known, known + unknown * unknown_idf
 
-        familiarity = ratios(*known_and_all(self.is_word, self._unknown[:, 0]))
-        known_phrases, all_phrases = known_and_all(~self.is_word, self._unknown[:, 1])
+        familiarity = ratios(*known_and_all(self.is_word, self._unknown_word_values))
+        known_phrases, all_phrases = known_and_all(~self.is_word, self._unknown_phrase_values)
         if weighting.query.length == "values":
             query = ratios(query, np.sqrt(words.by_text(query**2))[words.texts])
         words.ask(query, self.hashes)
@@ -115,7 +116,7 @@ class LeftOut:
         A new text has more features that no other document has than features that just one has. A copy has far fewer.
         """
         others = self.words.block.rows.feature_documents
-        in_none = self.words.by_text((others == 0) * 1.0) + self._unknown[:, 2]
+        in_none = self.words.by_text((others == 0) * 1.0) + self._unknown_features
         seems_copied: Array = self.words.by_text((others == 1) * 1.0) - 2 * in_none > COPIED_FEATURES
         return seems_copied
 
@@ -136,4 +137,4 @@ class LeftOut:
     @property
     def has_new_features(self) -> Array:
         """(texts,) whether it has features that the table lacked even before it was taken out."""
-        return np.asarray(self._unknown[:, 2] > 0)
+        return np.asarray(self._unknown_features > 0)

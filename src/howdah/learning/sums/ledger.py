@@ -19,6 +19,23 @@ FEWEST_TO_SUSPECT = 3  # listed texts among some, of which a ledger can tell onl
 LabelSet = tuple[Label, ...]  # all the labels of one document, sorted
 
 
+@dataclass(frozen=True)
+class Lookups:
+    """What a ledger says of some texts. It adds up over batches."""
+
+    texts: int = 0
+    checked: int = 0  # those that it can tell of
+    listed: int = 0
+
+    def __add__(self, other: "Lookups") -> "Lookups":
+        return Lookups(self.texts + other.texts, self.checked + other.checked, self.listed + other.listed)
+
+    @property
+    def seem_learned(self) -> bool:
+        """Whether the model has probably learned most of them, where only a part could be checked."""
+        return self.checked < self.texts and self.listed >= FEWEST_TO_SUSPECT and 2 * self.listed > self.checked
+
+
 @dataclass(frozen=True, eq=False)
 class Ledger:
     label_sets: tuple[LabelSet, ...] = ()  # sorted
@@ -54,9 +71,8 @@ class Ledger:
         """Whether all copies that the model has of each text are listed."""
         return (fingerprints <= np.uint64(self.highest)) & self.is_whole
 
-    def census(self, fingerprints: Array) -> Array:
-        """Three numbers that add up over batches: the texts, those that it can tell of, and those that it lists."""
-        return np.array([len(fingerprints), self.can_tell(fingerprints).sum(), self.holds(fingerprints).sum()])
+    def look_up(self, fingerprints: Array) -> Lookups:
+        return Lookups(len(fingerprints), int(self.can_tell(fingerprints).sum()), int(self.holds(fingerprints).sum()))
 
     def entries_for(self, fingerprints: Array) -> tuple[Array, Array]:
         """Where the entries of each of some texts start, and those entries."""
@@ -119,9 +135,3 @@ def entries_of(texts: Array, labels: Array | int, copies: Array | int) -> Array:
     entries = np.empty(len(texts), ENTRY)
     entries["text"], entries["labels"], entries["copies"] = texts, labels, copies
     return entries
-
-
-def seem_learned(census: Array) -> bool:
-    """Whether a model has probably learned most of some texts, where its ledger could check only a part of them."""
-    texts, checked, listed = census.tolist()
-    return bool(checked < texts and listed >= FEWEST_TO_SUSPECT and 2 * listed > checked)

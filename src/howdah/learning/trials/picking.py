@@ -29,8 +29,8 @@ class Picks(NamedTuple):
 class TrialTexts:
     """A sample in a random order, as a model knows it."""
 
-    given: Sample  # with the labels that its texts should get
-    held: Sample  # the same texts, with the copies that the model has. It may have none.
+    labelled: Sample  # with the labels that its texts should get
+    learned: Sample  # the same texts, with the copies that the model has. It may have none.
     families: Array  # (texts,) the place of each one's family's first
     was_learned: Array | bool = False  # (texts,) whether it was in the model before this update, and so is not new
 
@@ -39,24 +39,25 @@ class TrialTexts:
 
         They come in the sample's order, or else with the labels taking turns, so that a rare one is tried in full.
         """
-        is_new = (self.families == np.arange(len(self.given))) & (self._by_family(self.was_learned) == 0)
+        is_new = (self.families == np.arange(len(self.labelled))) & (self._by_family(self.was_learned) == 0)
         repeats = np.flatnonzero(self._can_repeat)
         repeats = repeats[ranks_within(self.families[repeats]) < MOST_REPEATS]
-        is_tried_again = np.isin(np.arange(len(self.given)), repeats)
-        documents = self.given.text_weights
-        repeat_documents = self._by_family(documents)[repeats] / self._by_family(is_tried_again)[repeats]
+        is_tried_again = np.isin(np.arange(len(self.labelled)), repeats)
+        documents = self.labelled.text_weights
+        tried_share = self._by_family(documents * is_tried_again)[repeats] / self._by_family(documents)[repeats]
+        repeat_documents = documents[repeats] / tried_share
 
         texts = np.concatenate([np.flatnonzero(is_new), repeats])
         picks = Picks(texts, np.arange(len(texts)) >= is_new.sum(), np.append(documents[is_new], repeat_documents))
         picks = picks.take(np.argsort(texts, kind="stable"))
         if by_label:
-            return picks.take(np.argsort(ranks_within(self.given.first_labels[picks.texts]), kind="stable"))
+            return picks.take(np.argsort(ranks_within(self.labelled.first_labels[picks.texts]), kind="stable"))
         return picks
 
     @property
     def repeat_share(self) -> float:
         """Of the documents, those of which the model has a copy or a near-copy besides."""
-        return float(self.given.documents[self._can_repeat].sum() / max(self.given.documents.sum(), 1))
+        return float(self.labelled.documents[self._can_repeat].sum() / max(self.labelled.documents.sum(), 1))
 
     def families_to_leave_out(self, picks: Picks) -> Array:
         """(trials,) the family that goes out in the text's place, or `ALONE`."""
@@ -64,23 +65,23 @@ class TrialTexts:
 
     def taken(self, picks: Picks) -> Sample:
         """Each trial's text with the copies to take out: all, or for a repeat one with its commonest labels."""
-        held = self.held[picks.texts]
-        owners = row_of_cells(held.starts)
-        is_one = picks.is_repeat & (self._held_copies[picks.texts] > 1)
+        learned = self.learned[picks.texts]
+        owners = row_of_cells(learned.starts)
+        is_one = picks.is_repeat & (self._learned_copies[picks.texts] > 1)
         if not is_one.any():
-            return held
+            return learned
         # Where a document has several labels, those of over half the copies occur together.
-        by_copies = np.lexsort((-held.copies, owners))
-        is_common = 2 * held.copies > held.documents[owners]
+        by_copies = np.lexsort((-learned.copies, owners))
+        is_common = 2 * learned.copies > learned.documents[owners]
         is_common[by_copies[ranks_within(owners[by_copies]) == 0]] = True
         is_kept = is_common | ~is_one[owners]
         return replace(
-            held,
-            documents=np.where(is_one, 1, held.documents),
-            starts=starts_of(is_kept)[held.starts],
-            labels=held.labels[is_kept],
-            copies=np.where(is_one[owners], 1, held.copies)[is_kept],
-            weights=np.where(is_one[owners], 1.0, held.weights)[is_kept],
+            learned,
+            documents=np.where(is_one, 1, learned.documents),
+            starts=starts_of(is_kept)[learned.starts],
+            labels=learned.labels[is_kept],
+            copies=np.where(is_one[owners], 1, learned.copies)[is_kept],
+            weights=np.where(is_one[owners], 1.0, learned.weights)[is_kept],
         )
 
     @cached_property
@@ -88,15 +89,15 @@ class TrialTexts:
         return with_relatives(self.families)
 
     @cached_property
-    def _held_copies(self) -> Array:
+    def _learned_copies(self) -> Array:
         """(texts,) A fractional sample weight makes no copies."""
-        is_fractional = row_sums(self.held.starts, (self.held.weights != self.held.copies) * 1.0) > 0
-        return np.where(is_fractional, 1, self.held.documents)
+        is_fractional = row_sums(self.learned.starts, (self.learned.weights != self.learned.copies) * 1.0) > 0
+        return np.where(is_fractional, 1, self.learned.documents)
 
     @cached_property
     def _can_repeat(self) -> Array:
         """(texts,) whether the model has some of its family left, once one document of it is out."""
-        return np.asarray(self._by_family(self._held_copies) > np.minimum(self._held_copies, 1))
+        return np.asarray(self._by_family(self._learned_copies) > np.minimum(self._learned_copies, 1))
 
     def _by_family(self, values: Array | bool) -> Array:
         """(texts,) the total over each one's family."""

@@ -36,7 +36,7 @@ def run_trials(texts: TrialTexts, channels: Sequence[Channel], label_sizes: Arra
     picks = texts.picks(by_label=settings.balance).take(slice(most_trials(labels, settings.multi_label)))
     families = texts.families_to_leave_out(picks)
     is_member = np.isin(texts.families, families)
-    family_sums = FamilySums.of_sample(table, texts.held, np.where(is_member, texts.families, ALONE))
+    family_sums = FamilySums.of_sample(table, texts.learned, np.where(is_member, texts.families, ALONE))
     terms = np.empty((len(picks.texts), term_count, labels), np.float32)  # pages that are not reached cost nothing
 
     def try_chunk(chunk: tuple[slice, WeightedTable]) -> tuple[Overlap, Array, Array, int]:
@@ -47,7 +47,7 @@ def run_trials(texts: TrialTexts, channels: Sequence[Channel], label_sizes: Arra
         return scored.overlap, left_out.is_lonely, left_out.seems_copied, scored.cost
 
     results, tried, cost = [(Overlap.none(), np.empty(0, bool), np.empty(0, bool))], 0, 0
-    chunks = in_chunks(texts.given, picks.texts, table)
+    chunks = in_chunks(texts.labelled, picks.texts, table)
     for overlap, is_lonely, seems_copied, own_cost in map_in_threads(try_chunk, chunks, table.threads):
         results.append((overlap, is_lonely, seems_copied))
         tried += len(is_lonely)
@@ -60,7 +60,7 @@ def run_trials(texts: TrialTexts, channels: Sequence[Channel], label_sizes: Arra
     copied_share = is_copy.sum() / max((~picks.is_repeat).sum(), 1)
     return trials_of(
         table.counts,
-        texts.given,
+        texts.labelled,
         picks._replace(is_repeat=picks.is_repeat | is_copy),
         Scored(terms[:tried], Overlap.joined(overlaps), cost),
         np.concatenate(lonely),

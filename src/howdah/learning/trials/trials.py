@@ -46,7 +46,7 @@ class Trials:
         )
 
     @property
-    def independent(self) -> bool:
+    def multi_label(self) -> bool:
         """Whether a text may have several labels."""
         return self.counts.total is not None
 
@@ -61,11 +61,16 @@ class Trials:
         weights: Array = self.weights * self.is_scored
         return weights
 
+    @property
+    def new_texts(self) -> float:
+        """How many they are worth, whatever their labels."""
+        return float(self.frequencies[~self.is_repeat].sum())
+
     def rights(self, scores: Array) -> Array:
         """(trials,) how far the best label is right, by these (trials, labels) scores."""
         rights: Array = self.targets[np.arange(len(self)), scores.argmax(axis=1)] * self.is_scored
         return rights
 
     def worth_at_most(self, texts: float) -> "Trials":
-        factor = min(texts / (self.weights[~self.is_repeat].sum() or 1), 1)
+        factor = min(texts / (self.new_texts or 1), 1)
         return replace(self, weights=self.weights * factor, frequencies=self.frequencies * factor)

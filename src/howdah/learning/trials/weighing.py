@@ -25,8 +25,10 @@ def weigh_trials(sample: Sample, tried: Picks, balance: Array | None) -> tuple[A
         documents *= stands_for[labels]
         weights *= (stands_for * rarities * np.count_nonzero(balance) / rarities.sum())[labels]
     frequencies = np.empty(len(labels))
-    for kind in (is_new, ~is_new):
-        frequencies[kind] = _as_texts(documents[kind])
+    frequencies[is_new] = _as_texts(documents[is_new])
+    # A repeat is judged against the labels of all its copies, so each of those counts as a text that was tried.
+    copies = sample.documents[tried.texts[~is_new]].sum()
+    frequencies[~is_new] = documents[~is_new] * ratios(copies, documents[~is_new].sum())
     return weights, frequencies
 
 

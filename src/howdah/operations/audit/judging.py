@@ -17,7 +17,7 @@ from howdah.learning.holdout.family_sums import ALONE, with_relatives
 from howdah.learning.holdout.left_out import LeftOut, Relatives
 from howdah.learning.holdout.sample import Sample
 from howdah.learning.identity import Identities
-from howdah.learning.trials.held import held_copies
+from howdah.learning.trials.learned import learned_copies
 from howdah.learning.trials.running import CHUNK_CELLS, score_left_out
 from howdah.operations.audit.census import Census
 from howdah.operations.audit.results import Labels
@@ -53,7 +53,7 @@ class Judge:
         self.families[~np.isin(self.families, self.families[is_judged])] = ALONE
         self.family_sums = census.family_sums(self.table, self.families)
         names = [term.name for channel in self.channels for term in channel.terms]
-        self.shares = np.array([state.tuning.shares.get(name, 0) for name in names])
+        self.coefficients = np.array([state.tuning.coefficients.get(name, 0) for name in names])
 
     def chunks(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         size = max(TOKEN_BYTES * CHUNK_CELLS // len(self.state.labels), 1)
@@ -80,10 +80,10 @@ class Judge:
     def _probabilities(self, given: Sample, families: Array, has_label: Array) -> Array:
         """(documents, labels). Where nothing speaks for or against a document's labels, they are taken to be right."""
         state = self.state
-        taken = held_copies(given, self.census.ledger, state.counts, np.zeros(len(given), bool))
+        taken = learned_copies(given, self.census.ledger, state.counts, np.zeros(len(given), bool))
         left_out = LeftOut(taken, self.table, Relatives(self.family_sums, families))
         terms, overlap, _ = score_left_out(left_out, self.channels)
-        scores = np.einsum("tcl,c->tl", terms, self.shares) + state.tuning.offsets
+        scores = np.einsum("tcl,c->tl", terms, self.coefficients) + state.tuning.offsets
         by_text = state.tuning.calibration.probabilities(scores, overlap)
         is_scored = (overlap.known & ~left_out.is_lonely)[:, None]
         priors = label_priors(state)

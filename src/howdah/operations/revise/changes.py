@@ -147,7 +147,8 @@ def like(known: Label, text: str) -> Label:
         if as_text(label := text == "true" if kind is bool else kind(text)) == text:
             return label
     raise HowdahError(
-        f"The model's labels are like {known!r}, and {quoted(text)} is not. Write it that way, or train again."
+        f"The model's labels are {'true or false' if kind is bool else 'numbers'}, written like {as_text(known)}, "
+        f"and {quoted(text)} is not. Write it that way, or train again."
     )
 
 
@@ -157,22 +158,22 @@ class Comparison(NamedTuple):
     ledger: Ledger  # the model's
     label_sets: tuple[LabelSet, ...]
     entries: Array
-    given: Array  # (entries,) copies in the change
-    held: Array  # (entries,) copies in the model
+    incoming: Array  # (entries,) copies in the change
+    learned: Array  # (entries,) copies in the model
 
     @classmethod
     def of(cls, change: Ledger, model: Ledger) -> "Comparison":
-        held = Ledger(model.label_sets, model.entries_for(np.unique(change.texts))[1])
-        both = add_ledgers([change, held], bounded=False)
+        learned = Ledger(model.label_sets, model.entries_for(np.unique(change.texts))[1])
+        both = add_ledgers([change, learned], bounded=False)
         texts = np.unique(both.texts)
 
         def keys(entries: Array) -> Array:
             keys: Array = texts.searchsorted(entries["text"]) << 32 | entries["labels"]
             return keys
 
-        given = np.zeros(len(both.entries), np.int64)
-        given[keys(both.entries).searchsorted(keys(change.under(both.label_sets)))] = change.entries["copies"]
-        return cls(model, both.label_sets, both.entries, given, both.entries["copies"] - given)
+        incoming = np.zeros(len(both.entries), np.int64)
+        incoming[keys(both.entries).searchsorted(keys(change.under(both.label_sets)))] = change.entries["copies"]
+        return cls(model, both.label_sets, both.entries, incoming, both.entries["copies"] - incoming)
 
     def plan(self, copies: Array) -> Ledger:
         entries = entries_of(self.entries["text"], self.entries["labels"], copies)

@@ -23,7 +23,7 @@ def forget(state: State, corpus: Corpus, threads: int, unchecked: bool) -> State
         counts = subtract(state.counts, change.counted().counts)
     if len(counts.labels) < 2 or not len(counts.hashes):
         raise HowdahError("That would leave fewer than two labels, or no words. Delete the model instead.")
-    listed_copies = comparison.plan(np.minimum(comparison.given, comparison.held))
+    listed_copies = comparison.plan(np.minimum(comparison.incoming, comparison.learned))
     ledger = add_ledgers([comparison.ledger, listed_copies.negated()])
     if not {label for labels in ledger.label_sets for label in labels} <= set(counts.labels):
         raise HowdahError(

@@ -38,7 +38,14 @@ def merge(states: Sequence[State], threads: int) -> tuple[State, Revision]:
     ledger = add_ledgers([state.ledger for state in states])
     _, holders = np.unique(np.concatenate([np.unique(state.ledger.texts) for state in states]), return_counts=True)
     merged = State.of(tuned, ledger, ColumnNames.agreed(state.columns for state in states))
-    return merged, Revision(shared=int((holders > 1).sum()))
+    return merged, Revision(shared=int((holders > 1).sum()), unchecked=_incomparable_documents(states))
+
+
+def _incomparable_documents(states: Sequence[State]) -> int:
+    """Format 2 lists texts by another rule, so what it has in common with a later model cannot be seen."""
+    by_old_rule = sum(state.counts.documents for state in states if state.ledger.has_token_hashes)
+    by_new_rule = sum(state.counts.documents for state in states) - by_old_rule
+    return min(by_old_rule, by_new_rule)
 
 
 def _check_count_alike(states: Sequence[State]) -> None:

@@ -41,8 +41,8 @@ def relabel(state: State, renames: Mapping[Label, Label], threads: int) -> State
 
 
 def _new_names(labels: Sequence[Label], renames: Mapping[Label, Label]) -> list[Label]:
-    for old in renames.keys() - set(labels):
-        raise HowdahError(f"The model has no label {quoted(old)}. Its labels are {listed(labels)}.")
+    if missing := renames.keys() - set(labels):
+        raise HowdahError(f"The model has no label {quoted(missing.pop())}. Its labels are {listed(labels)}.")
     for new in renames.values():
         if not isinstance(new, Label) or new != new or not 0 < len(str(new).strip()) <= MAX_LABEL_CHARACTERS:
             raise HowdahError(f"{quoted(new)} cannot be a label.")

@@ -16,7 +16,7 @@ from howdah.learning.holdout.families import with_families
 from howdah.learning.sums.arithmetic import add, positions, subtract
 from howdah.learning.sums.counts import Counts
 from howdah.learning.sums.ledger import Ledger, add_ledgers
-from howdah.learning.trials.held import held_copies
+from howdah.learning.trials.learned import learned_copies
 from howdah.learning.trials.picking import TrialTexts
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.operations.revise.changes import Change, Comparison, Revision, TypedLikeModel, check_has_sums
@@ -53,9 +53,9 @@ def update(state: State, corpus: Corpus, threads: int, repeats: bool) -> tuple[S
 
 def _plan(comparison: Comparison) -> Plan:
     """A copy that the model lacks takes the place of one that it has under other labels, and that no row matches."""
-    given, held = comparison.given, comparison.held
-    matched = np.minimum(given, held)
-    lacking, spare = given - matched, held - matched
+    incoming, learned = comparison.incoming, comparison.learned
+    matched = np.minimum(incoming, learned)
+    lacking, spare = incoming - matched, learned - matched
     _, firsts, text_of = np.unique(comparison.entries["text"], return_index=True, return_inverse=True)
     lacking_of_text = np.add.reduceat(lacking, firsts)[text_of]
     spare_so_far = starts_of(spare)[:-1]
@@ -81,12 +81,12 @@ def _revised(state: State, added: Counted, removed: Counts | None, ledger: Ledge
     places = positions(added.counts.labels, counts.labels)
     sample, families = with_families(added.sample.relabelled(places), counts.features, threads)
     was_learned = state.ledger.holds(state.ledger.keys(sample.fingerprints, sample.token_hashes))
-    held = held_copies(sample, ledger, counts, is_held_as_given=np.ones(len(sample), bool))
+    learned = learned_copies(sample, ledger, counts, is_learned_as_labelled=np.ones(len(sample), bool))
     # Corrected documents are no fair sample of anything, and are not tried as new texts.
     new_documents = added.counts.documents - corrected
     by_label = np.bincount(places, added.counts.label_documents, len(counts.labels))
     new = Arrivals(
-        TrialTexts(sample, held, families, was_learned),
+        TrialTexts(sample, learned, families, was_learned),
         new_documents,
         by_label * new_documents / added.counts.documents,
     )

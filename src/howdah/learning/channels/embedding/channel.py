@@ -3,7 +3,7 @@
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.learning.channels.channel import Channel, Documents, Scored, Shares, Shrinking, Shrunk, Term, Weights
+from howdah.learning.channels.channel import Channel, Coefficients, Documents, Scored, Shrinking, Shrunk, Term, Weights
 from howdah.learning.channels.embedding.gaussian import SHRINKAGES, Gaussian, moments_of
 from howdah.learning.channels.embedding.scoring import EmbeddingWeights, with_vectors
 from howdah.learning.channels.embedding.vectors import vectors_of
@@ -14,7 +14,7 @@ from howdah.learning.overlap import Overlap
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.settings import Settings
 
-SHARE = 0.1  # by default, and give or take as much
+COEFFICIENT = 0.1  # by default, and give or take as much
 COST = 3_000  # of a text, which may have to be encoded again
 
 
@@ -48,15 +48,15 @@ class Embedding(Channel):
 
     @property
     def terms(self) -> list[Term]:
-        return [Term(f"embedding/shrinkage {shrinkage}", SHARE, SHARE, 0.0) for shrinkage in SHRINKAGES]
+        return [Term(f"embedding/shrinkage {shrinkage}", COEFFICIENT, COEFFICIENT, 0.0) for shrinkage in SHRINKAGES]
 
     def leave_out(self, left_out: LeftOut, overlap: Overlap) -> Scored:
         vectors = vectors_of(self.table.features, left_out.texts)
         terms, cosines = self.gaussian.left_out(vectors, left_out.copies, left_out.documents)
         return Scored(terms.astype(np.float32), with_vectors(overlap, vectors, cosines), COST * len(vectors))
 
-    def weights(self, shares: Shares) -> EmbeddingWeights:
-        weights, biases = self.gaussian.blended([shares[term.name] for term in self.terms])
+    def weights(self, coefficients: Coefficients) -> EmbeddingWeights:
+        weights, biases = self.gaussian.blended([coefficients[term.name] for term in self.terms])
         return EmbeddingWeights(weights, biases, self.gaussian.directions())
 
     def shrinking(self, weights: Weights) -> Shrinking:

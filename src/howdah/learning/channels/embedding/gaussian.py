@@ -69,9 +69,9 @@ class Gaussian:
     def _by_label(self, by_class: Array) -> Array:
         return by_class[..., : self.labels] - by_class[..., self.labels :] if self.multi_label else by_class
 
-    def blended(self, shares: Sequence[float]) -> tuple[Array, Array]:
+    def blended(self, coefficients: Sequence[float]) -> tuple[Array, Array]:
         """The weights (dimensions, labels) and the biases. The part of a score that all classes share is left out."""
-        weights = self.means * np.einsum("s,sd->d", shares, self.inverses)
+        weights = self.means * np.einsum("s,sd->d", coefficients, self.inverses)
         biases = -(weights * self.means).sum(axis=1) / 2
         return self._by_label(np.einsum("de,le->dl", self.basis, weights, order="C")), self._by_label(biases)
 

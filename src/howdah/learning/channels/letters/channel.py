@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from howdah.kernels.tokenize import Texts
-from howdah.learning.channels.channel import Reading, Scored, Scoring, Shares, Signs
+from howdah.learning.channels.channel import Coefficients, Reading, Scored, Scoring, Signs
 from howdah.learning.channels.letters.leaving_out import LettersLeftOut
-from howdah.learning.channels.letters.measured import MEASURED_SHARES
+from howdah.learning.channels.letters.measured import MEASURED_COEFFICIENTS
 from howdah.learning.channels.letters.sums import letters_of
 from howdah.learning.channels.sparse.channel import SparseChannel
 from howdah.learning.channels.sparse.weights import SparseWeights
@@ -50,7 +50,7 @@ class Letters(SparseChannel):
 
     name = "letters"
     weights_type = LetterWeights
-    measured_shares = MEASURED_SHARES
+    measured_coefficients = MEASURED_COEFFICIENTS
 
     @classmethod
     def of(cls, table: WeightedTable, settings: Settings) -> "Letters | None":
@@ -72,8 +72,8 @@ class Letters(SparseChannel):
         terms = np.concatenate(self.term_values(letters.remainder), axis=1, dtype=np.float32)
         return Scored(terms, letters.overlap(overlap), len(letters.remainder.block.weights))
 
-    def weights(self, shares: Shares) -> LetterWeights:
-        return LetterWeights(**self.sparse_weights(shares))
+    def weights(self, coefficients: Coefficients) -> LetterWeights:
+        return LetterWeights(**self.sparse_weights(coefficients))
 
 
 def _are_worth_trying(counts: Counts) -> bool:

@@ -1,6 +1,6 @@
-"""The shares that do best over many corpora together. `python -m benchmarks.defaults` prints them."""
+"""The coefficients that do best over many corpora together. `python -m benchmarks.defaults` prints them."""
 
-MEASURED_SHARES = {
+MEASURED_COEFFICIENTS = {
     "words/1/bayes 0.003": 0.03,
     "words/1/bayes 0.1": 0.1,
     "words/2/bayes 0.1": 0.23,

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.learning.channels.channel import Channel, Shares, Shrinking, Term, Weights
+from howdah.learning.channels.channel import Channel, Coefficients, Shrinking, Term, Weights
 from howdah.learning.channels.sparse.formulas import by_formula, formulas_of
 from howdah.learning.channels.sparse.shrinking import SparseShrinking
 from howdah.learning.channels.sparse.weights import SparseWeights, weigh
@@ -20,16 +20,16 @@ from howdah.learning.holdout.removal import Remainder
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.settings import Settings
 
-WORD_SHARE = 1.2  # with no evidence, what a formula's scores are multiplied by, in its unit
-LEAST_SHARE = 1 / 20  # of the default. Shares stay positive, so that misleading evidence cannot turn the scores around.
+WORD_COEFFICIENT = 1.2  # with no evidence, what a formula's scores are multiplied by, in its unit
+LEAST_COEFFICIENT = 1 / 20  # of the default. It is positive, so that misleading evidence cannot turn the scores around.
 TREND_DEVIATION = 0.05
 
 
 class SparseChannel(Channel):
     def __init__(self, table: WeightedTable, settings: Settings, groups: Mapping[str, float]) -> None:
-        """`table` has the channel's own features. `groups` gives each one's default share beside single words'."""
+        """`table` has the channel's own features. `groups` gives each group's default, where single words have 1."""
         super().__init__(table, settings)
-        self.groups = {f"{self.name}/{group}": share for group, share in groups.items()}
+        self.groups = {f"{self.name}/{group}": coefficient for group, coefficient in groups.items()}
         self.formulas = formulas_of(settings)
         _ = table.total  # worked out once, before threads ask for it
 
@@ -44,14 +44,14 @@ class SparseChannel(Channel):
     def terms(self) -> list[Term]:
         terms = []
         for formula in self.formulas:
-            for group, share in self.groups.items():
-                default = WORD_SHARE * formula.unit * share / len(self.formulas)
-                terms.append(Term(f"{group}/{formula}", default, formula.unit, default * LEAST_SHARE))
+            for group, coefficient in self.groups.items():
+                default = WORD_COEFFICIENT * formula.unit * coefficient / len(self.formulas)
+                terms.append(Term(f"{group}/{formula}", default, formula.unit, default * LEAST_COEFFICIENT))
         return terms + [self.trend_term(group, trend) for trend in self.trends for group in self.groups]
 
     def trend_term(self, group: str, trend: str) -> Term:
         # The odds of one label against the rest are far from even, so there a trend may be as large as a formula.
-        deviation = WORD_SHARE if self.settings.multi_label else TREND_DEVIATION
+        deviation = WORD_COEFFICIENT if self.settings.multi_label else TREND_DEVIATION
         return Term(f"{group}/{trend}", 0.0, deviation, -np.inf)
 
     def term_values(self, remainder: Remainder) -> list[Array]:
@@ -59,16 +59,16 @@ class SparseChannel(Channel):
         of_formulas = [remainder.sums(formula) for formula in self.formulas]
         return of_formulas + [remainder.masses[:, :, None] * trend for trend in self.trends.values()]
 
-    def trend_sum(self, group: str, shares: Shares) -> Array:
+    def trend_sum(self, group: str, coefficients: Coefficients) -> Array:
         """(labels,)"""
-        total: Array = np.sum([shares[f"{group}/{name}"] * trend for name, trend in self.trends.items()], axis=0)
+        total: Array = np.sum([coefficients[f"{group}/{name}"] * trend for name, trend in self.trends.items()], axis=0)
         return total
 
-    def sparse_weights(self, shares: Shares) -> dict[str, Array]:
+    def sparse_weights(self, coefficients: Coefficients) -> dict[str, Array]:
         """The arrays of `SparseWeights`."""
-        own = by_formula({term: share for term, share in shares.items() if term.startswith(f"{self.name}/")})
+        own = by_formula({term: value for term, value in coefficients.items() if term.startswith(f"{self.name}/")})
         arrays = weigh(self.table, own, has_feature_terms=self.settings.multi_label)
-        arrays["label_terms"] += [self.trend_sum(group, shares) for group in self.groups]
+        arrays["label_terms"] += [self.trend_sum(group, coefficients) for group in self.groups]
         return arrays
 
     def shrinking(self, weights: Weights) -> Shrinking:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from howdah.learning.channels.channel import Shares
+from howdah.learning.channels.channel import Coefficients
 from howdah.learning.weigh.algorithms import Formula
 from howdah.learning.weigh.weightings import WEIGHTINGS
 from howdah.settings import Settings
@@ -30,10 +30,10 @@ def formula_in(term: str) -> Formula | None:
     return Formula.named(term.rpartition("/")[2])
 
 
-def by_formula(shares: Shares) -> dict[Formula, list[float]]:
-    """Each formula's shares, one for each group of features."""
+def by_formula(coefficients: Coefficients) -> dict[Formula, list[float]]:
+    """Each formula's coefficients, one for each group of features."""
     found = defaultdict(list)
-    for term, share in shares.items():
+    for term, coefficient in coefficients.items():
         if formula := formula_in(term):
-            found[formula].append(share)
+            found[formula].append(coefficient)
     return found

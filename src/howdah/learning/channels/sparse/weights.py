@@ -100,8 +100,10 @@ def hash_mask(bits: int) -> int:
     return (1 << 64) - (1 << 64 - min(max(int(bits), 1), 64)) | MAX_NGRAMS - 1
 
 
-def weigh(table: WeightedTable, shares: Mapping[Formula, Sequence[float]], has_feature_terms: bool) -> dict[str, Array]:
-    """The arrays for a sum of formulas, each with a share for each group. The scales are 1, and the biases 0.
+def weigh(
+    table: WeightedTable, coefficients: Mapping[Formula, Sequence[float]], has_feature_terms: bool
+) -> dict[str, Array]:
+    """The arrays for a sum of formulas, each with a coefficient for each group. The scales are 1, and the biases 0.
 
     A feature term moves all labels alike, so it matters only against the rest, or to show a formula's own sums.
     """
@@ -111,7 +113,7 @@ def weigh(table: WeightedTable, shares: Mapping[Formula, Sequence[float]], has_f
         groups = counts.features.groups_of(counts.hashes[features])
         cell_terms = np.zeros(len(block.weights))
         feature_terms = np.zeros(len(groups) * has_feature_terms)
-        for (algorithm, alpha), by_group in shares.items():
+        for (algorithm, alpha), by_group in coefficients.items():
             by_feature = np.take(by_group, groups, mode="clip")
             cell_terms += block.rows.spread(by_feature) * ALGORITHMS[algorithm].cell_terms(block, alpha)
             if has_feature_terms:
@@ -121,7 +123,7 @@ def weigh(table: WeightedTable, shares: Mapping[Formula, Sequence[float]], has_f
 
     query_idf, cell_terms, feature_terms = disk.joined(table.map_blocks(weigh_block), counts.on_disk)
     label_terms = np.zeros((counts.features.groups, len(counts.labels)))
-    for (algorithm, alpha), by_group in shares.items():
+    for (algorithm, alpha), by_group in coefficients.items():
         mass = weighting.smoothing_mass(alpha, table.size)
         by_label = ALGORITHMS[algorithm].label_terms(table.label_totals, table.total, alpha, mass)
         label_terms += np.outer(by_group, by_label)

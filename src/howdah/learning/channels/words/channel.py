@@ -3,11 +3,11 @@
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.learning.channels.channel import Scored, Shares, Term
-from howdah.learning.channels.sparse.channel import WORD_SHARE, SparseChannel
+from howdah.learning.channels.channel import Coefficients, Scored, Term
+from howdah.learning.channels.sparse.channel import WORD_COEFFICIENT, SparseChannel
 from howdah.learning.channels.sparse.formulas import blends, by_formula
 from howdah.learning.channels.sparse.weights import weigh
-from howdah.learning.channels.words.measured import MEASURED_SHARES
+from howdah.learning.channels.words.measured import MEASURED_COEFFICIENTS
 from howdah.learning.channels.words.scoring import WordWeights
 from howdah.learning.holdout.left_out import LeftOut
 from howdah.learning.overlap import Overlap
@@ -23,7 +23,7 @@ class Words(SparseChannel):
 
     name = "words"
     weights_type = WordWeights
-    measured_shares = MEASURED_SHARES
+    measured_coefficients = MEASURED_COEFFICIENTS
 
     def __init__(self, table: WeightedTable, settings: Settings) -> None:
         # N-grams overlap, so they count the same evidence n times.
@@ -46,8 +46,8 @@ class Words(SparseChannel):
         terms = np.concatenate([*self.term_values(left_out.words), biases], axis=1, dtype=np.float32)
         return Scored(terms, overlap, len(left_out.words.block.weights))
 
-    def weights(self, shares: Shares) -> WordWeights:
-        return WordWeights(**self.sparse_weights(shares) | {"biases": self.trend_sum(BIAS, shares)})
+    def weights(self, coefficients: Coefficients) -> WordWeights:
+        return WordWeights(**self.sparse_weights(coefficients) | {"biases": self.trend_sum(BIAS, coefficients)})
 
 
 class OneFormula(Words):
@@ -64,8 +64,8 @@ class OneFormula(Words):
 
     @property
     def terms(self) -> list[Term]:
-        """A default is the share that would make the formula's scores about as large as those of a blend."""
-        defaults = {own: WORD_SHARE * own.unit / float(self.scales(own).mean()) for own in self.formulas}
+        """A default is the coefficient that would make the formula's scores about as large as those of a blend."""
+        defaults = {own: WORD_COEFFICIENT * own.unit / float(self.scales(own).mean()) for own in self.formulas}
         return [Term(f"words/all/{formula}", default, 0.0, 0.0) for formula, default in defaults.items()]
 
     def leave_out(self, left_out: LeftOut, overlap: Overlap) -> Scored:
@@ -79,8 +79,8 @@ class OneFormula(Words):
         terms = np.stack(list(map(scores, self.formulas)), axis=1, dtype=np.float32)
         return Scored(terms, overlap, len(left_out.words.block.weights))
 
-    def weights(self, shares: Shares) -> WordWeights:
-        (formula,) = by_formula(shares)
+    def weights(self, coefficients: Coefficients) -> WordWeights:
+        (formula,) = by_formula(coefficients)
         arrays = weigh(self.table, {formula: [1.0] * len(self.groups)}, has_feature_terms=formula.algorithm != "bayes")
         biases = self.table.weighting.biases(formula.algorithm, self.table.counts.label_documents)
         return WordWeights(**arrays | {"label_scales": self.scales(formula), "biases": biases})

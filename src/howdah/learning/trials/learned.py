@@ -14,10 +14,10 @@ from howdah.learning.weigh.weighted import WeightedTable
 from howdah.settings import Settings
 
 
-def held_copies(sample: Sample, ledger: Ledger, counts: Counts, is_held_as_given: Array) -> Sample:
+def learned_copies(sample: Sample, ledger: Ledger, counts: Counts, is_learned_as_labelled: Array) -> Sample:
     """The sample's texts with the labels and copies that the ledger lists.
 
-    Of those that it does not list, the ones that are `is_held_as_given` keep their own, and the rest get none.
+    Of those that it does not list, the ones that are `is_learned_as_labelled` keep their own, and the rest get none.
     """
     keys = ledger.keys(sample.fingerprints, sample.token_hashes)
     entry_starts, entries = ledger.entries_for(keys)
@@ -26,12 +26,12 @@ def held_copies(sample: Sample, ledger: Ledger, counts: Counts, is_held_as_given
     label_starts, members = take_runs(set_starts, entries["labels"].astype(np.int64))
     entry_of = row_of_cells(label_starts)
 
-    is_own = is_held_as_given & (np.diff(entry_starts) == 0)
-    given_owners = row_of_cells(sample.starts)
-    own = is_own[given_owners]
+    is_own = is_learned_as_labelled & (np.diff(entry_starts) == 0)
+    labelled_owners = row_of_cells(sample.starts)
+    own = is_own[labelled_owners]
     listed_copies = entries["copies"][entry_of]
     return sample.with_labels(
-        owners=np.append(row_of_cells(entry_starts)[entry_of], given_owners[own]),
+        owners=np.append(row_of_cells(entry_starts)[entry_of], labelled_owners[own]),
         labels=np.append(np.concatenate([np.empty(0, np.int64), *label_sets])[members], sample.labels[own]),
         copies=np.append(listed_copies, sample.copies[own]),
         weights=np.append(listed_copies, sample.weights[own]),
@@ -39,7 +39,7 @@ def held_copies(sample: Sample, ledger: Ledger, counts: Counts, is_held_as_given
     )
 
 
-def could_be_held(sample: Sample, table: WeightedTable, settings: Settings) -> Array:
+def could_be_learned(sample: Sample, table: WeightedTable, settings: Settings) -> Array:
     """(texts,) for where the ledger cannot tell: whether the sums have all that the text's documents would have added.
 
     Nearly every new text has a feature that its label lacks. Leaving out the few that do not errs on the safe side.
