@@ -70,6 +70,7 @@ def commands(folder):
     yield "update, one row", ["update", model, one, "-o", new]
     yield "forget, one row", ["forget", new, one, "-o", new]
     yield "merge", ["merge", model, model, "-o", new]
+    yield "tune", ["tune", model, data, "-o", new]
     yield "compact", ["compact", model, "-o", new, "--size", "2MB"]
     yield "convert", ["convert", data, "-o", f"{out}.jsonl"]
     yield "split", ["split", data, "--train", f"{out}.parquet", "--test", f"{out}2.parquet"]

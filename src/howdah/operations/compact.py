@@ -126,8 +126,9 @@ def _calibration(full: Calibration, known_share: float) -> Calibration:
     """For a model that knows only this share of what the full one knows of a text."""
     # Known phrases now say less about what is a repeat. And the features that stay weigh more in a query of length 1.
     steps = np.multiply(full.steps, known_share)
-    slope = full.slope + full.climbed(0.5) * (1 - known_share)
-    factor = known_share ** (1 / 3)
+    still_climbed = known_share * full.climbed(0.5 * known_share**2)  # by a usual text, since phrases go first
+    slope = full.slope + full.climbed(0.5) - still_climbed
+    factor = known_share**0.2
     return replace(
         full,
         slope=float(slope * factor),

@@ -10,7 +10,7 @@ import numpy as np
 from howdah.arrays import Array
 from howdah.learning.trials.trials import Trials
 
-PRIOR_TEXTS = 20  # a label with few texts is drawn toward the threshold of all labels, which counts for so many
+PRIOR_TEXTS = 60  # a label with few texts is drawn toward the threshold of all labels, which counts for so many
 ROUNDS = 4  # the sums depend on the thresholds, and settle quickly
 
 
