@@ -1,9 +1,15 @@
+import fcntl
 import json
+import os
 import re
+import signal
+import socket
 import subprocess
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
+from pathlib import Path
 
 import pytest
 
@@ -11,9 +17,9 @@ import howdah
 from tests.servers import free_port, listens, wait_until
 
 
-@pytest.fixture
-def ask(cli, request):
-    port, workers = free_port(), getattr(request, "param", 1)
+@contextmanager
+def serving(cli, workers, log):
+    port = free_port()
 
     def request(path, body=None):
         if isinstance(body, dict):
@@ -25,13 +31,19 @@ def ask(cli, request):
         return answer.status, json.loads(content) if "json" in answer.getheader("Content-Type") else content
 
     command = cli.line("serve", "base.howdah", "--port", port, "--max-request", "20KB", "--workers", workers)
-    with (cli.folder / "log").open("w") as log, subprocess.Popen(command, cwd=cli.folder, stderr=log) as server:
+    with subprocess.Popen(command, cwd=cli.folder, stderr=log) as server:
         try:
             wait_until(lambda: listens(port))
-            request.port = port
+            request.port, request.server = port, server
             yield request
         finally:
             server.terminate()
+
+
+@pytest.fixture
+def ask(cli, request):
+    with (cli.folder / "log").open("w") as log, serving(cli, getattr(request, "param", 1), log) as ask:
+        yield ask
 
 
 def test_the_answers_are_those_of_the_command(cli, ask):
@@ -94,8 +106,8 @@ def test_workers_follow_the_file_and_are_monitored(cli, ask):
     ask("/secret?secret")
     counted = re.search(rb'howdah_requests_total\{route="/predict",status="200"\} (\d+)', ask("/metrics")[1])
     assert int(counted[1]) >= 100
-    log = (cli.folder / "log").read_text()
-    assert log.count("/predict 200") >= 100 and "secret" not in log
+    wait_until(lambda: (cli.folder / "log").read_text().count("/predict 200") >= 100, 5)
+    assert "secret" not in (cli.folder / "log").read_text()
 
 
 def test_a_wrong_body_is_named(ask):
@@ -103,3 +115,44 @@ def test_a_wrong_body_is_named(ask):
     with closing(HTTPConnection("127.0.0.1", ask.port)) as connection:
         connection.request("POST", "/predict", '{"text": "a"}')
         assert b"Content-Type" in connection.getresponse().read()
+
+
+@pytest.mark.parametrize("ask", [1, 2], indirect=True)
+def test_answers_are_counted_by_label_and_probability(cli, ask):
+    texts = ["refund", "refund", "parcel refund password", "zzz"]
+    rows = ask("/predict", {"texts": texts})[1]["predictions"][:3]
+    bands = [max(start for start in (0, 0.5, 0.8, 0.95) if start <= row["probability"]) for row in rows]
+    expected = Counter((row["label"], str(band)) for row, band in zip(rows, bands, strict=True))
+    page = ask("/metrics")[1].decode()
+    found = re.findall(r'howdah_answers_total\{label="(.*)",probability_from="(.*)"\} (\d+)', page)
+    assert {(label, band): int(count) for label, band, count in found} == expected
+    assert "howdah_unknown_texts_total 1.0" in page
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_it_answers_and_stops_though_nobody_reads_its_log_and_an_upload_stalls(cli, workers):
+    with serving(cli, workers, subprocess.PIPE) as ask:
+        fcntl.fcntl(ask.server.stderr, fcntl.F_SETPIPE_SZ, 4096)  # a hundred lines
+        assert {ask("/predict", {"text": "refund"})[0] for _ in range(300)} == {200}
+        with socket.create_connection(("127.0.0.1", ask.port)) as stalled:
+            stalled.sendall(b"POST /predict HTTP/1.1\r\nHost: a\r\nContent-Length: 99\r\n\r\n{")
+            ask("/health")
+            ask.server.terminate()
+            assert ask.server.wait(60) == 128 + signal.SIGTERM
+
+
+@pytest.mark.parametrize("ask", [2], indirect=True)
+def test_new_workers_go_on_with_the_old_model_if_the_file_is_damaged(cli, ask):
+    def workers():
+        children = Path(f"/proc/{ask.server.pid}/task/{ask.server.pid}/children").read_text().split()
+        return [int(child) for child in children if b"spawn_main" in Path(f"/proc/{child}/cmdline").read_bytes()]
+
+    assert ask("/health")[1]["problem"] is None
+    (cli.folder / "base.howdah").write_bytes(b"cut")
+    first_workers = workers()
+    assert len(first_workers) == 2
+    for worker in first_workers:
+        os.kill(worker, signal.SIGKILL)
+    wait_until(lambda: (cli.folder / "log").read_text().count("stays in use") >= 2, 60)
+    assert ask("/predict", {"text": "refund"})[1]["label"] == "billing"
+    assert "damaged" in ask("/health")[1]["problem"]

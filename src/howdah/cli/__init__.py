@@ -14,6 +14,11 @@ from howdah.output import printable
 class Interrupted(BaseException):
     """Unwinds the stack, so that unfinished files are removed. Click would swallow a KeyboardInterrupt."""
 
+    @property
+    def status(self) -> int:
+        """What a shell gives for a process that the signal has ended."""
+        return 128 + int(self.args[0])
+
 
 class WithoutPandas:
     """Arrow imports pandas wherever it is installed, which takes longer than most training."""
@@ -37,7 +42,7 @@ def main() -> None:
     except HowdahError as error:
         _fail(str(error))
     except Interrupted as interruption:
-        _fail("Interrupted. No file was left half written.", 128 + interruption.args[0])
+        _fail("Interrupted. No file was left half written.", interruption.status)
     except MemoryError:
         _fail("Out of memory. Give a lower --memory or --ngrams.")
     except OSError as error:

@@ -1,5 +1,7 @@
+import sys
 from typing import Annotated
 
+from howdah.cli import Interrupted
 from howdah.cli.options import ModelFile
 from howdah.cli.parameters import Option
 
@@ -14,4 +16,7 @@ def serve(
     """Answer HTTP requests. When the model file is replaced, the new model takes over."""
     import howdah.serve
 
-    howdah.serve.serve(model_file, host=host, port=port, max_request=max_request, workers=workers)
+    try:
+        howdah.serve.serve(model_file, host=host, port=port, max_request=max_request, workers=workers)
+    except Interrupted as interruption:  # its usual end. A last message could wait for a reader without end.
+        sys.exit(interruption.status)

@@ -78,8 +78,7 @@ def app_of(watched: WatchedModel, limit: int) -> FastAPI:
                 raise HTTPException(413, f"The answer would hold over {MOST_NUMBERS:,} numbers. Send fewer texts.")
             wanted = request.model_dump(exclude={"text", "texts"})
             rows = list(model.predict_rows(texts, **wanted, threads=1))
-            metrics.texts.inc(len(rows))
-            metrics.unknown.inc(sum(row["label"] is None for row in rows))
+            metrics.count_answers(rows)
             return rows[0] if request.texts is None else {"predictions": rows}
 
         is_small = sum(len(text or "") + 200 for text in texts) < SMALL_CHARACTERS

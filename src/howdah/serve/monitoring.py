@@ -1,16 +1,21 @@
 """Prometheus metrics, and a log line for each request. Neither holds anything that a client wrote."""
 
-import logging
+import collections
 import os
 import time
+from bisect import bisect_right
+from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-LOG = logging.getLogger("howdah.serve")
+from howdah.documents.labels import as_text
+from howdah.serve.log import LOG
+
 SHARED_METRICS = "PROMETHEUS_MULTIPROC_DIR"
 BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
+BAND_STARTS = (0, 0.5, 0.8, 0.95)  # of the probability. They are few, since each label has a series for each.
 
 
 class Metrics:
@@ -20,6 +25,17 @@ class Metrics:
         self.seconds = Histogram("howdah_request_seconds", "Time to answer", ["route"], buckets=BUCKETS, registry=own)
         self.texts = Counter("howdah_texts", "Texts sent to /predict", registry=own)
         self.unknown = Counter("howdah_unknown_texts", "Those that got no label", registry=own)
+        self.answers = Counter("howdah_answers", "Those that got one", ["label", "probability_from"], registry=own)
+
+    def count_answers(self, rows: list[dict[str, Any]]) -> None:
+        answered = [row for row in rows if row["label"] is not None]
+        self.texts.inc(len(rows))
+        self.unknown.inc(len(rows) - len(answered))
+        kinds = collections.Counter(
+            (row["label"], bisect_right(BAND_STARTS, row["probability"]) - 1) for row in answered
+        )
+        for (label, band), count in kinds.items():
+            self.answers.labels(as_text(label), BAND_STARTS[band]).inc(count)
 
     def page(self) -> bytes:
         if SHARED_METRICS not in os.environ:

@@ -2,8 +2,9 @@
 
 import fcntl
 import os
-import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from howdah.encoder.running import encoder_of
@@ -12,6 +13,9 @@ from howdah.model.file import load
 from howdah.model.model import Model, state_of
 from howdah.operations.store import save_to_map
 from howdah.output import PathLike, printable
+from howdah.serve.log import LOG
+
+UNUSABLE = (HowdahError, OSError)
 
 
 class WatchedModel:
@@ -21,7 +25,13 @@ class WatchedModel:
         self.problem: str | None = None
         self._lock = threading.Lock()
         self._seen = self._stamp()
-        self.model = self._read()
+        try:
+            self.model = self._read()
+        except UNUSABLE as error:
+            if shared is None or not (last := self._last_shared_copy(shared)):
+                raise
+            self.model = _ready(last)  # a worker that takes the place of a dead one
+            self._note(error)
 
     @property
     def is_stale(self) -> bool:
@@ -34,25 +44,28 @@ class WatchedModel:
         try:
             self._seen = self._stamp()
             self.model, self.problem = self._read(), None
-        except (HowdahError, OSError) as error:
-            self.problem = "The model file is missing or damaged, so the one before it is in use."
-            print(printable(f"howdah: {error} The model before it stays in use."), file=sys.stderr)
+        except UNUSABLE as error:
+            self._note(error)
         finally:
             self._lock.release()
 
+    def _note(self, error: Exception) -> None:
+        self.problem = "The model file is missing or damaged, so the one before it is in use."
+        LOG.warning("%s The model before it stays in use.", printable(error))
+
     def _read(self) -> Model:
-        model = load(self.path) if self.shared is None else self._shared_copy(self.shared)
-        if encoder := state_of(model).encoder:
-            encoder_of(encoder)  # now, and not during a request
-        return model
+        return _ready(load(self.path) if self.shared is None else self._shared_copy(self.shared))
+
+    def _last_shared_copy(self, folder: Path) -> Model | None:
+        with _locked(folder):
+            return next((load(copy, mapped=True) for copy in folder.glob("*.howdah")), None)
 
     def _shared_copy(self, folder: Path) -> Model:
         copy = folder / f"{'-'.join(map(str, self._seen))}.howdah"
-        with (folder / "lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with _locked(folder):
             if not copy.exists():
                 older = list(folder.glob("*.howdah"))
-                save_to_map(state_of(load(self.path)), copy)
+                save_to_map(state_of(_ready(load(self.path))), copy)
                 for path in older:  # whoever has mapped one can go on with it
                     path.unlink()
             return load(copy, mapped=True)
@@ -63,3 +76,16 @@ class WatchedModel:
         except OSError:
             return ()
         return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _ready(model: Model) -> Model:
+    if encoder := state_of(model).encoder:
+        encoder_of(encoder)  # now, and not during a request
+    return model
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield

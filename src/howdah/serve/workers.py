@@ -1,6 +1,5 @@
 """One process, or several that listen on one socket and map one copy of the model."""
 
-import logging
 import multiprocessing
 import os
 import signal
@@ -10,6 +9,7 @@ import tempfile
 import threading
 import time
 from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +18,16 @@ import uvicorn
 from howdah.errors import HowdahError
 from howdah.output import PathLike, printable
 from howdah.serve.app import app_of
-from howdah.serve.monitoring import LOG, SHARED_METRICS
+from howdah.serve.log import logging_to_standard_error
+from howdah.serve.monitoring import SHARED_METRICS
 from howdah.serve.watching import WatchedModel
 from howdah.sizes import parse_size
 
 MOST_WORKERS = 256
-SHORTEST_LIFE = 5  # seconds; a worker that ends sooner would do so again
+START_SECONDS = 5  # a worker that fails this soon after the server's start would do so again
+RETRY_SECONDS = 1
+GRACE_SECONDS = 5  # for the requests that are under way when the server is told to stop
+STOP_SECONDS = 8  # and then a worker is killed
 
 
 def serve(
@@ -35,7 +39,8 @@ def serve(
         raise HowdahError(f"--workers must be from 1 to {MOST_WORKERS}, not {workers}.")
     if workers == 1:
         watched = WatchedModel(path)
-        _answer(watched, _listen(path, host, port), limit)
+        with logging_to_standard_error():
+            _answer(watched, _listen(path, host, port), limit)
         return
     with tempfile.TemporaryDirectory() as folder:
         WatchedModel(path, Path(folder))  # so that a bad model stops it here
@@ -57,11 +62,10 @@ def _listen(path: PathLike, host: str, port: int) -> socket.socket:
 
 
 def _answer(watched: WatchedModel, listener: socket.socket, limit: int) -> None:
-    if not LOG.hasHandlers():
-        LOG.addHandler(handler := logging.StreamHandler())
-        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-        LOG.setLevel(logging.INFO)
-    uvicorn.Server(uvicorn.Config(app_of(watched, limit), log_level="warning")).run([listener])
+    config = uvicorn.Config(
+        app_of(watched, limit), log_config=None, log_level="warning", timeout_graceful_shutdown=GRACE_SECONDS
+    )
+    uvicorn.Server(config).run([listener])
 
 
 def _work(path: PathLike, folder: Path, listener: socket.socket, limit: int) -> None:
@@ -72,23 +76,39 @@ def _work(path: PathLike, folder: Path, listener: socket.socket, limit: int) -> 
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_the_parent, daemon=True).start()
-    _answer(WatchedModel(path, folder), listener, limit)
+    with logging_to_standard_error():
+        _answer(WatchedModel(path, folder), listener, limit)
 
 
 def _supervise(workers: int, arguments: tuple[Any, ...]) -> None:
-    running: dict[int, tuple[Any, float]] = {}  # each process and its start, by its sentinel
+    def started() -> BaseProcess:
+        process = multiprocessing.get_context("spawn").Process(target=_work, args=arguments)
+        process.start()
+        return process
+
+    running: list[BaseProcess] = []
+    first_start = time.monotonic()
     try:
         while True:
             while len(running) < workers:
-                (process := multiprocessing.get_context("spawn").Process(target=_work, args=arguments)).start()
-                running[process.sentinel] = process, time.monotonic()
-            for ended in set(running) & set(wait(list(running))):
-                process, start = running.pop(ended)
+                running.append(started())
+            sentinels = wait([process.sentinel for process in running])
+            for process in [process for process in running if process.sentinel in sentinels]:
                 process.join()
-                if time.monotonic() - start < SHORTEST_LIFE and process.exitcode > 0:
-                    raise HowdahError("A worker could not start. Its error is above.")
+                running.remove(process)
+                if (process.exitcode or 0) > 0:  # an error of its own, and not a signal
+                    if time.monotonic() - first_start < START_SECONDS:
+                        raise HowdahError("A worker could not start. Its error is above.")
+                    time.sleep(RETRY_SECONDS)
     finally:
-        for process, _ in running.values():
-            process.terminate()
-        for process, _ in running.values():
-            process.join()
+        _stop(running)
+
+
+def _stop(running: list[BaseProcess]) -> None:
+    deadline = time.monotonic() + STOP_SECONDS
+    for process in running:
+        process.terminate()
+    for process in running:
+        process.join(max(deadline - time.monotonic(), 0))
+        process.kill()
+        process.join()
