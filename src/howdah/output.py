@@ -4,7 +4,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -34,6 +34,14 @@ def check_writable(path: PathLike) -> None:
         raise HowdahError(f"Cannot write {path}: it is a folder. Give the name of a file.")
     if not target.parent.is_dir():
         raise HowdahError(f"Cannot write {path}: there is no folder {Path(path).parent}. Create it first.")
+
+
+def check_spares_inputs(path: PathLike, inputs: Iterable[PathLike | int]) -> None:
+    """No output may be an input, by any name or link. A number stands for an open file."""
+    if os.path.isfile(path):
+        target = os.stat(path)
+        if any(os.path.samestat(target, os.stat(own)) for own in inputs):
+            raise HowdahError(f"{path} is also an input, and would be overwritten. Choose another name.")
 
 
 def _draft_beside(target: Path) -> Path:

@@ -15,7 +15,8 @@ def audit(
     reading: Reading,
     top: Annotated[int, Option(metavar="N", help="Suspects to list.")] = 20,
     output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Write them as .xlsx, .csv and so on.")
+        Path | None,
+        Option("--output", "-o", metavar="FILE", use="written", help="Write them as .xlsx, .csv and so on."),
     ] = None,
     threads: Threads = None,
     memory: Memory = None,

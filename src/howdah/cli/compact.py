@@ -4,7 +4,6 @@ import howdah
 from howdah.cli.options import AsJson, ModelFile, ModelOutput
 from howdah.cli.parameters import Option
 from howdah.cli.printing import save_and_describe
-from howdah.errors import HowdahError
 
 
 def compact(
@@ -14,7 +13,4 @@ def compact(
     as_json: AsJson = False,
 ) -> None:
     """Write a small copy of a model for deployment. It predicts and explains, and cannot be updated."""
-    model = howdah.load(model_file)
-    if output.exists() and output.samefile(model_file):
-        raise HowdahError(f"{output} is the full model, which a compact one cannot replace. Choose another name.")
-    save_and_describe(model.compact(size), output, as_json)
+    save_and_describe(howdah.load(model_file).compact(size), output, as_json)

@@ -15,7 +15,14 @@ def filter(
     reading: Reading,
     cluster: Cluster,
     output: Annotated[
-        str, Option("--output", "-o", metavar="PATH", help="A file, or a folder for several; - is standard output.")
+        str,
+        Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            use="written",
+            help="A file, or a folder for several; - is standard output.",
+        ),
     ] = "-",
     threshold: Annotated[float | None, Option(metavar="P", help="Keep those whose probability reaches this.")] = None,
     precision: Annotated[

@@ -20,7 +20,7 @@ AS_MAHOUT_READS: dict[str, Any] = {"format": "tabbed", "similar_labels": "keep"}
 
 
 def import_(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A Mahout 0.4 to 0.6 model directory.")],
+    folder: Annotated[Path, Argument(metavar="DIR", help="A Mahout 0.4 to 0.6 model directory.", use="read")],
     type: Annotated[ModelType, Option(help="What it was trained as. Mahout does not save that.")],
     output: ModelOutput,
     alpha: Annotated[float | None, Option(metavar="A", show_default="found from the model")] = None,
@@ -32,8 +32,6 @@ def import_(
     """Turn a Mahout model into a Howdah model."""
     from howdah.mahout import import_model
 
-    if folder.resolve() in output.resolve().parents and output.name.startswith("part-"):
-        raise HowdahError(f"{output} is part of the input. Choose another name.")
     save_and_describe(import_model(folder, type, alpha=alpha, ngrams=ngrams, analyzer=analyzer), output, as_json=False)
 
 

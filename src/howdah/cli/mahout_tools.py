@@ -89,8 +89,8 @@ def split(
 
 
 def seqdumper(
-    path: Annotated[Path, Option("-s", "--seqFile", help="A part of a Mahout Bayes model.")],
-    output: Annotated[Path | None, Option("-o", "--output", show_default="standard output")] = None,
+    path: Annotated[Path, Option("-s", "--seqFile", use="read", help="A part of a Mahout Bayes model.")],
+    output: Annotated[Path | None, Option("-o", "--output", use="written", show_default="standard output")] = None,
     substring: Annotated[int | None, Option("-b", "--substring", min=0, help="Characters of each value.")] = None,
     only_count: Annotated[bool, Option("-c", "--count")] = False,
 ) -> None:
@@ -101,7 +101,6 @@ def seqdumper(
     if output is None:
         print_result(lines)
         return
-    howdah.read(path).check_output(output)
     with replacing(output) as file:
         file.writelines(f"{printable(line)}\n".encode() for line in lines)
 

@@ -25,12 +25,13 @@ def _not_a_corpus(path: Path) -> None:
         raise HowdahError(f"{path} looks like data, and the model would overwrite it. Give -o NAME.howdah.")
 
 
-ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file.", use="read")]
+ModelToRevise = Annotated[Path, Argument(metavar="MODEL", help="A model file, which the output may replace.")]
 Inputs = Annotated[
     list[str] | None, Argument(metavar="INPUT...", help="Files, folders, globs or URLs; - is standard input.")
 ]
 ModelOutput = Annotated[
-    Path, Option("--output", "-o", metavar="MODEL", check=_not_a_corpus, help="The model file to write.")
+    Path, Option("--output", "-o", metavar="MODEL", check=_not_a_corpus, use="written", help="The model file to write.")
 ]
 Threads = Annotated[int | None, Option(metavar="N", help="Threads to use.", show_default="all cores")]
 Memory = Annotated[
@@ -112,7 +113,8 @@ class Learning:
     tokenizer: Annotated[TokenizerName, _learning(help="How text is cut into words.")] = "unicode"
     letters: Annotated[LettersName, _learning(help="Learn from spelling too; auto does where it helps.")] = "auto"
     encoder: Annotated[
-        str | None, _learning(metavar="NAME", help="Learn from meaning too, with an encoder from the hub or a folder.")
+        str | None,
+        _learning(metavar="NAME", use="read", help="Learn from meaning too, with an encoder from the hub or a folder."),
     ] = None
     min_df: Annotated[int, _learning(metavar="N", help="Drop features found in fewer documents.")] = 1
     min_count: Annotated[int, _learning(metavar="N", help="Drop features that occur fewer times.")] = 1

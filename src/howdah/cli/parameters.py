@@ -1,7 +1,7 @@
 """Makes a Click command of a function, from the annotations of its parameters."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, is_dataclass
 from itertools import groupby
 from pathlib import Path
@@ -10,11 +10,16 @@ from typing import Any, Literal, get_args, get_origin
 
 import click
 
+from howdah.output import check_spares_inputs
+
+Use = Literal["read", "written"]  # what a command does with the path in a parameter. A corpus checks its own files.
+
 
 @dataclass(frozen=True)
 class Argument:
     metavar: str
     help: str
+    use: Use | None = None
 
 
 class Option:
@@ -29,9 +34,11 @@ class Option:
         max: int | None = None,
         case_sensitive: bool = True,
         check: Callable[[Any], None] | None = None,
+        use: Use | None = None,
         **for_click: Any,
     ) -> None:
         self.flags, self.section, self.show_default, self.check = flags, section, show_default, check
+        self.use = use
         self.bounds, self.case_sensitive, self.for_click = (min, max), case_sensitive, for_click
 
 
@@ -59,9 +66,14 @@ class Command(click.Command):
                 values[name] = list(values[name]) or None
             if isinstance(mark, Option) and mark.check:
                 mark.check(values[name])
+        for output in self._paths(values, "written"):
+            check_spares_inputs(output, _files_of(self._paths(values, "read")))
         for name, group in self.groups.items():
             values[name] = group(**{key: values.pop(key) for key in inspect.signature(group).parameters})
         self.function(**values)
+
+    def _paths(self, values: dict[str, Any], use: Use) -> list[str | Path]:
+        return [values[name] for name, mark in self.marks.items() if mark.use == use and values[name]]
 
     def get_short_help_str(self, limit: int = 45) -> str:
         return (self.help or "").split(". ")[0].removesuffix(".") + "."
@@ -80,6 +92,14 @@ class Command(click.Command):
         for title, own in groupby(sorted(rows, key=lambda row: order.index(row[0])), lambda row: row[0]):
             with formatter.section(title):
                 formatter.write_dl([record for _, record in own], col_max=24)
+
+
+def _files_of(inputs: list[str | Path]) -> Iterator[Path]:
+    """A model that was saved in an input folder is no part of the input."""
+    for path in map(Path, inputs):
+        if path.is_file():
+            yield path
+        yield from (file for file in path.rglob("*") if file.suffix != ".howdah" and file.is_file())
 
 
 def _parameter(own: inspect.Parameter, kind: Any, mark: Argument | Option) -> click.Parameter:

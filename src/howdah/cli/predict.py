@@ -38,7 +38,10 @@ def predict(
     ] = None,
     scores: Annotated[bool, Option("--scores", help="Add each label's linear score.")] = False,
     output: Annotated[
-        str | None, Option("--output", "-o", metavar="FILE", help="Write a .csv, .tsv, .jsonl, .parquet or .xlsx file.")
+        str | None,
+        Option(
+            "--output", "-o", metavar="FILE", use="written", help="Write a .csv, .tsv, .jsonl, .parquet or .xlsx file."
+        ),
     ] = None,
     fill: Annotated[bool, Option(help="Write the input's table, with its empty label cells filled.")] = False,
     keep_columns: KeepColumns = False,

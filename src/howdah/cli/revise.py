@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Annotated
 
 import howdah
-from howdah.cli.options import AsJson, Inputs, ModelFile, ModelOutput, Reading, Threads
+from howdah.cli.options import AsJson, Inputs, ModelOutput, ModelToRevise, Reading, Threads
 from howdah.cli.parameters import Argument, Option
 from howdah.cli.printing import save_and_describe
 from howdah.cli.progress import progress
@@ -13,7 +13,7 @@ DropRefinement = Annotated[bool, Option("--drop-refinement", help="Go back to th
 
 
 def update(
-    model_file: ModelFile,
+    model_file: ModelToRevise,
     inputs: Inputs,
     output: ModelOutput,
     reading: Reading,
@@ -30,7 +30,7 @@ def update(
 
 
 def forget(
-    model_file: ModelFile,
+    model_file: ModelToRevise,
     inputs: Inputs,
     output: ModelOutput,
     reading: Reading,
@@ -62,7 +62,7 @@ def merge(
 
 
 def relabel(
-    model_file: ModelFile,
+    model_file: ModelToRevise,
     renames: Annotated[list[str], Argument(metavar="OLD=NEW...", help="Labels that get one name become one.")],
     output: ModelOutput,
     drop_refinement: DropRefinement = False,

@@ -15,7 +15,9 @@ def test(
     inputs: Inputs,
     reading: Reading,
     cluster: Cluster,
-    report: Annotated[Path | None, Option(metavar="FILE.html", help="Also write a page to share.")] = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE.html", use="written", help="Also write a page to share.")
+    ] = None,
     label: Annotated[
         str | None,
         Option(metavar="L", help="Also measure how well this label is ranked. --precision is then for it alone."),

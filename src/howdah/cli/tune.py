@@ -1,11 +1,11 @@
 import howdah
-from howdah.cli.options import AsJson, Inputs, ModelFile, ModelOutput, Reading, Threads
+from howdah.cli.options import AsJson, Inputs, ModelOutput, ModelToRevise, Reading, Threads
 from howdah.cli.printing import save_and_describe
 from howdah.cli.progress import progress, say
 
 
 def tune(
-    model_file: ModelFile,
+    model_file: ModelToRevise,
     inputs: Inputs,
     output: ModelOutput,
     reading: Reading,

@@ -16,7 +16,7 @@ from howdah.documents.batch import Batch, Label
 from howdah.documents.corpus import Corpus, Request, Stream
 from howdah.documents.labels import as_text
 from howdah.errors import HowdahError
-from howdah.output import PathLike, check_writable
+from howdah.output import PathLike, check_spares_inputs, check_writable
 
 
 def read(
@@ -115,8 +115,7 @@ class Files(Corpus):
 
     def check_output(self, path: PathLike) -> None:
         check_writable(path)
-        if os.path.isfile(path) and any(file.is_at(path) for file in self.files + self._also_read):
-            raise HowdahError(f"{path} is also an input, and would be overwritten. Choose another name.")
+        check_spares_inputs(path, (file.local for file in self.files + self._also_read if file.local is not None))
 
     def check_spellings(self, labels: Iterable[Label], request: Request) -> None:
         speller = Speller(self.options, request.known_labels)

@@ -13,7 +13,6 @@ from urllib.parse import unquote
 from howdah.corpus.io.compression import DAMAGE, SUFFIXES, decompressed
 from howdah.errors import HowdahError
 from howdah.limits import MAX_EXPANSION, MAX_EXPANSION_FROM_BYTES
-from howdah.output import PathLike
 
 STANDARD_INPUT = "-"
 _SYSTEM_FILE = re.compile(
@@ -58,11 +57,12 @@ class File:
             found[unquote(key)] = None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
         return dict(reversed(found.items()))
 
-    def is_at(self, path: PathLike) -> bool:
+    @property
+    def local(self) -> str | int | None:
+        """Its path, or the number of standard input. None if it is on another machine."""
         if self.system is not None and self.system.type_name != "local":
-            return False
-        own = os.fstat(sys.stdin.fileno()) if self.path == STANDARD_INPUT else os.stat(self.path)
-        return os.path.samestat(own, os.stat(path))
+            return None
+        return sys.stdin.fileno() if self.path == STANDARD_INPUT else self.path
 
     def open_raw(self) -> IO[bytes]:
         if self.system is not None:
