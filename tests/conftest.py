@@ -88,7 +88,7 @@ def cli(tmp_path, base_model):
 @pytest.fixture
 def saved(tmp_path):
     def save(content, name="data.csv"):
-        (tmp_path / name).write_bytes(content.encode())
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         return tmp_path / name
 
     return save

@@ -32,11 +32,10 @@ def arrange(folder: Folder, options: ReadOptions, request: Request, place: str) 
     needs_labels = request.labelled and not any(file.label is not None for file in files)
     if files and options.inside not in (None, ALL_SHEETS):
         files = tree.inside(files, options.inside, place)
-    if boxes := tree.maildirs(files):
-        if needs_labels and "" in boxes:
-            raise HowdahError(f"{place} is a Maildir, which has no labels. Give --from LABEL=PATH for each Maildir.")
-        messages = [file for file in files if tree.is_maildir_message(file) or not file.name.startswith(tuple(boxes))]
-        files, tally = messages, tally + skipped("file in a Maildir that is no message", len(files) - len(messages))
+    if needs_labels and "" in tree.maildirs(files):
+        raise HowdahError(f"{place} is a Maildir, which has no labels. Give --from LABEL=PATH for each Maildir.")
+    kept = tree.without_mail_indexes(files)
+    files, tally = kept, tally + skipped("file in a mailbox that is no message", len(files) - len(kept))
     data = [file for file in files if not tree.is_about(file)]
     are_documents = bool(data) and _are_documents(data, options, request, needs_labels, place)
     are_tables = all(map(_is_table, data))
@@ -59,6 +58,8 @@ def _is_table(file: File) -> bool:
 def _are_documents(files: list[File], options: ReadOptions, request: Request, needs_labels: bool, place: str) -> bool:
     if options.format not in (None, "archive"):
         return options.format in ("folders", "mail")
+    if any(file.is_mail for file in files) and not any(map(_is_table, files)):
+        return True
     others = [file for file in files if not _is_table(file)]
     if not others or all(file.partitions and file.name.rpartition("/")[2].startswith("part-") for file in others):
         return False

@@ -5,7 +5,7 @@ import re
 from howdah.corpus.formats import fasttext
 from howdah.corpus.formats.delimited.dialect import Dialect, dialects
 from howdah.corpus.formats.lines import has_label_in_path
-from howdah.corpus.formats.mail.boxes import MAIL_START
+from howdah.corpus.formats.mail.boxes import starts_like_mail
 from howdah.corpus.formats.table import FORMAT_OF_SUFFIX
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout.remembered import numbers_fit
@@ -59,7 +59,7 @@ def evident_format(source: Source) -> FormatName | None:
         return "json"
     if named or re.match(r'\{\s*"', start):
         return "jsonl"
-    if source.file.suffix != ".txt" and MAIL_START.match(source.first_bytes):
+    if source.file.suffix != ".txt" and starts_like_mail(source.first_bytes):
         return "mail"
     return "fasttext" if start.startswith(fasttext.PREFIX) else None
 

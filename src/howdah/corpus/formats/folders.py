@@ -7,7 +7,6 @@ from typing import NamedTuple
 from howdah.corpus.formats.mail import boxes
 from howdah.corpus.io.files import File
 from howdah.corpus.io.source import Source
-from howdah.corpus.layout.tree import is_maildir_message
 from howdah.corpus.options import ReadOptions
 from howdah.documents.batch import BATCH_BYTES, Batch, text_table
 from howdah.documents.corpus import Request, Stream
@@ -52,7 +51,7 @@ def _is_mail(source: Source) -> bool:
     if source.options.format in ("mail", "folders"):
         return source.options.format == "mail"
     file = source.file
-    return file.suffix in boxes.SUFFIXES or is_maildir_message(file) or bool(boxes.MAIL_START.match(source.first_bytes))
+    return file.suffix in boxes.SUFFIXES or file.is_mail or bool(boxes.MAIL_START.match(source.first_bytes))
 
 
 def spelled(path: str) -> str:

@@ -30,6 +30,7 @@ class File:
     base: str = ""  # where a relative path starts, for a process that works in another folder
     is_known_by_path: bool = False  # among several folders, the name alone may not be unique
     label: str | None = None  # that of all its documents, as --from gives it
+    is_mail: bool = False  # whether its place says so, as in a Maildir
 
     @property
     def id(self) -> str:

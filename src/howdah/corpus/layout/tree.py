@@ -10,8 +10,9 @@ _TRAIN, _TEST = (
     re.compile(rf"(?i)(?<![a-z])({names})(?![a-z])")
     for names in ("train|training", "test|testing|dev|val|valid|validation")
 )
-# The name of a message starts with the time of its delivery.
-_MAILDIR_MESSAGE = re.compile(r"((?:.*/)?)(?:cur|new)/\d{9,}[._][^/]+")
+# A message whose name starts with the time of its delivery, or ends with its flags; or Dovecot's list of them.
+_MAILDIR_SIGN = re.compile(r"((?:.*/)?)(?:(?:cur|new)/(?:\d{9,}[._][^/]+|[^/]+:2,[A-Za-z]*)|dovecot-uidlist)")
+_MAILDIR_MESSAGE = re.compile(r"(?:.*/)?(?:cur|new)/[^/]+")
 _ABOUT = re.compile(r"(?i)(readme|licen[cs]e|changes)(\.\w+)?")
 
 
@@ -63,9 +64,20 @@ def is_about(file: File) -> bool:
 
 
 def maildirs(files: list[File]) -> set[str]:
-    """The folders that are Maildirs, each with a slash at its end: those whose `cur` or `new` holds a message."""
-    return {found[1] for file in files if (found := _MAILDIR_MESSAGE.fullmatch(file.name))}
+    """The folders that are Maildirs, each with a slash at its end."""
+    return {found[1] for file in files if (found := _MAILDIR_SIGN.fullmatch(file.name))}
 
 
-def is_maildir_message(file: File) -> bool:
-    return bool(_MAILDIR_MESSAGE.fullmatch(file.name))
+def without_mail_indexes(files: list[File]) -> list[File]:
+    """Leaves out what mail programs keep beside their messages, and marks those of a Maildir as mail."""
+    boxes = tuple(maildirs(files))
+    # Apple Mail exports a mailbox as a folder with these two files.
+    indexes = {file.name.removesuffix("mbox") + "table_of_contents" for file in files if file.name.endswith("mbox")}
+    kept = []
+    for file in files:
+        if file.name.startswith(boxes):
+            if _MAILDIR_MESSAGE.fullmatch(file.name):
+                kept.append(replace(file, is_mail=True))
+        elif file.name not in indexes:
+            kept.append(file)
+    return kept

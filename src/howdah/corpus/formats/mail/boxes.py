@@ -9,14 +9,27 @@ from howdah.corpus.io.source import Source
 from howdah.documents.batch import BATCH_BYTES, Batch, text_table
 from howdah.documents.corpus import Stream
 from howdah.documents.memory import text_array
-from howdah.documents.tally import Tally
+from howdah.documents.tally import Tally, noted
 from howdah.parallel import in_groups
 
 SUFFIXES = (".eml", ".mbox", ".mbx")
+GARBLED = "mails with text that could not be decoded"
+_OLD_ENVELOPES = rb"(?:>From [^\n]*\n)*"  # of the boxes that a message was in before
 # The line that starts a message in an mbox file, with the first header after it.
-ENVELOPE = rb"From [^\n]*\d:\d\d[^\n]*\n[!-9;-~]+:"
+ENVELOPE = rb"From (?=[^\n]*\d{4})[^\n]*\d:\d\d[^\n]*\n" + _OLD_ENVELOPES + rb"[!-9;-~]+:"
+_USUAL_HEADER = rb"(?i:Return-Path|Received|Delivered-To|From|To|Date|Subject|Message-ID|MIME-Version|X-[!-9;-~]+):"
+# Not all programs escape a body's lines that start with "From ", and not all give an envelope its date.
+_NEXT_MESSAGE = re.compile(ENVELOPE + rb"|From [^\n]*\n" + _OLD_ENVELOPES + _USUAL_HEADER)
+_ENVELOPES = re.compile(rb"\AFrom [^\n]*\n" + _OLD_ENVELOPES)
 # A message that was delivered starts with one of these. A Usenet post does not.
 MAIL_START = re.compile(ENVELOPE + rb"|(?i:Return-Path|Received|Delivered-To): ")
+_HEADERS = re.compile(rb"(?:[!-9;-~]+:[^\n]*\n(?:[ \t][^\n]*\n)*)+\r?\n")
+
+
+def starts_like_mail(content: bytes) -> bool:
+    """Also a message that was never delivered: headers with a sender and a subject, and then an empty line."""
+    headers = b"\n" + found[0].lower() if (found := _HEADERS.match(content)) else b""
+    return bool(MAIL_START.match(content)) or (b"\nfrom:" in headers and b"\nsubject:" in headers)
 
 
 def read(source: Source) -> Stream:
@@ -31,13 +44,18 @@ def read(source: Source) -> Stream:
 
 
 def texts_in(source: Source) -> Iterator[str | Tally]:
-    from howdah.corpus.formats.mail.message import text_of
+    from howdah.corpus.formats.mail.message import Mail
 
+    garbled = 0
     for number, content in enumerate(_messages(source), 1):
         try:
-            yield text_of(content, source.options.encoding)
+            mail = Mail(_ENVELOPES.sub(b"", content), source.options.encoding)
         except RecursionError:
             yield source.broken(f"the parts of message {number:,} are nested too deeply to read.")
+            continue
+        yield mail.text
+        garbled += mail.is_garbled
+    yield noted(GARBLED, garbled)
 
 
 def _messages(source: Source) -> Iterator[bytes]:
@@ -52,8 +70,7 @@ def _messages(source: Source) -> Iterator[bytes]:
     with source.local_copy(start) as path, closing(mailbox.mbox(path, create=False)) as box:
         for key in box.iterkeys():
             content = box.get_bytes(key, from_=True)
-            # `mailbox` cuts at every line that starts with "From ", and not all programs escape those in a body.
-            if parts and re.match(rb"From [^\n]*\n[!-9;-~]+:", content):
+            if parts and _NEXT_MESSAGE.match(content):  # `mailbox` cuts at every line that starts with "From "
                 yield b"\n".join(parts)
                 parts = []
             parts.append(content)

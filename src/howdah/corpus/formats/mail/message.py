@@ -1,72 +1,71 @@
-"""The text of one message: its decoded subject and body, HTML as text, and no attachments."""
+"""The text of one message, as a mail program shows it: its subject and its body, without attachments."""
 
 import email
 import email.errors
-import re
 from contextlib import suppress
 from email.header import decode_header
 from email.message import Message
-from html.parser import HTMLParser
 from typing import cast
 
-UNSEEN_TAGS = ("script", "style", "title")
-INLINE_TAGS = frozenset(["a", "b", "i", "u", "s", "em", "strong", "span", "font", "small", "big", "sub", "sup", "wbr"])
+import webencodings
+
+from howdah.corpus.formats.mail.markup import declared_charset, visible_text
 
 
-def text_of(content: bytes, encoding: str) -> str:
-    """`encoding` is for the parts that name no charset, or one that does not exist, as spam often does."""
+class Mail:
+    def __init__(self, content: bytes, encoding: str) -> None:
+        """`encoding` is for the parts that name no charset, or one that does not exist, as spam often does."""
+        self._encoding = encoding
+        self.is_garbled = False  # whether some bytes of the text could not be decoded
+        message = email.message_from_bytes(content)
+        self.text = f"{self._subject(message)}\n{self._body(message).strip()}".strip()
 
-    def decoded(data: bytes | str, charset: str | None) -> str:
-        if isinstance(data, str):
-            return data
-        try:
-            return data.decode(charset or encoding, "replace")
-        except (LookupError, ValueError):
-            return data.decode(encoding, "replace")
+    def _subject(self, message: Message) -> str:
+        subject = message.get("subject", "")
+        with suppress(email.errors.HeaderParseError):  # an encoded word that is broken stays as it is
+            subject = "".join(self._word(*word, message) for word in decode_header(subject))
+        return " ".join(str(subject).split())
 
-    def body(part: Message) -> str:
+    def _word(self, word: bytes | str, charset: str | None, message: Message) -> str:
+        if isinstance(word, str):
+            return word
+        if charset == "unknown-8bit":  # raw bytes, which are UTF-8 by RFC 6532, and were in the body's charset before
+            with suppress(UnicodeDecodeError):
+                return word.decode()
+            charset = next(filter(None, message.get_charsets()), None)
+        return self._decoded(word, charset)
+
+    def _body(self, part: Message) -> str:
         if part.get_content_disposition() == "attachment":
             return ""
         if part.is_multipart():
-            bodies = filter(str.strip, map(body, cast(list[Message], part.get_payload())))
-            # Alternatives say the same, and the plainest comes first.
-            return next(bodies, "") if part.get_content_subtype() == "alternative" else "\n".join(bodies)
-        if part.get_content_type() not in ("text/plain", "text/html") and part.get_content_maintype() != "multipart":
-            return ""
-        text = decoded(cast(bytes, part.get_payload(decode=True)), part.get_content_charset())
-        return _Visible.text_of(text) if part.get_content_subtype() == "html" else text
+            parts = cast(list[Message], part.get_payload())
+            if part.get_content_subtype() == "alternative":  # the last one that can be shown is meant: RFC 2046
+                return next(filter(str.strip, map(self._body, reversed(parts))), "")
+            return "\n".join(filter(str.strip, map(self._body, parts)))
+        if part.get_content_type() == "text/html":
+            data = _payload(part)
+            return visible_text(self._decoded(data, part.get_content_charset() or declared_charset(data)))
+        if part.get_content_type() == "text/plain" or part.get_content_maintype() == "multipart":  # with no boundary
+            return self._decoded(_payload(part), part.get_content_charset())
+        return ""
 
-    message = email.message_from_bytes(content)
-    subject = message.get("subject", "")
-    with suppress(email.errors.HeaderParseError):  # an encoded word that is broken stays as it is
-        subject = "".join(decoded(*word) for word in decode_header(subject))
-    return f"{' '.join(str(subject).split())}\n{body(message).strip()}".strip()
+    def _decoded(self, data: bytes, charset: str | None) -> str:
+        try:
+            text = data.decode(_codec(charset) if charset else self._encoding, "replace")
+        except (LookupError, ValueError):
+            text = data.decode(self._encoding, "replace")
+        self.is_garbled |= "\N{REPLACEMENT CHARACTER}" in text
+        return text
 
 
-class _Visible(HTMLParser):
-    """What a reader of some HTML sees."""
+def _payload(part: Message) -> bytes:
+    if transfer := part["content-transfer-encoding"]:  # Python does not decode `base64 `, with a space
+        part.replace_header("content-transfer-encoding", str(transfer).strip())
+    return cast(bytes, part.get_payload(decode=True))
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.parts: list[str] = []
-        self.is_seen = True
 
-    @classmethod
-    def text_of(cls, markup: str) -> str:
-        parser = cls()
-        parser.feed(markup.replace("<![", "<!"))  # some versions of Python fail on Outlook's marked sections
-        parser.close()
-        return re.sub(r"\s*\n\s*", "\n", "".join(parser.parts))
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self.handle_endtag(tag)
-        self.is_seen = tag not in UNSEEN_TAGS
-
-    def handle_endtag(self, tag: str) -> None:
-        self.is_seen = True
-        if tag not in INLINE_TAGS:
-            self.parts.append("\n")
-
-    def handle_data(self, data: str) -> None:
-        if self.is_seen:
-            self.parts.append(" ".join(re.split(r"\s+", data)))
+def _codec(charset: str) -> str:
+    """Mail programs go by the web's names, where `iso-8859-1` is Windows-1252. Python knows some that the web bans."""
+    found = webencodings.lookup(charset)
+    return charset if found is None or found.name == "replacement" else str(found.codec_info.name)
