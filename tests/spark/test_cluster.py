@@ -159,6 +159,20 @@ def test_the_executors_filter_as_one_machine_does(spark, corpus, tmp_path):
     assert (tmp_path / "spark/a.jsonl").read_bytes() == (tmp_path / "local/a.jsonl").read_bytes()
 
 
+@pytest.mark.parametrize("local_time", ["date'2000-01-01'", "timestamp_ntz'9999-12-31 01:02:03'"])
+def test_spark_reads_its_own_parquet_back_from_a_filter(spark, base_model, tmp_path, local_time):
+    spark.sql(
+        f"""select 'refund card' text, timestamp'9999-12-31' far, {local_time} local, cast(1.5 as decimal(7, 2)) price,
+        array(named_struct('at', timestamp'2024-02-29 12:00:00.123456')) events, map('a', 1L) counts"""
+    ).write.parquet(f"{tmp_path}/in")
+    base_model.filter(howdah.read(tmp_path / "in"), tmp_path / "out", keep="billing", share=1, score_column="p")
+    before, after = (spark.read.parquet(f"{tmp_path}/{name}") for name in ("in", "out"))
+    assert after.dtypes == [*before.dtypes, ("p", "double")]
+    assert (
+        after.drop("p").selectExpr("to_json(struct(*))").collect() == before.selectExpr("to_json(struct(*))").collect()
+    )
+
+
 def test_a_session_that_was_running_is_left_running(spark):
     with howdah.spark.session("local[1]") as same:
         assert same is spark

@@ -19,6 +19,10 @@ BATCH_ROWS = 16_384
 # Marks in the metadata of a batch's other columns.
 IN_USE = b"howdah: in use"  # its text or label came from this one
 RAW_JSON = b"howdah: JSON"  # each value is JSON as it was written, and null where the row lacks the key
+# How Parquet stored it, where Arrow's type does not say. Spark writes both.
+INT96 = b"howdah: timestamps as INT96"
+INTEGER_DECIMALS = b"howdah: decimals as integers"
+STORAGE_MARKS = (INT96, INTEGER_DECIMALS)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ import pyarrow.parquet as pq
 
 from howdah.arrays import Array, starts_of
 from howdah.corpus.formats.json import values
+from howdah.corpus.formats.parquet_types import int96_unit, marked_schema
+from howdah.corpus.io.arrow_types import without_views
 from howdah.corpus.io.source import Form, Source
 from howdah.corpus.layout.choosing import choose_layout
 from howdah.corpus.layout.columns import is_list
@@ -22,7 +24,11 @@ from howdah.documents.labels import as_text
 
 def read(source: Source) -> Stream:
     with _opened(source) as file:
-        schema = file.schema_arrow
+        stored = marked_schema(file)
+        source.form = Form(
+            codec=file.metadata.row_group(0).column(0).compression if file.num_row_groups else None, schema=stored
+        )
+        schema = pa.schema(map(without_views, stored), stored.metadata)
         layout = choose_layout(schema.names, source, [path for own in schema for path in _paths(own.type, own.name)])
         yield layout.tally
         paths = {index: layout.names[index] for index in layout.used}
@@ -33,10 +39,10 @@ def read(source: Source) -> Stream:
         class_names = {index: _class_names(schema, layout.names[index], source) for index in layout.labels}
         for number in range(source.span.start, source.span.end) if source.span else range(file.num_row_groups):
             group = file.metadata.row_group(number)
-            source.form = Form(codec=group.column(0).compression)
             size = min(max(BATCH_BYTES * group.num_rows // (group.total_byte_size + 1), 1), BATCH_ROWS)
             for rows in file.iter_batches(size, [number], wanted, use_threads=False):
                 rows.validate(full=True)
+                rows = rows.cast(schema if wanted is None else pa.schema(map(schema.field, rows.schema.names)))
                 columns = {index: _at(rows[top], paths[index][len(top) + 1 :]) for index, top in tops.items()}
                 if len(layout.labels) == 1 and (names := class_names[label := layout.labels[0]]):
                     columns[label] = _named(columns[label], names)
@@ -99,6 +105,8 @@ def group_sizes(source: Source) -> Array:
 def _opened(source: Source) -> Iterator[pq.ParquetFile]:
     with source.seekable() as stream:
         try:
-            yield pq.ParquetFile(stream, buffer_size=BATCH_BYTES, pre_buffer=False)
+            is_written_back = source.request.other_columns or source.request.originals
+            unit = int96_unit(stream, source) if is_written_back else "us"
+            yield pq.ParquetFile(stream, buffer_size=BATCH_BYTES, pre_buffer=False, coerce_int96_timestamp_unit=unit)
         except (pa.ArrowException, KeyError) as error:
             raise source.error(f"this is not a whole, sound Parquet file: {error}") from None

@@ -58,6 +58,7 @@ class Form:
     separator: str | None = None
     sheet: str | None = None
     codec: str | None = None  # Parquet's
+    schema: Any = None  # the same
 
 
 @dataclass

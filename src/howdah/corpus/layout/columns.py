@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from howdah.arrays import cut_runs, starts_of
 from howdah.corpus.io.source import Source
-from howdah.documents.batch import BATCH_BYTES, IN_USE, RAW_JSON, Batch, has_mark, marked
+from howdah.documents.batch import BATCH_BYTES, IN_USE, RAW_JSON, STORAGE_MARKS, Batch, has_mark, marked
 from howdah.documents.tally import Tally
 from howdah.errors import listed, quoted
 
@@ -76,7 +76,9 @@ class Layout:
         fields = []
         for place in places:
             old = others.schema.field(place)
-            marks = [RAW_JSON] * has_mark(old, RAW_JSON) + [IN_USE] * (old.name in in_use)
+            marks = [mark for mark in (RAW_JSON, *STORAGE_MARKS) if has_mark(old, mark)] + [IN_USE] * (
+                old.name in in_use
+            )
             fields.append(marked(old.name or f"column_{place + 1}", others.column(place), *marks))
         return pa.table(others.select(places).columns, schema=pa.schema(fields))
 

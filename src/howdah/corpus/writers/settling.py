@@ -6,7 +6,7 @@ from typing import IO
 import pyarrow as pa
 
 from howdah.corpus.writers import cells
-from howdah.documents.batch import RAW_JSON, has_mark
+from howdah.documents.batch import RAW_JSON, STORAGE_MARKS, has_mark, marked
 from howdah.errors import HowdahError, quoted
 
 
@@ -18,11 +18,13 @@ class Settling:
         self.file, self.typed = file, typed
         self.sizes: list[int] = []
         self.types: dict[str, set[pa.DataType]] = {}
+        self.marks: dict[str, set[bytes]] = {}
 
     def add(self, table: pa.Table) -> None:
         for own, column in zip(table.schema, table.columns, strict=True):
             kind = _typed(own, column).type if self.typed else pa.null()
             self.types.setdefault(own.name, set()).add(kind)
+            self.marks.setdefault(own.name, set()).update(mark for mark in STORAGE_MARKS if has_mark(own, mark))
         sink = pa.BufferOutputStream()
         with pa.ipc.new_stream(sink, table.schema) as stream:
             stream.write_table(table)
@@ -37,7 +39,9 @@ class Settling:
                 table = table.append_column(name, pa.nulls(len(table)))
             table = table.select(list(types))
             if self.typed:
-                table = pa.table({own.name: _as(own, table[own.name], types[own.name]) for own in table.schema})
+                columns = {own.name: _as(own, table[own.name], types[own.name]) for own in table.schema}
+                fields = [marked(name, column, *self.marks[name]) for name, column in columns.items()]
+                table = pa.table(columns, pa.schema(fields))
             yield table
 
 

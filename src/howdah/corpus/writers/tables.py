@@ -1,7 +1,6 @@
 """Writes tables to a file, whole or not at all."""
 
 import codecs
-import io
 import os
 import tempfile
 from collections.abc import Iterator
@@ -120,27 +119,17 @@ class TableWriter(ExitStack):
 
     def _write_parquet(self, table: pa.Table) -> None:
         if self._schema is None:
-            import pyarrow.parquet as pq
+            from howdah.corpus.writers.parquet import ParquetOutput
 
             self._schema = table.schema
-            self._parquet = self.enter_context(pq.ParquetWriter(LeftOpen(self._file), table.schema))
+            self._parquet = self.enter_context(ParquetOutput(self._file, table.schema))
         try:
             table = table.cast(self._schema)
         except pa.ArrowException:
             raise HowdahError(
                 "The ids are numbers at first, and then text. Give --keep-columns, or write CSV or JSON Lines."
             ) from None
-        self._parquet.write_table(table)
-
-
-class LeftOpen(io.RawIOBase):
-    """Arrow closes the stream that it writes to, and this file is not done yet."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self.write = file.write  # type: ignore[method-assign]
-
-    def writable(self) -> bool:
-        return True
+        self._parquet.write(table)
 
 
 def with_others(table: pa.Table, others: pa.Table | None) -> pa.Table:

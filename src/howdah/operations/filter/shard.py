@@ -23,7 +23,6 @@ from howdah.corpus.options import FormatName, ReadOptions
 from howdah.corpus.originals import Originals, originals_of
 from howdah.corpus.writers import cells
 from howdah.corpus.writers.encoding import csv_lines
-from howdah.corpus.writers.tables import LeftOpen
 from howdah.documents.batch import Batch
 from howdah.documents.tally import Tally
 from howdah.errors import HowdahError, quoted
@@ -33,7 +32,6 @@ from howdah.output import json_line, replacing
 STANDARD_OUTPUT = "-"
 FORMATS: tuple[FormatName, ...] = ("jsonl", "parquet", "csv", "tsv", "lines", "fasttext")
 REFUSAL = f"filter takes {', '.join(FORMATS)}. `howdah convert` writes JSON Lines."
-CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4"}  # Arrow reads these names, and writes others
 
 
 @dataclass(frozen=True)
@@ -110,6 +108,8 @@ class _Writer(ExitStack):
             raise HowdahError(f"Parquet has its own compression, so {shard.output} must end in .parquet.")
 
     def start(self) -> None:
+        if self.format == "parquet":
+            self._start_parquet()
         rows = [list(row) for row in self.form.above]
         if rows and self.column:
             self._check_is_new(rows[-1])
@@ -117,10 +117,18 @@ class _Writer(ExitStack):
         for row in rows:
             self.write(self._packed(self._csv(pa.table([[cell] for cell in row], [""] * len(row)))))
 
+    def _start_parquet(self) -> None:
+        from howdah.corpus.writers.parquet import ParquetOutput, with_column
+
+        schema = self.form.schema
+        if self.column:
+            self._check_is_new(schema.names)
+            schema = with_column(schema, pa.field(self.column, pa.float64()))
+        self.parquet = self.enter_context(ParquetOutput(self.file, schema, self.form.codec))
+
     def encode(self, rows: Any, scores: pa.Array) -> Any:
         if isinstance(rows, pa.Table):
             if self.column:
-                self._check_is_new(rows.column_names if self.format == "parquet" else [])
                 rows = rows.append_column(self.column, scores)
             if self.format == "parquet":
                 return rows
@@ -130,23 +138,11 @@ class _Writer(ExitStack):
         return self._packed(cells.content_of(rows)) if len(rows) else b""
 
     def write(self, encoded: Any) -> None:
-        if not isinstance(encoded, pa.Table):
-            self.file.write(encoded)
-            return
-        if self.parquet is None:
-            import pyarrow.parquet as pq
-
-            codec = CODECS.get(self.form.codec or "", self.form.codec)
-            self.parquet = self.enter_context(pq.ParquetWriter(LeftOpen(self.file), encoded.schema, compression=codec))
-        if len(encoded):
-            self.parquet.write_table(encoded)
+        (self.parquet or self.file).write(encoded)
 
     def finish(self) -> None:
         if self.format != "parquet":
             self.write(self._packed(b""))  # an empty file would be no sound compressed one
-        elif self.parquet is None:  # it has no rows, only a schema
-            with self.shard.file.open_raw() as raw:
-                self.file.write(raw.read())
         self.close()
         self.file.flush()
 
