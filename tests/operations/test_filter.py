@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import json
+import os
 
 import numpy as np
 import pyarrow as pa
@@ -118,3 +119,75 @@ def test_a_pipe_and_a_table(cli, saved):
     assert "has a column" in cli.error(
         "filter", "base.howdah", "--keep", "shipping", "--score-column", "text", input=lines
     )
+
+
+@pytest.mark.parametrize("rule", [{}, {"threshold": 0.6}, {"share": 0.1}, {"precision": 0.6}])
+def test_each_document_is_kept_or_rejected_and_dropping_is_the_reverse(model, crawl, tmp_path, rule):
+    done = model.filter(crawl, tmp_path / "kept", keep="label1", rejects=tmp_path / "rejects", **rule)
+    kept, rejects = kept_lines(tmp_path / "kept"), kept_lines(tmp_path / "rejects")
+    assert 0 < len(kept) == done.kept < 900
+    assert rejects == [line for line in LINES if line not in kept]
+    assert model.filter(crawl, tmp_path / "rest", drop="label1", **rule).kept == len(rejects)
+    assert kept_lines(tmp_path / "rest") == rejects
+
+
+def test_rejects_of_one_file(cli, saved):
+    saved("id,text\n1,refund card\n2,parcel late\n3,zzz\n")
+    command = ["filter", "base.howdah", "data.csv", "--drop", "billing"]
+    assert cli(*command, "--rejects", "bills.csv.gz") == "id,text\n2,parcel late\n3,zzz\n"
+    assert gzip.decompress((cli.folder / "bills.csv.gz").read_bytes()) == b"id,text\r\n1,refund card\r\n"
+    assert "are the same" in cli.error(*command, "-o", "a.csv", "--rejects", "./a.csv")
+    assert "also an input" in cli.error(*command, "--rejects", "data.csv")
+    assert "either to --keep or to --drop" in cli.error(*command, "--keep", "login")
+
+
+def test_resuming_makes_up_for_missing_rejects_and_leaves_other_folders_alone(model, crawl, tmp_path):
+    def run(**options):
+        return model.filter(crawl, tmp_path / "kept", keep="label1", **options)
+
+    run(rejects=tmp_path / "rejects")
+    whole = kept_lines(tmp_path / "rejects")
+    (tmp_path / "rejects/a.jsonl").unlink()
+    run(rejects=tmp_path / "rejects", resume=True)
+    assert kept_lines(tmp_path / "rejects") == whole
+    with pytest.raises(howdah.HowdahError, match="another --rejects"):
+        run(resume=True)
+    with pytest.raises(howdah.HowdahError, match="not empty"):
+        model.filter(crawl, tmp_path / "other", keep="label0", rejects=tmp_path / "rejects", resume=True)
+
+
+def during_the_first_file(monkeypatch, action):
+    actions, finish = [action], shard._Writer.finish
+
+    def finishing(writer):
+        if actions:
+            actions.pop()()
+        finish(writer)
+
+    monkeypatch.setattr(shard._Writer, "finish", finishing)
+
+
+def test_a_folder_has_one_writer_at_a_time(model, crawl, tmp_path, monkeypatch):
+    def second_run():
+        with pytest.raises(howdah.HowdahError, match="Another filter is writing"):
+            model.filter(howdah.read(tmp_path / "crawl"), tmp_path / "out", keep="label0")
+
+    during_the_first_file(monkeypatch, second_run)
+    assert model.filter(crawl, tmp_path / "out", keep="label1").kept == len(kept_lines(tmp_path / "out"))
+
+
+def test_resuming_sees_an_input_that_changed_while_it_was_read_or_is_gone(model, crawl, tmp_path, monkeypatch):
+    def run(name, **options):
+        return model.filter(howdah.read(tmp_path / "crawl"), tmp_path / name, keep="label1", **options)
+
+    first = tmp_path / "crawl/a.jsonl"
+    os.utime(first, (0, 0))
+    during_the_first_file(monkeypatch, lambda: first.write_bytes(b"".join(LINES[:300][::-1])))
+    run("out")
+    assert run("out", resume=True) == run("fresh")
+    assert kept_lines(tmp_path / "out") == kept_lines(tmp_path / "fresh")
+    first.unlink()
+    with pytest.raises(howdah.HowdahError, match="no longer an input"):
+        run("out", resume=True)
+    (tmp_path / "out/a.jsonl").unlink()
+    assert run("out", resume=True).read == 600

@@ -157,6 +157,8 @@ def test_the_executors_filter_as_one_machine_does(spark, corpus, tmp_path):
     local = model.filter(corpus, f"{tmp_path}/local/", keep="label1", share=0.2)
     assert howdah.spark.filter(model, corpus, f"{tmp_path}/spark/", keep="label1", share=0.2) == local
     assert (tmp_path / "spark/a.jsonl").read_bytes() == (tmp_path / "local/a.jsonl").read_bytes()
+    howdah.spark.filter(model, corpus, f"{tmp_path}/rest/", drop="label1", share=0.2, rejects=tmp_path / "dropped")
+    assert (tmp_path / "dropped/a.jsonl").read_bytes() == (tmp_path / "local/a.jsonl").read_bytes()
 
 
 @pytest.mark.parametrize("local_time", ["date'2000-01-01'", "timestamp_ntz'9999-12-31 01:02:03'"])

@@ -11,9 +11,12 @@ from howdah.output import json_line
 def filter(
     model_file: ModelFile,
     inputs: Annotated[list[str] | None, Argument("[INPUT...]", "Files, folders or globs. By default, standard input.")],
-    keep: Annotated[list[str], Option(metavar="LABEL", help="The label to keep. It may be repeated.")],
     reading: Reading,
     cluster: Cluster,
+    keep: Annotated[list[str] | None, Option(metavar="LABEL", help="The label to keep. It may be repeated.")] = None,
+    drop: Annotated[
+        list[str] | None, Option(metavar="LABEL", help="Leave out what --keep would keep, and keep the rest.")
+    ] = None,
     output: Annotated[
         str,
         Option(
@@ -24,6 +27,9 @@ def filter(
             help="A file, or a folder for several; - is standard output.",
         ),
     ] = "-",
+    rejects: Annotated[
+        str | None, Option(metavar="PATH", use="written", help="Write the documents that are not kept here.")
+    ] = None,
     threshold: Annotated[float | None, Option(metavar="P", help="Keep those whose probability reaches this.")] = None,
     precision: Annotated[
         float | None, Option(metavar="RATE", help="Keep as many as it can while this share of them should be right.")
@@ -37,16 +43,20 @@ def filter(
     """Keep the documents that get a label, as they were written."""
     model, corpus = load_to_score(model_file), reading.open(inputs or (None if reading.from_ else ["-"]))
     options: dict[str, Any] = {"threshold": threshold, "share": share, "precision": precision}
-    options |= {"score_column": score_column, "resume": resume}
+    options |= {"keep": keep, "drop": drop, "rejects": rejects, "score_column": score_column, "resume": resume}
     if cluster.spark:
         with cluster.running("Filtering", corpus) as spark:
-            done = spark.filter(model, corpus, output, keep=keep, **options, partitions=cluster.partitions)
+            done = spark.filter(model, corpus, output, **options, partitions=cluster.partitions)
     else:
-        with progress("Filtering", corpus, wanted=output != "-"):
-            done = model.filter(corpus, output, keep=keep, **options, threads=threads)
-    reached = "" if share is None and precision is None else f", from a probability of {done.threshold} up"
+        with progress("Filtering", corpus, wanted="-" not in (output, rejects)):
+            done = model.filter(corpus, output, **options, threads=threads)
+    reached = (
+        ""
+        if share is None and precision is None
+        else f", {'dropping ' * bool(drop)}from a probability of {done.threshold} up"
+    )
     line = json_line(vars(done)) if as_json else f"Read {done.read:,} documents, and kept {done.kept:,}{reached}."
-    if output == "-":
+    if "-" in (output, rejects):
         say(line)
     else:
         print_lines([line])

@@ -200,7 +200,9 @@ class Model:
         corpus: Corpus,
         path: PathLike,
         *,
-        keep: Label | Sequence[Label],
+        keep: Label | Sequence[Label] | None = None,
+        drop: Label | Sequence[Label] | None = None,
+        rejects: PathLike | None = None,
         threshold: float | None = None,
         share: float | None = None,
         precision: float | None = None,
@@ -213,6 +215,8 @@ class Model:
         Args:
             path: A file, or a folder for several; or "-" for standard output.
             keep: The label, or several.
+            drop: In place of `keep`: leave out the documents that it would keep, and keep the others.
+            rejects: A second file or folder, for the documents that are not kept.
             threshold: Keep those whose probability of it reaches this.
             share: Keep this share of all, the most probable.
             precision: Keep as many as it can while this share of them should really have the label.
@@ -222,8 +226,9 @@ class Model:
         from howdah.operations.filter.choice import Choice
         from howdah.operations.filter.running import filter_files, on_threads
 
-        choice = Choice.of(self._state, keep, threshold, share, precision, score_column)
-        return filter_files(self._state, corpus, path, choice, resume, on_threads(self._state, thread_count(threads)))
+        choice = Choice.of(self._state, keep, drop, threshold, share, precision, score_column)
+        run = on_threads(self._state, thread_count(threads))
+        return filter_files(self._state, corpus, path, rejects, choice, resume, run)
 
     def explain(self, text: str, *, label: Label | None = None, against: Label | None = None) -> "Explanation":
         """The words for and against the answer over the runner-up, or for `label` over `against`."""

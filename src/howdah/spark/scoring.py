@@ -155,7 +155,9 @@ def filter(
     corpus: Files,
     path: PathLike,
     *,
-    keep: Label | Sequence[Label],
+    keep: Label | Sequence[Label] | None = None,
+    drop: Label | Sequence[Label] | None = None,
+    rejects: PathLike | None = None,
     threshold: float | None = None,
     share: float | None = None,
     precision: float | None = None,
@@ -164,9 +166,9 @@ def filter(
     partitions: int | None = None,
 ) -> Filtered:
     """Like `Model.filter`, with the same files. Each is one executor's work."""
-    choice = Choice.of(state_of(model), keep, threshold, share, precision, score_column)
+    choice = Choice.of(state_of(model), keep, drop, threshold, share, precision, score_column)
     source = FileInput(corpus, partitions)
-    if os.fspath(path) == "-" or not corpus.rereadable:
+    if "-" in (os.fspath(path), os.fspath(rejects or "")) or not corpus.rereadable:
         raise HowdahError("The executors cannot use a pipe. With --spark, give files and -o PATH.")
     shipped = ship(model, source.spark)
 
@@ -177,4 +179,4 @@ def filter(
         groups = [shards[first :: source.partitions] for first in range(min(source.partitions, len(shards)))]
         return (result for _, result in (streamed(source.run_each(groups, task), len(groups)) if groups else ()))
 
-    return filter_files(state_of(model), corpus, path, choice, resume, run)
+    return filter_files(state_of(model), corpus, path, rejects, choice, resume, run)

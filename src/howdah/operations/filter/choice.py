@@ -23,30 +23,34 @@ class Choice:
     threshold: float | None = None
     share: float | None = None
     score_column: str | None = None
-    key: int = 0  # of documents that are just at the threshold, those with a lower one are left out
+    key: int = 0  # of documents that are just at the threshold, those with a lower one are not chosen
     must_win: bool = False  # whether the threshold is for the model's answers, as that of a precision is
+    drops: bool = False  # whether the chosen documents are the ones to leave out
 
     @classmethod
     def of(
         cls,
         state: State,
-        keep: Label | Sequence[Label],
+        keep: Label | Sequence[Label] | None,
+        drop: Label | Sequence[Label] | None,
         threshold: float | None,
         share: float | None,
         precision: float | None,
         score_column: str | None,
     ) -> "Choice":
-        keep = plain_label(keep)
-        labels = tuple(sorted({place_of(state, label) for label in ([keep] if isinstance(keep, Label) else keep)}))
-        if not labels or [threshold, share, precision].count(None) < 2:
-            raise HowdahError("Give a label to --keep, and at most one of --threshold, --precision and --share.")
+        to_keep, to_drop = _places(state, keep), _places(state, drop)
+        if bool(to_keep) == bool(to_drop):
+            raise HowdahError("Give a label either to --keep or to --drop.")
+        if [threshold, share, precision].count(None) < 2:
+            raise HowdahError("Give at most one of --threshold, --precision and --share.")
+        choice = cls(to_keep or to_drop, threshold, share, score_column, drops=bool(to_drop))
         if precision is not None:
-            return cls(labels, threshold_for(state, precision, labels), score_column=score_column, must_win=True)
+            return replace(choice, threshold=threshold_for(state, precision, choice.labels), must_win=True)
         check_rate("--threshold", threshold or 0)
         check_rate("--share", share or 0)
         if threshold:
             state.require("--threshold")
-        return cls(labels, threshold, share, score_column)
+        return choice
 
     def probabilities(self, answers: Predictions) -> Array:
         """That of any of the labels; or 0 for an unknown text."""
@@ -55,11 +59,14 @@ class Choice:
         return chances
 
     def keeps(self, answers: Predictions, probabilities: Array, keys: Array) -> Array:
+        is_chosen = self._chooses(answers, probabilities, keys)
+        return ~is_chosen if self.drops else is_chosen
+
+    def _chooses(self, answers: Predictions, probabilities: Array, keys: Array) -> Array:
         if self.threshold is not None and not self.must_win:
-            kept: Array = (probabilities > self.threshold) | (probabilities == self.threshold) & (
-                _tiebreak(keys) >= self.key
-            )
-            return kept
+            wins_a_tie = (probabilities == self.threshold) & (_tiebreak(keys) >= self.key)
+            is_chosen: Array = (probabilities > self.threshold) | wins_a_tie
+            return is_chosen
         if not answers.is_multi_label:
             return np.isin(answers.winners(self.threshold), self.labels)
         starts, places = answers.label_places(self.threshold)
@@ -73,6 +80,13 @@ class Choice:
             return replace(self, threshold=0.0)
         last = ranked[-size:][:1]
         return replace(self, threshold=last["probability"].item(), key=_tiebreak(last["key"]).item())
+
+
+def _places(state: State, labels: Label | Sequence[Label] | None) -> tuple[int, ...]:
+    if labels is None:
+        return ()
+    labels = plain_label(labels)
+    return tuple(sorted({place_of(state, label) for label in ([labels] if isinstance(labels, Label) else labels)}))
 
 
 def _tiebreak(keys: Array) -> Array:

@@ -1,8 +1,11 @@
 """What an output folder remembers of the run that writes it, so that another can take it up."""
 
+import fcntl
 import json
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,7 +22,27 @@ RECORDS = ".howdah-filter"  # a folder, with a file for each shard that was done
 
 
 def stamp_of(file: File) -> list[int | None]:
-    return [file.size, None if file.system else os.stat(os.path.join(file.base, file.path)).st_mtime_ns]
+    if file.system:
+        return [file.size, None]
+    status = os.stat(os.path.join(file.base, file.path))
+    return [status.st_size, status.st_mtime_ns]
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """Makes the folder, and locks it. The lock ends with the process, however that ends."""
+    if folder.exists() and not folder.is_dir():
+        raise HowdahError(f"{folder} exists, and is not a folder. Choose another name.")
+    folder.mkdir(parents=True, exist_ok=True)
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise HowdahError(f"Another filter is writing to {folder}. Wait for it, or choose another name.") from None
+        yield
+    finally:
+        os.close(handle)
 
 
 @dataclass(frozen=True)
@@ -31,42 +54,56 @@ class Recorder:
     def name_of(self, shard: Shard) -> str:
         return os.path.relpath(shard.output, self.folder)
 
-    def note(self, shard: Shard, read: int, kept: int) -> None:
+    def note(self, shard: Shard, stamp: list[int | None], read: int, kept: int) -> None:
+        """`stamp` is from before the input was read, so that a change while it was read shows too."""
         name = self.name_of(shard)
         with replacing(self.folder / RECORDS / xxhash.xxh3_64_hexdigest(os.fsencode(name))) as file:
-            file.write(json.dumps({name: {"input": stamp_of(shard.file), "read": read, "kept": kept}}).encode())
+            file.write(json.dumps({name: {"input": stamp, "read": read, "kept": kept}}).encode())
 
 
 class Journal:
-    def __init__(self, folder: Path, run: dict[str, Any], resume: bool) -> None:
-        """`run` has all that decides the output."""
-        self.folder, self.recorder, run = folder, Recorder(folder), json.loads(json.dumps(run))
+    def __init__(self, folder: Path, rejects: Path | None, run: dict[str, Any], resume: bool) -> None:
+        """`run` has all that decides the output. The folders exist."""
+        self.folder, self.rejects, self.recorder = folder, rejects, Recorder(folder)
+        run = json.loads(json.dumps(run | {"--rejects": rejects and os.path.relpath(rejects, folder)}))
         self.content: dict[str, Any] = {"run": run, "cut": None, "shards": {}}
-        if folder.exists() and not (folder.is_dir() and (not any(folder.iterdir()) or (folder / NAME).exists())):
+        if any(folder.iterdir()) and not (folder / NAME).exists():
             raise HowdahError(f"{folder} exists, and is not a folder that filter wrote. Choose another name.")
-        if all(path.name.startswith(".howdah-") for path in folder.rglob("*") if path.is_file()):  # nothing was done
+        if rejects and _has_outputs(rejects) and not (resume and (folder / NAME).exists()):
+            raise HowdahError(f"{rejects} is not empty. Give --resume, remove it, or choose another name.")
+        if not any(map(_has_outputs, self._folders)):  # nothing was done
             return
         if not resume:
             raise HowdahError(f"{folder} holds an earlier run. Give --resume, remove it, or choose another name.")
         try:
             self.content = json.loads((folder / NAME).read_bytes())
-            differing = [name for name in run if self.content["run"][name] != run[name]]
-        except (ValueError, LookupError, TypeError):
+            differing = [name for name in run if self.content["run"].get(name) != run[name]]
+        except (ValueError, LookupError, TypeError, AttributeError):
             raise HowdahError(f"{folder / NAME} is damaged, so the run cannot be resumed. Remove {folder}.") from None
         if differing:
             raise HowdahError(f"Cannot resume: the run in {folder} had another {differing[0]}. Choose another folder.")
 
+    @property
+    def _folders(self) -> list[Path]:
+        return [self.folder] if self.rejects is None else [self.folder, self.rejects]
+
+    def check_no_input_is_gone(self, shards: list[Shard]) -> None:
+        """Its output would pass for a part of this run's."""
+        for name in sorted(self.content["shards"].keys() - set(map(self.recorder.name_of, shards))):
+            for path in (folder / name for folder in self._folders):
+                if path.exists():
+                    raise HowdahError(f"{path} came from a file that is no longer an input. Move it away, and resume.")
+
     def is_done(self, shard: Shard) -> bool:
         record = self.content["shards"].get(self.recorder.name_of(shard))
-        return bool(record) and record["input"] == stamp_of(shard.file) and os.path.isfile(shard.output)
+        return bool(record) and record["input"] == stamp_of(shard.file) and all(map(os.path.isfile, shard.outputs))
 
     def total(self, shards: list[Shard], what: str) -> int:
         return sum(self.content["shards"][self.recorder.name_of(shard)][what] for shard in shards)
 
     def save(self) -> None:
         """Takes in the records, and clears away what a killed run left."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        for draft in list(self.folder.rglob(".howdah-*.tmp")):
+        for draft in [draft for folder in self._folders for draft in folder.rglob(".howdah-*.tmp")]:
             draft.unlink()
         for record in (self.folder / RECORDS).glob("*"):
             self.content["shards"] |= json.loads(record.read_bytes())
@@ -77,6 +114,10 @@ class Journal:
     def prepare(self, shards: list[Shard]) -> None:
         """An output whose input has changed goes first, so that no new record can stand for it."""
         (self.folder / RECORDS).mkdir()
-        for output in (Path(shard.output) for shard in shards):
+        for output in (Path(path) for shard in shards for path in shard.outputs):
             output.unlink(missing_ok=True)
             output.parent.mkdir(parents=True, exist_ok=True)
+
+
+def _has_outputs(folder: Path) -> bool:
+    return any(path.is_file() and not path.name.startswith(".howdah-") for path in folder.rglob("*"))

@@ -4,9 +4,10 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import partial
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from howdah.documents.corpus import Corpus
 from howdah.documents.tally import Tally
 from howdah.errors import HowdahError
 from howdah.operations.filter.choice import Choice, drawn_from
-from howdah.operations.filter.journal import Journal, Recorder, stamp_of
+from howdah.operations.filter.journal import Journal, Recorder, sole_writer, stamp_of
 from howdah.operations.filter.shard import REFUSAL, STANDARD_OUTPUT, Shard, draw, write_kept
 from howdah.operations.store import encode
 from howdah.output import PathLike
@@ -48,22 +49,33 @@ def on_threads(state: State, threads: int) -> Runner:
     return run
 
 
-def filter_files(state: State, corpus: Corpus, path: PathLike, choice: Choice, resume: bool, run: Runner) -> Filtered:
+def filter_files(
+    state: State, corpus: Corpus, path: PathLike, rejects: PathLike | None, choice: Choice, resume: bool, run: Runner
+) -> Filtered:
     if not isinstance(corpus, Files):
         raise HowdahError("filter writes files as they came. Give it howdah.read(path).")
-    if "://" in (path := os.fspath(path)):
+    outputs = [os.fspath(own) for own in (path, rejects) if own is not None]
+    if any("://" in own for own in outputs):
         raise HowdahError("filter writes to a local or a shared file system. Copy its output from there.")
+    if any(one.is_relative_to(other) for one, other in permutations(map(_real, outputs), 2)):
+        raise HowdahError("-o and --rejects are the same, or one is inside the other. Choose another name.")
     corpus.tally = Tally()
     files = _files(corpus, state)
     is_one = len(corpus.inputs) == 1 and isinstance(corpus.inputs[0], File)
-    if not is_one or (corpus.rereadable and (path.endswith("/") or os.path.isdir(path))):
-        return _into_folder(state, corpus, files, path, choice, resume, run)
-    _check_file_output(corpus, files[0], path, resume)
+    if not is_one or (corpus.rereadable and any(own.endswith("/") or os.path.isdir(own) for own in outputs)):
+        return _into_folders(state, corpus, files, outputs, choice, resume, run)
+    for own in outputs:
+        _check_file_output(corpus, files[0], own, resume)
     with _rereadable(files[0], needed=choice.share is not None) as file:
-        shards = [Shard(0, file, corpus.options, path if path == STANDARD_OUTPUT else os.path.abspath(path))]
+        places = (own if own == STANDARD_OUTPUT else os.path.abspath(own) for own in outputs)
+        shards = [Shard(0, file, corpus.options, *places)]
         choice = _cut(choice, shards, run)
         ((corpus.tally, kept),) = run(partial(_write, choice, None), shards)
     return Filtered(corpus.tally.documents, kept, choice.threshold)
+
+
+def _real(path: str) -> Path:
+    return Path(os.path.realpath(path))
 
 
 def _files(corpus: Files, state: State) -> list[File]:
@@ -107,47 +119,70 @@ def _cut(choice: Choice, shards: list[Shard], run: Runner) -> Choice:
 
 
 def _write(choice: Choice, recorder: Recorder | None, state: State, shard: Shard, threads: int) -> tuple[Tally, int]:
+    stamp = stamp_of(shard.file) if recorder else []
+
     def note(tally: Tally, kept: int) -> None:
         if recorder:
-            recorder.note(shard, tally.documents, kept)
+            recorder.note(shard, stamp, tally.documents, kept)
 
     return write_kept(choice, state, shard, threads, note)
 
 
-def _into_folder(
-    state: State, corpus: Files, files: list[File], path: str, choice: Choice, resume: bool, run: Runner
+def _into_folders(
+    state: State, corpus: Files, files: list[File], outputs: list[str], choice: Choice, resume: bool, run: Runner
 ) -> Filtered:
-    if path == STANDARD_OUTPUT or not corpus.rereadable or suffix_of(path) in FORMAT_OF_SUFFIX:
+    """`outputs` are the folder for the kept documents, and any for the rejects."""
+    if not corpus.rereadable or any(own == STANDARD_OUTPUT or suffix_of(own) in FORMAT_OF_SUFFIX for own in outputs):
         raise HowdahError(
             "Several files are filtered into a folder, and not into one file, or from or to a pipe. Give -o FOLDER."
+            + " --rejects is then a folder too." * (len(outputs) > 1)
         )
-    folder, paths = Path(os.path.realpath(path)), [os.path.abspath(file.path) for file in files]
+    folders = list(map(_real, outputs))
+    names = _names(corpus, files, folders)
+    shards = [
+        Shard(place, files[place], corpus.options, *(str(folder / name) for folder in folders))
+        for place, name in enumerate(names)
+    ]
+    checksum = xxhash.xxh3_64()
+    for piece in encode(state):
+        checksum.update(piece)
+    decisive = {
+        "model": checksum.hexdigest(),
+        "choice of documents": asdict(choice),
+        "way of reading": asdict(corpus.options),
+        # A share is of the whole input. Otherwise, shards may be added or changed between runs.
+        "input": None if choice.share is None else [names, list(map(stamp_of, files))],
+    }
+    with ExitStack() as locks:
+        for folder in folders:
+            locks.enter_context(sole_writer(folder))
+        journal = Journal(folders[0], folders[1] if folders[1:] else None, decisive, resume)
+        return _do_the_rest(journal, corpus, shards, choice, run)
+
+
+def _names(corpus: Files, files: list[File], folders: list[Path]) -> list[str]:
+    """Each file's path in an output folder."""
+    paths = [os.path.abspath(file.path) for file in files]
     is_one_folder = len(corpus.inputs) == 1 and not isinstance(corpus.inputs[0], File)
     top = (
         paths[0].removesuffix(files[0].name) if is_one_folder else os.path.commonpath(list(map(os.path.dirname, paths)))
     )
-    if any(folder in Path(os.path.realpath(own)).parents for own in paths) or (
-        is_one_folder and folder.is_relative_to(os.path.realpath(top))
-    ):
-        raise HowdahError(f"{path} and the input are one inside the other. Choose another folder.")
+    for folder in folders:
+        if any(folder in _real(own).parents for own in paths) or (is_one_folder and folder.is_relative_to(_real(top))):
+            raise HowdahError(f"{folder} and the input are one inside the other. Choose another folder.")
     if len(set(paths)) < len(paths):
         raise HowdahError("A file is among the inputs twice. Name each once.")
-    names = [os.path.relpath(own, top) for own in paths]
-    shards = [Shard(place, files[place], corpus.options, str(folder / name)) for place, name in enumerate(names)]
+    return [os.path.relpath(own, top) for own in paths]
 
-    checksum = xxhash.xxh3_64()
-    for piece in encode(state):
-        checksum.update(piece)
-    # A share is of the whole input. Otherwise, shards may be added or changed between runs.
-    inputs = None if choice.share is None else [names, list(map(stamp_of, files))]
-    options = {"choice of documents": asdict(choice), "way of reading": asdict(corpus.options)}
-    journal = Journal(folder, {"model": checksum.hexdigest(), **options, "input": inputs}, resume)
+
+def _do_the_rest(journal: Journal, corpus: Files, shards: list[Shard], choice: Choice, run: Runner) -> Filtered:
     if journal.content["cut"]:
         choice = replace(choice, **journal.content["cut"])
     elif choice.share is not None:
         choice = _cut(choice, shards, run)
         journal.content["cut"] = {"threshold": choice.threshold, "key": choice.key}
     journal.save()
+    journal.check_no_input_is_gone(shards)
     journal.prepare(missing := [shard for shard in shards if not journal.is_done(shard)])
     for tally, _ in run(partial(_write, choice, journal.recorder), missing):
         corpus.tally += tally

@@ -40,6 +40,11 @@ class Shard:
     file: File
     options: ReadOptions
     output: str
+    rejects: str | None = None  # where the other documents go
+
+    @property
+    def outputs(self) -> list[str]:
+        return [self.output] if self.rejects is None else [self.output, self.rejects]
 
     def open(self, state: State, threads: int) -> AbstractContextManager[Originals]:
         return originals_of(
@@ -68,21 +73,29 @@ def write_kept(
     choice: Choice, state: State, shard: Shard, threads: int, before_it_appears: Callable[[Tally, int], None]
 ) -> tuple[Tally, int]:
     """Gives what was read, and how many were kept."""
-    output = nullcontext(sys.stdout.buffer) if shard.output == STANDARD_OUTPUT else replacing(shard.output)
-    with shard.open(state, threads) as opened, output as file:
-        kept, writer = 0, _Writer(file, opened, shard, choice.score_column)
+    with shard.open(state, threads) as opened, ExitStack() as stack:
+        writers = []
+        for path in shard.outputs:
+            file = stack.enter_context(nullcontext(sys.stdout.buffer) if path == STANDARD_OUTPUT else replacing(path))
+            writers.append(stack.enter_context(_Writer(file, path, opened, shard, choice.score_column)))
 
-        def choose(batch: Batch, answers: Predictions) -> tuple[int, Any]:
+        def choose(batch: Batch, answers: Predictions) -> tuple[int, list[Any]]:
             probabilities = choice.probabilities(answers)
             keeps = choice.keeps(answers, probabilities, batch.ids.to_numpy())
-            scores = pa.array(probabilities[keeps], mask=~answers.known[keeps])
-            return int(keeps.sum()), writer.encode(batch.originals.filter(keeps), scores)
+            pieces = []
+            for writer, rows in zip(writers, (keeps, ~keeps), strict=False):
+                scores = pa.array(probabilities[rows], mask=~answers.known[rows])
+                pieces.append(writer.encode(batch.originals.filter(rows), scores))
+            return int(keeps.sum()), pieces
 
-        with writer:
+        kept = 0
+        for writer in writers:
             writer.start()
-            for size, encoded in map_answers(state, choose, shard.numbered(opened), threads):
-                kept += size
-                writer.write(encoded)
+        for size, pieces in map_answers(state, choose, shard.numbered(opened), threads):
+            kept += size
+            for writer, piece in zip(writers, pieces, strict=True):
+                writer.write(piece)
+        for writer in writers:
             writer.finish()
         before_it_appears(opened.tally, kept)
     return opened.tally, kept
@@ -91,21 +104,16 @@ def write_kept(
 class _Writer(ExitStack):
     """Each piece of text is compressed as a stream of its own, so that any thread can do it."""
 
-    def __init__(self, file: IO[bytes], opened: Originals, shard: Shard, score_column: str | None) -> None:
+    def __init__(self, file: IO[bytes], path: str, opened: Originals, shard: Shard, score_column: str | None) -> None:
         super().__init__()
-        self.file, self.format, self.form, self.shard, self.column = (
-            file,
-            opened.format,
-            opened.form,
-            shard,
-            score_column,
-        )
-        self.compression = SUFFIXES.get("." + shard.output.rpartition(".")[2].lower())
+        self.file, self.shard, self.column = file, shard, score_column
+        self.format, self.form = opened.format, opened.form
+        self.compression = SUFFIXES.get("." + path.rpartition(".")[2].lower())
         self.parquet: Any = None
         if score_column and self.format in ("lines", "fasttext"):
             raise HowdahError(f"{shard.file} has no columns, so it cannot take --score-column.")
         if self.compression and self.format == "parquet":
-            raise HowdahError(f"Parquet has its own compression, so {shard.output} must end in .parquet.")
+            raise HowdahError(f"Parquet has its own compression, so {path} must end in .parquet.")
 
     def start(self) -> None:
         if self.format == "parquet":
