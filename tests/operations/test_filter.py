@@ -11,7 +11,7 @@ import pytest
 import howdah
 from howdah.kernels.ranking import softmax_of
 from howdah.operations.filter import shard
-from tests.samples import random_corpus
+from tests.samples import random_corpus, texts_of
 
 TEXTS, LABELS = random_corpus(900, labels=2, words=50, seed=1)
 LINES = [
@@ -191,3 +191,15 @@ def test_resuming_sees_an_input_that_changed_while_it_was_read_or_is_gone(model,
         run("out", resume=True)
     (tmp_path / "out/a.jsonl").unlink()
     assert run("out", resume=True).read == 600
+
+
+@pytest.mark.parametrize("name", ["chats.jsonl", "chats.parquet"])
+def test_the_advice_on_a_chat_record_leads_to_its_turns(cli, name):
+    chats = [["hello", "refund card"], ["parcel late", None], []]
+    rows = [{"conversations": [{"from": "human", "value": turn} for turn in turns]} for turns in chats]
+    (cli.folder / "chats.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    pq.write_table(pa.Table.from_pylist(rows), cli.folder / "chats.parquet")
+    command = ["filter", "base.howdah", name, "--keep", "billing", "-o", f"kept-{name}"]
+    assert "conversations.value" in cli.error(*command)
+    assert "Read 3 documents, and kept 1." in cli(*command, "--text-column", "conversations.value")
+    assert texts_of(cli.folder / name, text_column="conversations.value") == ["hello\nrefund card", "parcel late", ""]

@@ -117,8 +117,12 @@ class Layout:
         return pa.ListArray.from_arrays(starts, names, mask=pa.array(~np.any(is_filled, axis=0)))
 
     def _as_text(self, index: int, column: pa.Array, role: str, source: Source) -> pa.Array:
+        name = self.names[index]
+        if role == "text" and "." in name and is_list(column.type) and not pa.types.is_nested(column.type.value_type):
+            # A path through a list, such as the turns of a chat.
+            turns = column.cast(pa.large_list(pa.large_string()))
+            return pc.binary_join(turns, pa.scalar("\n", pa.large_string()))
         if pa.types.is_nested(column.type):
-            name = self.names[index]
             inner = [path for path in self.names if path.startswith(f"{name}.")]
             cure = (
                 f"Name a field in it with --{role}-column: {listed(inner, 8)}."
