@@ -131,4 +131,5 @@ class Files(Corpus):
             counts = Counter(label for batch in batches for label in batch.each_label.drop_null().to_pylist())
             known = (*request.known_labels, *commonest_spellings(counts, request.known_labels))
             reader = reader.again(known_labels=known)
-        return reader.inputs(self.inputs)
+        yield from reader.inputs(self.inputs)
+        self.tally.check_not_all_broken()

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from howdah.errors import HowdahError
+
 
 @dataclass(frozen=True)
 class ColumnNames:
@@ -41,6 +43,11 @@ class Tally:
             self.columns | other.columns,
             self.first_broken or other.first_broken,
         )
+
+    def check_not_all_broken(self) -> None:
+        """--skip-bad is for a few rows. Where it leaves none, the input is being read in the wrong way."""
+        if self.first_broken and not self.documents:
+            raise HowdahError(f"No document is left. The first broken row: {self.first_broken}")
 
 
 BROKEN = "broken row"

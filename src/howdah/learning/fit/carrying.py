@@ -55,9 +55,8 @@ def refit(earlier: Sequence[Earlier], table: WeightedTable, settings: Settings, 
     )
     each = [(carried(model, counts), model) for model in in_order]
     evidence, largest = each[-1]  # its choice of channels stands as long as its evidence does
-    channels = channels_of(
-        table, settings, largest.tuning.channels if evidence.blend_texts >= FEWEST_TEXTS else CHANNELS
-    )
+    wanted = largest.tuning.channels if evidence.blend_texts >= FEWEST_TEXTS else CHANNELS
+    channels = channels_of(table, settings, wanted)
     names = {channel.name for channel in channels}
     # What a model with other channels has shown says nothing of this one.
     usable = (own if model.tuning.channels == names else own.dropped() for own, model in each)

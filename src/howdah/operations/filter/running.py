@@ -124,6 +124,8 @@ def _write(choice: Choice, recorder: Recorder | None, state: State, shard: Shard
     def note(tally: Tally, kept: int) -> None:
         if recorder:
             recorder.note(shard, stamp, tally.documents, kept)
+        else:  # it is the only file
+            tally.check_not_all_broken()
 
     return write_kept(choice, state, shard, threads, note)
 
@@ -187,4 +189,5 @@ def _do_the_rest(journal: Journal, corpus: Files, shards: list[Shard], choice: C
     for tally, _ in run(partial(_write, choice, journal.recorder), missing):
         corpus.tally += tally
     journal.save()
+    replace(corpus.tally, documents=journal.total(shards, "read")).check_not_all_broken()
     return Filtered(journal.total(shards, "read"), journal.total(shards, "kept"), choice.threshold)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import chain, islice
 
@@ -11,11 +12,11 @@ from howdah.corpus.formats import grid
 from howdah.corpus.formats.delimited.dialect import dialects
 from howdah.corpus.formats.delimited.grammar import LINE, NO_SEPARATOR, Grammar
 from howdah.corpus.io.source import Form, Lines, Source, count_lines
-from howdah.corpus.layout.header import Heading, read_heading
+from howdah.corpus.layout.header import Heading, Row, read_heading
 from howdah.documents.batch import Batch, gaps_before
 from howdah.documents.corpus import Stream
 from howdah.documents.tally import Tally, skipped
-from howdah.errors import listed
+from howdah.errors import listed, quoted
 from howdah.limits import MAX_DOCUMENT_BYTES
 from howdah.parallel import map_in_threads
 
@@ -28,12 +29,16 @@ def read(source: Source) -> Stream:
         return
     is_tabbed = best.grammar.separator == "\t"
     heading = read_heading(best.rows, source, label_and_text=is_tabbed)
+    width = _width_of_data(best.rows, heading)
+    if width < heading.width:
+        best = replace(best, rows=[row[:width] for row in best.rows])
+        heading = read_heading(best.rows, source, label_and_text=is_tabbed)
     if others and not is_tabbed and best.merit == others[0].merit == (0, 0, 1):
         marks = listed(dialect.grammar.separator for dialect in (best, others[0]))
         raise source.error(f"both {marks} part every row alike. Name the right one with --separator.")
     yield heading.tally
     start = best.spans[heading.rows - 1][1] if heading.rows else best.spans[0][0]
-    is_one_column = heading.width == 1 and (heading.rows or not best.evenness)
+    is_one_column = width == 1 and (heading.rows or not best.evenness)
     grammar = Grammar(NO_SEPARATOR, source.options.quotes) if is_one_column else best.grammar
     above = best.rows[: min(heading.rows, 1)]
     for (_, end), (start_of_next, _), row in zip(best.spans, best.spans[1:], best.rows[1 : heading.rows], strict=False):
@@ -41,11 +46,21 @@ def read(source: Source) -> Stream:
     source.form = Form(above, heading.layout.labels, best.grammar.separator)
 
     def parse(item: Lines | Tally) -> list[Batch | Tally]:
-        return [item] if isinstance(item, Tally) else list(_batches(item, grammar, heading, source))
+        return [item] if isinstance(item, Tally) else list(_batches(item, grammar, heading, width, source))
 
     yield from chain.from_iterable(
         map_in_threads(parse, _sound_records(start, grammar, source), source.request.threads)
     )
+
+
+def _width_of_data(rows: list[Row], heading: Heading) -> int:
+    """That of the header, unless a program has put a separator at the end of every row, or of the header alone."""
+    data = rows[heading.rows :]
+    widths = set(map(len, data))
+    if not heading.rows or len(widths) != 1 or min(width := widths.pop(), heading.width) == 1:
+        return heading.width
+    surplus = (cell for row in rows[heading.rows - 1 :] for cell in row[min(width, heading.width) :])
+    return heading.width if any(map(str.strip, surplus)) else width
 
 
 def _sound_records(start: int, grammar: Grammar, source: Source) -> Iterator[Lines | Tally]:
@@ -109,16 +124,16 @@ def _with_backslashes(separator: str) -> Grammar:
     return Grammar(separator, "backslash")
 
 
-def _batches(block: Lines, grammar: Grammar, heading: Heading, source: Source) -> Stream:
+def _batches(block: Lines, grammar: Grammar, heading: Heading, width: int, source: Source) -> Stream:
     if not block.data:
         return
-    columns, misfits = grammar.parse(block.data, heading.width)
+    columns, misfits = grammar.parse(block.data, width)
     if (
         grammar.separator == "\t"
         and grammar.quotes is None
         and len(columns[0]) + len(misfits) < count_lines(block.data)
     ):
-        _check_no_rows_are_joined(block, grammar, heading.width, source)
+        _check_no_rows_are_joined(block, grammar, width, source)
     wrong = [row for row in misfits if row.text.strip(f' \t"{grammar.separator}')]
     yield skipped("blank row", len(misfits) - len(wrong))
     broken = Tally()
@@ -129,14 +144,16 @@ def _batches(block: Lines, grammar: Grammar, heading: Heading, source: Source) -
         if grammar.separator == "\t" and heading.width == 2 and not heading.rows and wrong[0].actual_columns > 2:
             cure += " If all after the first tab is text, give --format tabbed."
         broken = source.broken(
-            f"this row has {wrong[0].actual_columns} cells, where {heading.width} are expected. {cure}",
-            line,
-            len(wrong),
+            f"this row has {wrong[0].actual_columns} cells, where {width} are expected. {cure}", line, len(wrong)
         )
     # Arrow numbers the records from 1, and leaves the misfits out.
     kept = np.delete(np.arange(len(columns[0]) + len(misfits)), [row.number - 1 for row in misfits]) if wrong else None
     gaps = None if kept is None else gaps_before(kept, [row.number - 1 for row in wrong])
-    yield from grid.batches(columns, heading, source, gaps=gaps)
+    if beyond := [cell for column in columns[heading.width :] for cell in column.unique().to_pylist() if cell.strip()]:
+        raise source.error(
+            f"{quoted(beyond[0])} stands beyond the last column. Put quotes around the cell that it is from."
+        )
+    yield from grid.batches(columns[: heading.width], heading, source, gaps=gaps)
     yield broken
 
 
