@@ -39,4 +39,4 @@ def test_the_command_and_what_a_compact_model_cannot_do(cli):
     assert "billing" in cli("predict", "small", "--text", "refund")
     assert "billing" in cli("inspect", "small")
     assert "is compact" in cli.error("update", "small", "base.jsonl", "-o", "m")
-    assert "full model" in cli.error("compact", "base.howdah", "-o", "base.howdah", "--size", "2MB")
+    assert "also an input" in cli.error("compact", "base.howdah", "-o", "base.howdah", "--size", "2MB")
