@@ -1,44 +1,46 @@
 """The server's log, which never makes a request wait."""
 
 import logging
-import os
-import queue
 import threading
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 LOG = logging.getLogger("howdah.serve")
 MOST_WAITING_LINES = 10_000
+PAUSE_SECONDS = 0.1  # between writes. To wake the thread for each line would slow every request.
 LAST_LINES_SECONDS = 1  # how long the server waits at its end for them to be written
 STANDARD_ERROR = 2
 
 
 class DroppingHandler(logging.Handler):
-    """Writes on a thread of its own. Where nobody reads, the queue fills, and further lines are dropped."""
+    """Writes on a thread of its own. Where nobody reads, the oldest lines are dropped."""
 
     def __init__(self) -> None:
         super().__init__()
         self.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-        self._lines = queue.Queue[str | None](MOST_WAITING_LINES)
-        self._writer = threading.Thread(target=self._write, daemon=True)
+        self._lines = deque[str](maxlen=MOST_WAITING_LINES)
+        self._is_ending = threading.Event()
+        self._writer = threading.Thread(target=self._keep_writing, daemon=True)
         self._writer.start()
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._offer(self.format(record))
+        self._lines.append(f"{self.format(record)}\n")
 
     def finish(self) -> None:
-        self._offer(None)
+        self._is_ending.set()
         self._writer.join(LAST_LINES_SECONDS)
 
-    def _offer(self, line: str | None) -> None:
-        with suppress(queue.Full):
-            self._lines.put_nowait(line)
+    def _keep_writing(self) -> None:
+        while not self._is_ending.wait(PAUSE_SECONDS):
+            self._write()
+        self._write()
 
     def _write(self) -> None:
+        text = "".join(self._lines.popleft() for _ in range(len(self._lines)))
         # Not through sys.stderr, whose lock a blocked write would hold when Python flushes it at exit.
-        while (line := self._lines.get()) is not None:
-            with suppress(OSError):  # its reader has gone
-                os.write(STANDARD_ERROR, f"{line}\n".encode(errors="backslashreplace"))
+        with suppress(OSError), open(STANDARD_ERROR, "wb", closefd=False) as stream:  # its reader may have gone
+            stream.write(text.encode(errors="backslashreplace"))
 
 
 @contextmanager
