@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 python=${PYTHON:-.venv/bin/python}
 seconds=${1:-600}
 fuzzers=("${@:2}")
-[ ${#fuzzers[@]} -gt 0 ] || fuzzers=(tokenizer model_loader sequence_files csv_reader json_reader mail_reader)
+[ ${#fuzzers[@]} -gt 0 ] || fuzzers=(tokenizer model_loader sequence_files csv_reader json_reader mail_reader wet_reader)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 

@@ -176,3 +176,36 @@ def test_real_mail(data, tmp_path):
     assert model.documents + result.documents == 6046
     assert result.accuracy > 0.98
     assert 0 < test.tally.notes["mails with text that could not be decoded"] < 100
+
+
+def posts(root, start):
+    """Only a header tells their labels."""
+    return plant(root, {f"{x}/{n}": f"{start}List: {x}\nSubject: note\n\nword{n}" for x in "ab" for n in range(3)})
+
+
+def test_a_model_of_raw_mail_goes_on_reading_it_raw(tmp_path):
+    folder = posts(tmp_path / "mail", "Received: by host\n")
+    howdah.train(howdah.read(folder, format="folders")).save(tmp_path / "m")
+    model = howdah.load(tmp_path / "m")
+    assert model.evaluate(howdah.read(folder)).accuracy == 1
+    assert model.predict(howdah.read(folder / "b/1")) == ["b"]
+    envelope = "From x Mon Jan  1 00:00:00 2024\n"
+    (tmp_path / "in.mbox").write_text("".join(f"{envelope}{(folder / x / '0').read_text()}\n\n" for x in "ba"))
+    assert model.predict(howdah.read(tmp_path / "in.mbox")) == ["b", "a"]
+    assert model.evaluate(howdah.read(folder, format="mail")).accuracy < 1  # a flag comes first
+    assert model.forget(howdah.read(from_={"a": folder / "a/0"})).summary()["documents"] == 5
+    assert "It reads mail as it is written, with its headers." in model.describe()
+
+
+def test_a_model_of_posts_that_were_read_as_mail_goes_on_decoding_them(tmp_path):
+    model = howdah.train(howdah.read(posts(tmp_path, ""), format="mail"))
+    assert model.update(howdah.read(tmp_path)).revision.already_learned == 6
+
+
+@pytest.mark.parametrize("inside", ["a/0", "a"])
+def test_mail_has_no_columns(tmp_path, saved, inside):
+    path = posts(tmp_path / "mail", "Received: by host\n") / inside
+    with pytest.raises(howdah.HowdahError, match=r"no column 'Subject'\. Leave out --text-column"):
+        texts_of(path, text_column="Subject")
+    assert texts_of(path)[0] == "note\nword0"
+    assert texts_of(saved("Subject,Body\none,two\n"), path, text_column="Subject")[:2] == ["one", "note\nword0"]

@@ -19,7 +19,7 @@ import pyarrow as pa
 import xxhash
 
 import howdah
-from howdah.documents.tally import ColumnNames
+from howdah.documents.remembered import ColumnNames, Remembered
 from howdah.kernels.count import Table
 from howdah.kernels.spell import spell
 from howdah.kernels.tokenize import Bag, Texts
@@ -92,7 +92,9 @@ def tokenizer(chance):
 def sound_models():
     several = howdah.train(TEXTS, [[label, "all"] for label in LABELS], multi_label=True)
     plain = [howdah.train(TEXTS, LABELS, weighting=weighting) for weighting in ("log-tfidf", "mahout")]
-    small = Model(replace(state_of(plain[0].compact("1MB")), columns=ColumnNames(("subject", "body"), ("team",))))
+    small = Model(
+        replace(state_of(plain[0].compact("1MB")), remembered=Remembered(ColumnNames(("body",), ("team",)), "raw"))
+    )
     tuned = howdah.train(*random_corpus(60, words=12), letters="on")
     names = ("format-1/c*", "format-2/tuned", "format-2/multi-label")
     released = [path.read_bytes() for name in names for path in sorted(ROOT.glob(f"tests/data/{name}.howdah"))]
@@ -161,6 +163,11 @@ def sequence_files(chance):
         list(sequence_file.parse(data[: chance.randrange(len(data))] if chance.random() < 0.2 else data, "fuzzed"))
 
 
+@functools.cache
+def small_model():
+    return howdah.train(TEXTS, LABELS)
+
+
 def read_damaged(chance, name, sound, marks):
     data = bytearray(sound)
     for _ in range(chance.choice([1, 2, 6])):
@@ -171,9 +178,12 @@ def read_damaged(chance, name, sound, marks):
     options = {"skip_bad": chance.random() < 0.5}
     if name.endswith("sv"):
         options["quotes"] = chance.choice([None, None, "csv", "backslash", "plain"])
+    has_no_labels = name.endswith((".mbox", ".wet"))
     with tempfile.TemporaryDirectory() as folder, suppress(howdah.HowdahError):
         (path := Path(folder, name)).write_bytes(data)
-        corpus = howdah.read(from_={"a": path}, **options) if "mbox" in name else howdah.read(path, **options)
+        corpus = howdah.read(from_={"a": path}, **options) if has_no_labels else howdah.read(path, **options)
+        if name.endswith((".wet", ".jsonl", ".csv")) and chance.random() < 0.3:
+            small_model().filter(howdah.read(path, **options), Path(folder, f"b{name}"), drop=LABELS[0])
         howdah.convert(corpus, Path(folder, chance.choice(["b.csv", "b.jsonl", "b.parquet"])), keep_columns=True)
 
 
@@ -197,10 +207,18 @@ def mail_reader(chance):
         b"--b\nContent-Type: text/html; charset=latin-1\nContent-Transfer-Encoding: quoted-printable\n\n<p>=E9&lt;\n"
         b"--b\nContent-Transfer-Encoding: base64\n\nb25l\n--b--\n\n"
     )
-    read_damaged(chance, "a.mbox", sound * 2, [b"=?", b"?=", b"--b", b"<!", b"<![", b"&#", b"From ", b";", b"*=", b"'"])
+    markup = b"<! <![ &# <table> <svg> <select> <template> <frameset> <b hidden> <meta charset=".split()
+    read_damaged(chance, "a.mbox", sound * 2, [b"=?", b"?=", b"--b", *markup, b"From ", b";", b"*=", b"'"])
 
 
-FUZZERS = {x.__name__: x for x in (tokenizer, model_loader, sequence_files, csv_reader, json_reader, mail_reader)}
+def wet_reader(chance):
+    record = b"WARC/1.0\r\nWARC-Type: %b\r\nWARC-Record-ID: <urn:1>\r\nContent-Length: 7\r\n\r\none\ntwo\r\n\r\n"
+    sound = b"".join(record % kind for kind in (b"warcinfo", b"conversion", b"conversion"))
+    read_damaged(chance, "a.wet", sound, [b"\r\n", b"WARC/1.0\r\n", b":", b"-", b"9", b"9" * 30, b"\x1f\x8b"])
+
+
+READERS = (sequence_files, csv_reader, json_reader, mail_reader, wet_reader)
+FUZZERS = {x.__name__: x for x in (tokenizer, model_loader, *READERS)}
 
 if __name__ == "__main__":
     name, seconds, seed = sys.argv[1], float(sys.argv[2]), 0

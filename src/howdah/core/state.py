@@ -10,7 +10,7 @@ from howdah.arrays import Array
 from howdah.core.kinds import Kind
 from howdah.documents.batch import Label
 from howdah.documents.corpus import Request
-from howdah.documents.tally import ColumnNames
+from howdah.documents.remembered import Remembered
 from howdah.encoder.running import EncoderName
 from howdah.kernels.tokenize import Texts
 from howdah.learning.channels import channels_of
@@ -41,17 +41,19 @@ class State:
     scorer: Scorer
     ledger: Ledger
     unrefined: Tuning | None = None  # the Bayes model's own, where the scorer has been refined
-    columns: ColumnNames | None = None
+    remembered: Remembered = Remembered()
     estimated_loss: float | None = None  # of accuracy, by being made compact
     name: str | None = None  # of the file that it was loaded from
     check_file: Callable[[], None] | None = None  # where the arrays are mapped: stops if their file has changed
 
     @classmethod
-    def of(cls, tuned: Tuned, ledger: Ledger, columns: ColumnNames | None = None) -> "State":
+    def of(cls, tuned: Tuned, ledger: Ledger, remembered: Remembered = Remembered()) -> "State":
         """A Bayes model, with the scorer that its sums and its tuning make."""
         tuning, channels = tuned
         given, counts = channels[0].settings, channels[0].table.counts
-        return cls(Kind.trained_with(given), given, counts, tuning, tuning.scorer(channels), ledger, columns=columns)
+        return cls(
+            Kind.trained_with(given), given, counts, tuning, tuning.scorer(channels), ledger, remembered=remembered
+        )
 
     @property
     def labels(self) -> tuple[Label, ...]:
@@ -101,7 +103,7 @@ class State:
 
     def request(self, threads: int = 1, *, labelled: bool, row_ids: bool, other_columns: bool = False) -> Request:
         """Asks a corpus for documents as this model reads them."""
-        asked = labelled, threads, self.labels, self.columns, row_ids, other_columns
+        asked = labelled, threads, self.labels, self.remembered, row_ids, other_columns
         return Request(*asked, self.given.multi_label, most_rows=self.features.batch_rows)
 
     @cached_property

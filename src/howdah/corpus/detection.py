@@ -2,7 +2,7 @@
 
 import re
 
-from howdah.corpus.formats import fasttext
+from howdah.corpus.formats import fasttext, wet
 from howdah.corpus.formats.delimited.dialect import Dialect, dialects
 from howdah.corpus.formats.lines import has_label_in_path
 from howdah.corpus.formats.mail.boxes import starts_like_mail
@@ -15,6 +15,7 @@ from howdah.errors import HowdahError, quoted
 
 _SIGNATURES: list[tuple[bytes, FormatName]] = [
     (rb"PAR1\x15", "parquet"),
+    (wet.SIGNATURE, "wet"),
     (
         rb"\xd0\xcf\x11\xe0|PK\x03\x04.{26}(\[Content_Types\]|_rels/|docProps/|xl/|mimetypeapplication/vnd\.oasis)",
         "excel",

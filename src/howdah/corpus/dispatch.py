@@ -1,6 +1,7 @@
 """One pass over files and folders: sends each file to its format, and gives its rows clean labels and ids."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -13,16 +14,19 @@ from howdah.corpus.arranging import Arrangement, arrange
 from howdah.corpus.detection import format_of
 from howdah.corpus.formats import folders
 from howdah.corpus.formats.excel import ALL_SHEETS
-from howdah.corpus.formats.table import FORMATS
+from howdah.corpus.formats.table import FORMAT_OF_SUFFIX, FORMATS
 from howdah.corpus.io.files import Content, File
 from howdah.corpus.io.paths import Folder, Found
 from howdah.corpus.io.source import Source
 from howdah.corpus.io.spans import Span
+from howdah.corpus.layout.remembered import PLAIN_NAMES
 from howdah.corpus.layout.spelling import Speller, check_not_swapped
 from howdah.corpus.options import FormatName, ReadOptions, SimilarLabels
+from howdah.corpus.undecodable import without_undecodable
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Request, Stream
 from howdah.documents.tally import BROKEN, Tally, noted
+from howdah.errors import HowdahError, quoted
 from howdah.parallel import interleaved
 
 ARCHIVE_SUFFIXES = (".tar", ".tgz", ".zip")
@@ -30,15 +34,21 @@ MOST_OPEN_FILES = 8
 
 
 class Reader:
-    def __init__(self, options: ReadOptions, request: Request, name: str, several_files: bool) -> None:
+    def __init__(self, options: ReadOptions, request: Request, name: str, files: list[File]) -> None:
         self.options, self.request = options, request
-        self.name, self.several_files = name, several_files
+        self.name = name
+        self.several_files = len(files) > 1
+        named = (FORMAT_OF_SUFFIX.get(file.suffix) for file in files)
+        self.has_tables = any(FORMATS[format].has_columns for format in named if format) and options.format is None
         self.speller = Speller(options, request.known_labels)
 
     def again(self, similar_labels: SimilarLabels | None = None, **request: Any) -> "Reader":
         """A reader for another pass, with changes to the request."""
-        options = replace(self.options, similar_labels=similar_labels or self.options.similar_labels)
-        return Reader(options, replace(self.request, **request), self.name, self.several_files)
+        other = copy(self)
+        other.options = replace(self.options, similar_labels=similar_labels or self.options.similar_labels)
+        other.request = replace(self.request, **request)
+        other.speller = Speller(other.options, other.request.known_labels)
+        return other
 
     def inputs(self, inputs: list[Found]) -> Stream:
         files = [found for found in inputs if isinstance(found, File)]
@@ -61,6 +71,7 @@ class Reader:
         return chain.from_iterable(streams)
 
     def documents(self, files: list[File]) -> Stream:
+        self.check_has_columns("folders", self.name)
         for item in folders.read(files, self.options, self.request):
             yield from [item] if isinstance(item, Tally) else self._labelled(item, self.name)
 
@@ -84,6 +95,7 @@ class Reader:
                 raise source.error("--inside is for an archive, a folder or a workbook, and this is none.")
             if self.options.categories and name != "wikipedia":
                 raise source.error("--categories is for a Wikipedia dump, and this is none.")
+            self.check_has_columns(name, file)
             yield from self._rows(source, name, first_row)
 
     def source(
@@ -102,6 +114,18 @@ class Reader:
             return format_of(source)
         return given
 
+    def check_has_columns(self, format: FormatName, place: File | str) -> None:
+        """Flags for columns must not be passed over in silence. They may be meant for tables beside this input."""
+        if self.has_tables or (format in FORMATS and FORMATS[format].has_columns):
+            return
+        known = PLAIN_NAMES | (place.partitions.keys() if isinstance(place, File) else set())
+        for column in self.options.columns:
+            if str(column).casefold() not in known:
+                raise HowdahError(
+                    f"{place} is no table, so it has no column {quoted(column)}. Leave out --text-column, "
+                    "--label-column and --id-column."
+                )
+
     def _rows(self, source: Source, format: FormatName, row: int) -> Stream:
         file, is_first, bytes_read = source.file, not (source.span and source.span.start), 0
         for item in FORMATS[format].read(source):
@@ -115,7 +139,9 @@ class Reader:
                 check_not_swapped(item.texts, item.labels, str(file))
             if self.request.row_ids:
                 item = replace(item, ids=self._ids(item, file, row))
-            yield from self._labelled(item, str(file))
+            batch, tally = without_undecodable(item, source)
+            yield tally
+            yield from self._labelled(batch, str(file))
             yield Tally(bytes_read=source.stream.bytes_read - bytes_read)
             row, is_first, bytes_read = row + len(item), False, source.stream.bytes_read
 

@@ -22,6 +22,7 @@ FormatName = Literal[
     "archive",
     "wikipedia",
     "mail",
+    "wet",
 ]
 Quotes = Literal["csv", "backslash", "plain"]
 SimilarLabels = Literal["stop", "merge", "keep"]

@@ -10,6 +10,7 @@ from howdah.corpus.formats.table import FORMATS
 from howdah.corpus.io.files import File
 from howdah.corpus.io.source import Form
 from howdah.corpus.options import FormatName, ReadOptions
+from howdah.corpus.undecodable import without_undecodable
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Request
 from howdah.documents.tally import Tally
@@ -19,7 +20,8 @@ from howdah.errors import HowdahError
 class Originals:
     """A file that is open. Its labels are as they were typed."""
 
-    def __init__(self, format: FormatName) -> None:
+    def __init__(self, name: str, format: FormatName) -> None:
+        self.name = name
         self.format, self.form, self.tally = format, Form(), Tally()
         self.batches: Iterator[Batch] = iter(())
 
@@ -28,18 +30,24 @@ class Originals:
 def originals_of(
     file: File, options: ReadOptions, request: Request, formats: tuple[FormatName, ...], refusal: str
 ) -> Iterator[Originals]:
-    reader = Reader(options, replace(request, originals=True), str(file), several_files=False)
+    reader = Reader(options, replace(request, originals=True), str(file), [file])
     with file.open(request.threads) as content:
         source = reader.source(file, content)
-        opened = Originals(reader.format_of(source))
+        opened = Originals(str(file), reader.format_of(source))
         if opened.format not in formats:
             raise HowdahError(f"{file} is in the format {opened.format}. {refusal}")
+        reader.check_has_columns(opened.format, file)
 
         def batches() -> Iterator[Batch]:
-            for item in FORMATS[opened.format].read(source):
-                opened.tally += item if isinstance(item, Tally) else Tally(documents=len(item))
-                if isinstance(item, Batch) and len(item):
-                    yield item
+            with file.being_read():  # before the error can reach the block that writes the output
+                for item in FORMATS[opened.format].read(source):
+                    if isinstance(item, Tally):
+                        opened.tally += item
+                        continue
+                    batch, tally = without_undecodable(item, source)
+                    opened.tally += tally + Tally(documents=len(batch))
+                    if len(batch):
+                        yield batch
             opened.tally += Tally(bytes_read=content.bytes_read)
 
         first = list(islice(rest := batches(), 1))

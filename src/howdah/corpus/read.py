@@ -124,7 +124,7 @@ class Files(Corpus):
         speller.check_none_is_a_list(self.name, request.multi_label)
 
     def stream(self, request: Request) -> Stream:
-        reader = Reader(self.options, request, self.name, several_files=len(self.files) > 1)
+        reader = Reader(self.options, request, self.name, self.files)
         if request.labelled and self.options.similar_labels == "merge" and self.rereadable:
             # A pass of its own, so that the spelling that wins does not depend on the order of the rows.
             batches = (item for item in reader.again("keep").inputs(self.inputs) if isinstance(item, Batch))

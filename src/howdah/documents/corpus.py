@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from howdah.documents.batch import Batch, Label
-from howdah.documents.tally import ColumnNames, Tally, skipped
+from howdah.documents.remembered import Remembered
+from howdah.documents.tally import Tally, skipped
 from howdah.errors import HowdahError
 from howdah.output import PathLike, check_writable
 
@@ -20,7 +21,7 @@ class Request:
     labelled: bool = True  # if so, rows without a label are skipped; if not, every row comes, in order
     threads: int = 1
     known_labels: tuple[Label, ...] = ()  # a model's, so that another spelling of one is noticed
-    known_columns: ColumnNames | None = None  # a model's, for the tables that have them
+    remembered: Remembered = Remembered()  # how a model's own files were read
     row_ids: bool = True  # whether rows without an id get their number
     other_columns: bool = False
     multi_label: bool = False  # if so, each row has a sorted list of labels

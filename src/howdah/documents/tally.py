@@ -1,24 +1,10 @@
 """What a pass over a corpus met besides its documents."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from howdah.documents.remembered import Remembered
 from howdah.errors import HowdahError
-
-
-@dataclass(frozen=True)
-class ColumnNames:
-    """A choice of columns that flags made, for a model to remember. Each is a simplified name, or a number."""
-
-    texts: tuple[str, ...]
-    labels: tuple[str, ...]
-    required: bool = True  # whether they were joined or overruled others, so that the usual ones cannot stand in
-
-    @classmethod
-    def agreed(cls, choices: Iterable["ColumnNames | None"]) -> "ColumnNames | None":
-        distinct = set(filter(None, choices))
-        return distinct.pop() if len(distinct) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -30,7 +16,7 @@ class Tally:
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
     notes: Counter[str] = field(default_factory=Counter)  # what was read, but is worth a mention
     choices: frozenset[str] = frozenset()  # sentences on the columns and sheets that were picked for the user
-    columns: frozenset[ColumnNames] = frozenset()  # those that the user picked, for a model to remember
+    remembered: frozenset[Remembered] = frozenset()  # what the user picked, for a model to keep
     first_broken: str | None = None  # what was wrong with the first row that --skip-bad passed over
 
     def __add__(self, other: "Tally") -> "Tally":
@@ -40,7 +26,7 @@ class Tally:
             self.skipped + other.skipped,
             self.notes + other.notes,
             self.choices | other.choices,
-            self.columns | other.columns,
+            self.remembered | other.remembered,
             self.first_broken or other.first_broken,
         )
 
@@ -59,6 +45,10 @@ def skipped(reason: str, count: int = 1) -> Tally:
 
 def noted(event: str, count: int = 1) -> Tally:
     return Tally(notes=Counter({event: count}))
+
+
+def to_remember(choice: Remembered) -> Tally:
+    return Tally(remembered=frozenset([choice]))
 
 
 def chosen(sentence: str) -> Tally:

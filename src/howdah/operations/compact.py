@@ -100,7 +100,7 @@ class _Shrinker:
             tuning=tuning,
             scorer=Scorer({name: own.weights for name, own in shrunk.items()}),
             ledger=self.ledger,
-            columns=state.columns,
+            remembered=state.remembered,
             estimated_loss=estimated_loss,
         )
 

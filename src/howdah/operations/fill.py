@@ -1,18 +1,17 @@
 """`predict --fill`: the user's own table, with its empty label cells filled and a column of probabilities."""
 
-import codecs
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from howdah.arrays import Array
+from howdah.core.answer_columns import answer_columns
 from howdah.core.predictions import Predictions
 from howdah.core.scoring import answer_batches
 from howdah.core.state import State
@@ -21,17 +20,15 @@ from howdah.corpus.io.formulas import unguarded
 from howdah.corpus.io.source import Form
 from howdah.corpus.originals import originals_of
 from howdah.corpus.read import Files
-from howdah.corpus.writers.encoding import csv_lines
-from howdah.corpus.writers.tables import GUARDED, Writing, checked_suffix
-from howdah.corpus.writers.workbook import Workbook
+from howdah.corpus.writers.delimited import CsvWriter
+from howdah.corpus.writers.tables import Writing, checked_suffix
+from howdah.corpus.writers.workbook import WorkbookWriter
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus
 from howdah.documents.labels import as_text
-from howdah.documents.tally import Tally, noted
+from howdah.documents.tally import Tally
 from howdah.errors import HowdahError
 from howdah.output import PathLike, replacing
-
-Rows = Sequence[Sequence[Any]] | Array
 
 
 def fill_in(state: State, corpus: Corpus, path: PathLike, wanted: Wanted, writing: Writing, threads: int) -> int:
@@ -55,18 +52,18 @@ def fill_in(state: State, corpus: Corpus, path: PathLike, wanted: Wanted, writin
         form = table.form
         if len(form.label_columns) != 1:
             raise HowdahError(f"--fill needs a table with one column of labels, unlike {corpus.name}.")
-        with _row_writer(path, suffix, form, writing, corpus) as write:
-            write(_above(form))
+        with replacing(path) as file, _writer(file, suffix, form, writing, corpus) as writer:
             for batch, answers in answer_batches(state, table.batches, threads):
                 rows, size = _filled(batch, answers, wanted, form.label_columns[0], is_typed=suffix == ".xlsx")
-                write(rows)
+                writer.write_cells(rows)
                 filled += size
+            writer.finish()
     del table.tally.skipped["row above the header"]  # those are written too
-    corpus.tally += table.tally
+    corpus.tally += table.tally + writer.tally
     return filled
 
 
-def _above(form: Form) -> Rows:
+def _above(form: Form) -> list[Sequence[Any]]:
     if not form.above:
         return []
     *titles, header = form.above
@@ -75,51 +72,31 @@ def _above(form: Form) -> Rows:
     return [*titles, [*header, next(name for name in names if name not in taken)]]
 
 
-def _filled(batch: Batch, answers: Predictions, wanted: Wanted, label_column: int, is_typed: bool) -> tuple[Rows, int]:
+def _filled(batch: Batch, answers: Predictions, wanted: Wanted, label_column: int, is_typed: bool) -> tuple[Array, int]:
     rows = batch.originals
     if isinstance(rows, pa.Table):
         rows = np.column_stack([unguarded(column.combine_chunks()).to_numpy(False) for column in rows.columns])
     is_empty = pc.equal(pc.utf8_trim_whitespace(batch.labels), "").to_numpy(False)
-    labels = answers.names[answers.winners(wanted.threshold)]
-    if answers.is_multi_label:
-        labels = np.array(
-            ["|".join(map(as_text, own)) or None for own in answers.label_lists(wanted.threshold)], object
-        )
+    columns = answer_columns(answers, wanted, nested=False)
+    labels = np.array(columns["label"].objects(), object)
+    if "labels" in columns:
+        labels = np.array(["|".join(map(as_text, own)) or None for own in columns["labels"].objects()], object)
     if not isinstance(batch.originals, pa.Table):  # a workbook's own numbers were read as text
         labels = np.array([int(x) if re.fullmatch(r"0|-?[1-9]\d{0,14}", str(x)) else x for x in labels], object)
     to_fill, chances = is_empty & (labels != None), np.full(len(rows), None)  # noqa: E711
     rows[to_fill, label_column] = labels[to_fill]
-    for row in np.flatnonzero(is_empty & answers.known).tolist():
+    for row, probability in enumerate(columns["probability"].objects()):
+        if probability is None or not is_empty[row]:
+            continue
         # Where a comma is the decimal mark, Excel would take three places for thousands.
-        chance = f"{min(answers.confidences[row], 0.9999):.4f}"
+        chance = f"{min(probability, 0.9999):.4f}"
         chances[row] = float(chance) if is_typed else chance
     return np.column_stack([rows, chances]), int(to_fill.sum())
 
 
-@contextmanager
-def _row_writer(
-    path: PathLike, suffix: str, form: Form, writing: Writing, corpus: Corpus
-) -> Iterator[Callable[[Rows], None]]:
+def _writer(file: IO[bytes], suffix: str, form: Form, writing: Writing, corpus: Corpus) -> CsvWriter | WorkbookWriter:
+    if suffix == ".xlsx":
+        return WorkbookWriter(file, None, form.sheet, _above(form))
     own = form.separator if form.separator != "\t" or corpus.name.lower().endswith(".csv") else None
     separator = "\t" if suffix == ".tsv" else own or ","
-
-    def write_csv(rows: Rows) -> None:
-        for some in [rows] if isinstance(rows, np.ndarray) else ([row] for row in rows):  # titles differ in width
-            columns = [
-                pa.array([_text(cell) for cell in column], pa.large_string()) for column in zip(*some, strict=True)
-            ]
-            content, guards = csv_lines(pa.table(columns, [""] * len(columns)), separator, writing.exact_cells)
-            file.write(content)
-            corpus.tally += noted(GUARDED, guards)
-
-    with replacing(path) as file:
-        if suffix == ".xlsx":
-            with Workbook(file, form.sheet) as workbook:
-                yield workbook.add
-        else:
-            file.write(codecs.BOM_UTF8)  # without it, Excel does not take the file for UTF-8
-            yield write_csv
-
-
-def _text(cell: object) -> str:
-    return "" if cell is None else str(cell)
+    return CsvWriter(file, None, separator, writing.exact_cells, with_byte_order_mark=True, above=_above(form))

@@ -7,12 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from howdah.arrays import Array
-from howdah.core.answer_table import answer_records, answer_table
+from howdah.core.answer_columns import answer_records, answer_table
 from howdah.core.predictions import Predictions
 from howdah.core.scoring import answer, answer_batches, map_answers
 from howdah.core.state import State
 from howdah.core.wanted import Wanted
-from howdah.corpus.writers.tables import SHEET_SUFFIXES, Encoded, TableWriter, Writing, table_writer, with_others
+from howdah.corpus.writers.tables import SHEET_SUFFIXES, Writing, checked_suffix, table_writer, with_others
+from howdah.corpus.writers.writer import Encoded, Writer
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus
 from howdah.documents.memory import Column, as_corpus
@@ -54,7 +55,7 @@ def predict_to(state: State, corpus: Corpus, path: PathLike, wanted: Wanted, wri
     corpus.check_output(path)
     request = state.request(threads, labelled=False, row_ids=True, other_columns=writing.keep_columns)
     with table_writer(path, writing, SHEET_SUFFIXES) as writer:
-        write_answers(state, corpus.batches(request), writer, wanted, threads)
+        write_answers(state, corpus.batches(request), writer, checked_suffix(path, SHEET_SUFFIXES), wanted, threads)
     corpus.tally += writer.tally
     return writer.rows
 
@@ -66,9 +67,11 @@ def _few(texts: object) -> Texts | None:
     return Texts.from_strings(texts) if are_short else None
 
 
-def write_answers(state: State, batches: Iterable[Batch], writer: TableWriter, wanted: Wanted, threads: int) -> None:
+def write_answers(
+    state: State, batches: Iterable[Batch], writer: Writer, suffix: str, wanted: Wanted, threads: int
+) -> None:
     def encode(batch: Batch, answers: Predictions) -> Encoded:
-        return writer.encode(with_others(answer_table(batch.ids, answers, wanted, writer.suffix), batch.others))
+        return writer.encode(with_others(answer_table(batch.ids, answers, wanted, suffix), batch.others))
 
     for encoded in map_answers(state, encode, batches, threads):
         writer.write(encoded)

@@ -7,14 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from howdah.arrays import Array
-from howdah.core.answer_table import answer_table
+from howdah.core.answer_columns import Column, Labels, Lists, Numbers, answer_columns, answer_table
 from howdah.core.predictions import Predictions
 from howdah.core.scoring import map_answers
 from howdah.core.state import State
 from howdah.core.wanted import Wanted
-from howdah.corpus.writers import cells, encoding
+from howdah.corpus.writers import cells
 from howdah.corpus.writers.cells import TEXT
+from howdah.corpus.writers.lines import json_lines
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus
 from howdah.output import UNKNOWN_LABEL, printable
@@ -22,45 +22,49 @@ from howdah.output import UNKNOWN_LABEL, printable
 
 def predict_lines(state: State, corpus: Corpus, wanted: Wanted, as_json: bool, threads: int) -> Iterator[pa.Buffer]:
     """Whole lines in UTF-8, many at a time."""
-    names = pa.array([*map(printable, state.labels), UNKNOWN_LABEL], TEXT)
+    names = pa.array(map(printable, state.labels), TEXT)
 
     def lines(batch: Batch, answers: Predictions) -> pa.Buffer:
         if as_json:
-            return encoding.json_lines(answer_table(batch.ids, answers, wanted, ".jsonl"))
-        row = cells.joined(
-            cells.as_printable(batch.ids), *_cells(answers, wanted, names), between="\t", skip_nulls=True
-        )
+            return json_lines(answer_table(batch.ids, answers, wanted, ".jsonl"))
+        shown = _cells(answer_columns(answers, wanted, nested=False), wanted, names)
+        row = cells.joined(cells.as_printable(batch.ids), *shown, between="\t", skip_nulls=True)
         return cells.content_of(cells.joined(row, "\n"))
 
     return map_answers(state, lines, corpus.batches(state.request(threads, labelled=False, row_ids=True)), threads)
 
 
-def _cells(answers: Predictions, wanted: Wanted, names: pa.Array) -> Iterator[pa.Array]:
+def _cells(columns: dict[str, Column], wanted: Wanted, names: pa.Array) -> Iterator[pa.Array]:
     """A null cell is left out."""
-    winners, unknown = answers.winners(wanted.threshold), ~answers.known
-    labels = names.take(winners % len(names))
-    if answers.is_multi_label:
-        starts, places = answers.label_places(wanted.threshold)
-        lists = pc.binary_join(pa.LargeListArray.from_arrays(starts, names.take(places)), pa.scalar(", ", TEXT))
-        labels = pc.if_else(unknown, labels, pc.if_else(np.diff(starts) > 0, lists, "(none)"))
-    yield labels
-    yield _rounded(answers.confidences, unknown).fill_null("")
-    if wanted.label is not None:
-        chances = _rounded(answers.probability_of(wanted.label), unknown).fill_null("")
-        yield cells.joined(f"{names[wanted.label]}=", chances)
-    if wanted.top:
-        best = answers.ranking(wanted.top)
-        for rank, (places, chances) in enumerate(zip(best.T, answers.probabilities_of(best).T, strict=True)):
-            left_out = unknown | (winners >= 0) & (rank == 0)
-            yield from (names.take(pa.array(places, mask=left_out)), _rounded(chances, left_out))
-    for name, scores in zip(names.to_pylist(), answers.scores.T, strict=False) if wanted.scores else ():
-        yield pa.array([f"{name}={score:.6g}" for score in scores.tolist()], TEXT)
+    label, probability = (_spelled(columns.pop(name), names) for name in ("label", "probability"))
+    answer = label if "labels" not in columns else _spelled(columns.pop("labels"), names).fill_null("(none)")
+    yield pc.if_else(probability.is_valid(), answer, None).fill_null(UNKNOWN_LABEL)
+    yield probability.fill_null("")
+    for name, column in columns.items():
+        if name == "label_probability":
+            yield cells.joined(f"{names[wanted.label]}=", _spelled(column, names).fill_null(""))
+        elif name.startswith("score_"):
+            start = printable(name.removeprefix("score_"))
+            yield pa.array([f"{start}={score:.6g}" for score in column.objects()], TEXT)
+        elif name in ("label_1", "probability_1"):  # shown only where the label was held back
+            yield pc.if_else(label.is_null(), _spelled(column, names), None)
+        else:
+            yield _spelled(column, names)
+
+
+def _spelled(column: Column, names: pa.Array) -> pa.Array:
+    """Null for no label, an empty list or no probability."""
+    if isinstance(column, Labels):
+        return names.take(pa.array(column.places, mask=column.places < 0))
+    if isinstance(column, Lists):
+        is_empty = pa.array(np.diff(column.starts) == 0)
+        lists = pa.LargeListArray.from_arrays(column.starts, _spelled(column.items, names), mask=is_empty)
+        return pc.binary_join(lists, pa.scalar(", ", TEXT))
+    assert isinstance(column, Numbers)
+    thousandths = np.minimum(np.rint(column.values * 1000), 999)  # rounding must not promise certainty
+    return _thousandths().take(pa.array(thousandths.astype(np.int32), mask=column.missing))
 
 
 @cache
 def _thousandths() -> pa.Array:
-    return pa.array([f"0.{number:03}" for number in range(1000)], TEXT)  # rounding must not promise certainty
-
-
-def _rounded(probabilities: Array, missing: Array) -> pa.Array:
-    return _thousandths().take(pa.array(np.minimum(np.rint(probabilities * 1000), 999).astype(np.int32), mask=missing))
+    return pa.array([f"0.{number:03}" for number in range(1000)], TEXT)

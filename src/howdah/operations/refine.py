@@ -91,7 +91,7 @@ def without_refinement(state: State, threads: int) -> State:
         return state
     state.counts.check()
     bayes = replace(state, given=replace(state.given, refine=False))
-    return State.of(Tuned(state.unrefined, bayes.channels(threads)), state.ledger, state.columns)
+    return State.of(Tuned(state.unrefined, bayes.channels(threads)), state.ledger, state.remembered)
 
 
 def _folds(state: State, texts: TrialTexts) -> Iterator[Fold]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from howdah.core.kinds import Kind
 from howdah.core.scoring import answer
 from howdah.core.state import State
 from howdah.documents.batch import Label
-from howdah.documents.tally import ColumnNames
+from howdah.documents.remembered import ColumnNames, MailReading, Remembered
 from howdah.encoder.running import EncoderName
 from howdah.errors import HowdahError
 from howdah.kernels.entries import ENTRY
@@ -84,7 +84,8 @@ def _to_plain(state: State) -> Stored:
         "labels": state.labels,
         "tuning": tuning_to_plain(state.tuning),
         "unrefined": state.unrefined and tuning_to_plain(state.unrefined),
-        "columns": state.columns and _named(state.columns, schema.COLUMNS),
+        "columns": state.remembered.columns and _named(state.remembered.columns, schema.COLUMNS),
+        "mail": state.remembered.mail,
         "ledger": _named(state.ledger, schema.LEDGER),
         "bare_documents": state.counts.bare_documents,
         "estimated_loss": state.estimated_loss,
@@ -112,7 +113,7 @@ def _from_plain(stored: Stored) -> State:
     encoder = features.encoder.name if features.encoder else None
     given = Settings(**description["settings"], tokenizer=features.tokenizer, ngrams=features.ngrams, encoder=encoder)
     counts = _counts_from_plain(stored, features, given.multi_label)
-    labels, names, loss = len(counts.labels), description["columns"], description["estimated_loss"]
+    labels, loss = len(counts.labels), description["estimated_loss"]
     flags: dict[str, Any] = {name: bool(value) for name, value in description["ledger"].items()}
     return State(
         kind=kind,
@@ -122,9 +123,16 @@ def _from_plain(stored: Stored) -> State:
         scorer=_scorer_from_plain(stored, kind),
         ledger=replace(_ledger_from_plain(stored.section("ledger"), counts.labels), **flags),
         unrefined=description["unrefined"] and tuning_from_plain(description["unrefined"], labels),
-        columns=names and ColumnNames(_strings(names["texts"]), _strings(names["labels"]), bool(names["required"])),
+        remembered=_remembered(description["columns"], description["mail"]),
         estimated_loss=loss and float(loss),
     )
+
+
+def _remembered(names: Any, mail: Any) -> Remembered:
+    if mail not in (None, *get_args(MailReading)):
+        raise ValueError("it reads mail in an unknown way")
+    columns = names and ColumnNames(_strings(names["texts"]), _strings(names["labels"]), bool(names["required"]))
+    return Remembered(columns, mail)
 
 
 def _strings(values: Iterable[object]) -> tuple[str, ...]:

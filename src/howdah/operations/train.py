@@ -6,8 +6,8 @@ from dataclasses import replace
 from howdah.core.state import State
 from howdah.documents.corpus import Corpus, Request
 from howdah.documents.labels import as_text
+from howdah.documents.remembered import Remembered
 from howdah.documents.spool import rereadable
-from howdah.documents.tally import ColumnNames
 from howdah.errors import HowdahError, listed, quoted
 from howdah.learning.channels import channels_of
 from howdah.learning.count.counting import CountPass, count, finish_counting
@@ -56,7 +56,7 @@ def learn(count_pass: CountPass, settings: Settings, corpus: Corpus, threads: in
     texts = TrialTexts(labelled=sample, learned=sample, families=families)
     channels = channels_of(WeightedTable(counts, weighting, threads), settings)
     tuned = fit_afresh(lambda some: run_trials(texts, some, counts.label_documents), channels)
-    return State.of(tuned, ledger, ColumnNames.agreed(corpus.tally.columns)), texts
+    return State.of(tuned, ledger, Remembered.agreed(corpus.tally.remembered)), texts
 
 
 def _check_trainable(counts: Counts, settings: Settings, corpus: Corpus) -> None:

@@ -121,7 +121,7 @@ def _tune_all(state: State, texts: TrialTexts, label_sizes: Array, threads: int)
         channels = state.channels(threads)
         past = past.on_blend([term.name for channel in channels for term in channel.terms])
         tuned = fit(run(channels), channels, past, state.counts.documents)
-    return State.of(tuned, state.ledger, state.columns)
+    return State.of(tuned, state.ledger, state.remembered)
 
 
 def _tune_finished_weights(state: State, texts: TrialTexts, label_sizes: Array, threads: int) -> State:

@@ -23,9 +23,13 @@ def describe(state: State) -> Iterator[str]:
     if state.kind.is_imported:
         origin = "Mahout: without counts, it cannot be updated"
     yield f"{len(state.labels):,} labels and {len(state.scorer.words.hashes):,} features, from {origin}."
-    if columns := state.columns:
+    if columns := state.remembered.columns:
         label = f", and the label from {listed(columns.labels)}" if columns.labels else ""
         yield f"In a table, it takes the text from {listed(columns.texts)}{label}."
+    if state.remembered.mail == "raw":
+        yield "It reads mail as it is written, with its headers."
+    if state.remembered.mail == "decoded":
+        yield "It reads any file that starts with headers as mail."
     yield from filter(
         None, (own.describe(state.features, name in state.scorer.channels) for name, own in CHANNELS.items())
     )

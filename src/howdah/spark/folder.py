@@ -11,7 +11,8 @@ from pyarrow import fs
 
 from howdah.corpus.io.paths import without_secrets
 from howdah.corpus.read import Files
-from howdah.corpus.writers.tables import TableWriter, Writing, table_writer
+from howdah.corpus.writers.tables import Writing, table_writer, writer_of
+from howdah.corpus.writers.writer import Writer
 from howdah.errors import HowdahError
 from howdah.output import replacing_folder
 
@@ -25,7 +26,7 @@ class PartFolder:
     system: Any = None
 
     @contextmanager
-    def part(self, number: int, writing: Writing) -> Iterator[TableWriter]:
+    def part(self, number: int, writing: Writing) -> Iterator[Writer]:
         path = f"{self.path}/part-{number:05}{self.ending}"
         if self.system is None:
             if not os.path.isdir(self.path):
@@ -36,7 +37,7 @@ class PartFolder:
             draft = f"{self.path}/.howdah-{os.urandom(6).hex()}.tmp"
             with (
                 self.system.open_output_stream(draft, compression=None) as file,
-                TableWriter(file, path, writing) as writer,
+                writer_of(file, path, writing) as writer,
             ):
                 yield writer
                 writer.finish()

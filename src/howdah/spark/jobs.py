@@ -111,7 +111,7 @@ class FileInput:
 
     def run(self, work: Work, request: Request) -> DataFrame:
         corpus = self.corpus
-        reader = Reader(corpus.options, request, corpus.name, len(corpus.files) > 1)
+        reader = Reader(corpus.options, request, corpus.name, corpus.files)
         groups, corpus.tally = plan(corpus, reader, self.partitions)
         if request.labelled and corpus.options.similar_labels == "merge":
             reader = reader.again(known_labels=(*request.known_labels, *self._commonest_spellings(reader, groups)))

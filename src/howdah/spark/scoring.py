@@ -6,10 +6,10 @@ from itertools import chain
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 from pyspark.sql import DataFrame, types
 from pyspark.sql.pandas.functions import pandas_udf
 
+from howdah.core.answer_columns import answer_columns
 from howdah.core.predictions import Predictions
 from howdah.core.scoring import answer_batches
 from howdah.core.state import State
@@ -64,6 +64,7 @@ def evaluate(
     for _, (evaluation, tally) in collect(source.run(test, request)):
         total.merge(evaluation)
         source.corpus.tally += tally
+    source.corpus.tally.check_not_all_broken()
     source.corpus.check_spellings(total.labels, request)
     total.finished(source.corpus)
     if report is not None:
@@ -86,7 +87,8 @@ def predict(
     kind = types.ArrayType(one) if model.settings.multi_label else one
 
     def columns(_: State, answers: Predictions) -> tuple[list[Any], list[Any]]:
-        return answers.results(wanted.threshold), pa.array(answers.confidences, mask=~answers.known).to_pylist()
+        found = answer_columns(answers, wanted, nested=True)
+        return found.get("labels", found["label"]).objects(), found["probability"].objects()
 
     schema = types.StructType().add(prediction_column, kind).add(probability_column, "double")
     return with_answers(model, frame, text_column, schema, columns)
@@ -141,12 +143,13 @@ def predict_to(
             first = next(batches, None)
             if first is not None:
                 with folder.part(number, Writing(keep_columns, exact_cells)) as writer:
-                    write_answers(shipped(), chain([first], batches), writer, wanted, 1)
+                    write_answers(shipped(), chain([first], batches), writer, suffix, wanted, 1)
                 part.tally += writer.tally
             yield number, part.tally
 
         for _, tally in collect(source.run(write, request)):
             corpus.tally += tally
+        corpus.tally.check_not_all_broken()
     return corpus.tally.documents
 
 

@@ -95,6 +95,7 @@ def train(
             if key < 0:
                 summary.add(other)
         source.corpus.tally = summary.tally
+        summary.tally.check_not_all_broken()
         source.corpus.check_spellings(summary.labels, request)
         parts = [counts for key, counts in results if key >= 0] or [count([], chosen, features, 1)[0]]
         return Counted(concatenate(parts), summary.sample, summary.ledger)

@@ -78,7 +78,7 @@ SECTIONS: dict[str, dict[str, Spec]] = {
 # The keys of each JSON object.
 DESCRIPTION = (
     *("kind", "settings", "features", "labels", "tuning", "unrefined"),
-    *("columns", "ledger", "bare_documents", "estimated_loss"),
+    *("columns", "mail", "ledger", "bare_documents", "estimated_loss"),
 )
 SETTINGS = ("algorithm", "weighting", "alpha", "min_df", "min_count", "multi_label", "refine", "balance", "letters")
 FEATURES = ("tokenizer", "ngrams", "tables", "unspaced_ngrams", "encoder", "analyzer")

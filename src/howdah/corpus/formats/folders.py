@@ -11,7 +11,8 @@ from howdah.corpus.options import ReadOptions
 from howdah.documents.batch import BATCH_BYTES, Batch, text_table
 from howdah.documents.corpus import Request, Stream
 from howdah.documents.memory import text_array
-from howdah.documents.tally import Tally, skipped
+from howdah.documents.remembered import Remembered
+from howdah.documents.tally import Tally, skipped, to_remember
 from howdah.parallel import in_groups
 
 
@@ -38,8 +39,11 @@ def _read_file(file: File, options: ReadOptions, request: Request) -> Iterator[_
     label, id = spelled(file.label or file.name.partition("/")[0]), spelled(file.id)
     with file.open() as content:
         source = Source(file, content, options, request)
-        if not _is_mail(source):
-            yield _Document(source.text(), label, id)
+        if (is_mail := _is_mail(source)) != _shows_mail(source):
+            yield to_remember(Remembered(mail="decoded" if is_mail else "raw"))
+        if not is_mail:
+            text = source.document(source.whole())
+            yield _Document(text, label, id) if isinstance(text, str) else text
         else:
             for number, text in enumerate(boxes.texts_in(source)):
                 own = f"{id}:{number}" if source.first_bytes.startswith(b"From ") else id
@@ -48,8 +52,17 @@ def _read_file(file: File, options: ReadOptions, request: Request) -> Iterator[_
 
 
 def _is_mail(source: Source) -> bool:
+    """A flag decides, or else the way that the model's files were read, or else the file."""
     if source.options.format in ("mail", "folders"):
         return source.options.format == "mail"
+    if source.request.remembered.mail == "raw":
+        return source.file.suffix in boxes.BOX_SUFFIXES
+    return _shows_mail(source) or (
+        source.request.remembered.mail == "decoded" and boxes.has_headers(source.first_bytes)
+    )
+
+
+def _shows_mail(source: Source) -> bool:
     file = source.file
     return file.suffix in boxes.SUFFIXES or file.is_mail or bool(boxes.MAIL_START.match(source.first_bytes))
 

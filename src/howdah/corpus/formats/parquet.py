@@ -16,6 +16,7 @@ from howdah.corpus.io.arrow_types import without_views
 from howdah.corpus.io.source import Form, Source
 from howdah.corpus.layout.choosing import choose_layout
 from howdah.corpus.layout.columns import is_list
+from howdah.corpus.layout.lengths import ROWS_LOOKED_AT
 from howdah.corpus.layout.nested import pick
 from howdah.documents.batch import BATCH_BYTES, BATCH_ROWS
 from howdah.documents.corpus import Stream
@@ -29,7 +30,8 @@ def read(source: Source) -> Stream:
             codec=file.metadata.row_group(0).column(0).compression if file.num_row_groups else None, schema=stored
         )
         schema = pa.schema(map(without_views, stored), stored.metadata)
-        layout = choose_layout(schema.names, source, [path for own in schema for path in _paths(own.type, own.name)])
+        nested = [path for own in schema for path in _paths(own.type, own.name)]
+        layout = choose_layout(schema.names, source, nested, lambda: _first_texts(file, schema))
         yield layout.tally
         paths = {index: layout.names[index] for index in layout.used}
         tops = {index: path if path in schema.names else path.partition(".")[0] for index, path in paths.items()}
@@ -51,6 +53,12 @@ def read(source: Source) -> Stream:
                     table if is_wanted else None for is_wanted in (request.other_columns, request.originals)
                 )
                 yield from layout.batches(columns, source, others, originals=originals)
+
+
+def _first_texts(file: pq.ParquetFile, schema: pa.Schema) -> dict[str, list[str | None]]:
+    names = [own.name for own in schema if own.type in (pa.string(), pa.large_string())]
+    first = next(file.iter_batches(ROWS_LOOKED_AT, columns=names, use_threads=False), None) if names else None
+    return {} if first is None else dict(first.cast(pa.schema(map(schema.field, names))).to_pydict())
 
 
 def _paths(kind: pa.DataType, path: str) -> Iterator[str]:

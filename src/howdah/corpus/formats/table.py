@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from howdah.corpus.formats import excel, fasttext, lines, tabbed
+from howdah.corpus.formats import excel, fasttext, lines, tabbed, wet
 from howdah.corpus.formats.delimited import rows
 from howdah.corpus.formats.json import array, objects
 from howdah.corpus.formats.mail import boxes
@@ -17,6 +17,7 @@ class Format:
     read: Callable[[Source], Stream]
     suffixes: tuple[str, ...] = ()  # the endings that stand for it and for nothing else
     can_be_cut: bool = False  # whether a range of its bytes can be read alone, as on Spark
+    has_columns: bool = True
 
 
 # These two import large libraries, which most runs can do without.
@@ -40,10 +41,11 @@ FORMATS: dict[FormatName, Format] = {
     "jsonl": Format(objects.read, (".jsonl", ".ndjson"), can_be_cut=True),
     "json": Format(array.read, (".json",)),
     "parquet": Format(_parquet, (".parquet", ".pq")),
-    "tabbed": Format(tabbed.read, can_be_cut=True),
-    "fasttext": Format(fasttext.read, can_be_cut=True),
-    "lines": Format(lines.read, can_be_cut=True),
-    "wikipedia": Format(_wikipedia, can_be_cut=True),
-    "mail": Format(boxes.read, boxes.SUFFIXES),
+    "tabbed": Format(tabbed.read, can_be_cut=True, has_columns=False),
+    "fasttext": Format(fasttext.read, can_be_cut=True, has_columns=False),
+    "lines": Format(lines.read, can_be_cut=True, has_columns=False),
+    "wikipedia": Format(_wikipedia, can_be_cut=True, has_columns=False),
+    "mail": Format(boxes.read, boxes.SUFFIXES, has_columns=False),
+    "wet": Format(wet.read, (".wet", ".warc")),
 }
 FORMAT_OF_SUFFIX = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes}

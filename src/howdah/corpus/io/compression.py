@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import re
 import sys
 import zlib
@@ -42,6 +43,16 @@ COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
 }
 
 
+def packed(content: Any, compression: str) -> bytes:
+    with COMPRESSORS[compression](result := io.BytesIO()) as stream:
+        stream.write(content)
+    return result.getvalue()
+
+
+def compression_named(path: str) -> str | None:
+    return SUFFIXES.get(os.path.splitext(path)[1].lower())
+
+
 def compression_of(first_bytes: bytes) -> str | None:
     found = _SIGNATURES.match(first_bytes)
     return found.lastgroup if found else None
@@ -71,21 +82,21 @@ def _unpacked(stream: IO[bytes], name: str, threads: int) -> Iterator[bytes]:
     pieces: Iterator[bytes] = iter(lambda: stream.read(PACKED_BYTES), b"")
     if name == "bz2":
         pieces = _cut_at_streams(pieces)
-    for packed, started, data in map_in_threads(ahead, pieces, threads if name == "bz2" else 1):
+    for rest, started, data in map_in_threads(ahead, pieces, threads if name == "bz2" else 1):
         if current is None and started:
-            current, packed = started, b""
+            current, rest = started, b""
             yield data
         while True:
             if current is not None and current.eof:
-                current, packed = None, current.unused_data
+                current, rest = None, current.unused_data
             if current is None:
-                if not (packed := packed.lstrip(b"\0")):
+                if not (rest := rest.lstrip(b"\0")):
                     break
                 current = start()
-            if current.needs_input and not packed:
+            if current.needs_input and not rest:
                 break
-            yield current.decompress(packed, UNPACKED_BYTES)
-            packed = b""
+            yield current.decompress(rest, UNPACKED_BYTES)
+            rest = b""
     if current is not None:
         raise EOFError("it ends in the middle of a stream")
 

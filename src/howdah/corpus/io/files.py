@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 from urllib.parse import unquote
 
-from howdah.corpus.io.compression import DAMAGE, SUFFIXES, decompressed
+from howdah.corpus.io.compression import DAMAGE, SUFFIXES, compression_named, decompressed
 from howdah.errors import HowdahError
 from howdah.limits import MAX_EXPANSION, MAX_EXPANSION_FROM_BYTES
 
@@ -45,7 +45,7 @@ class File:
 
     @property
     def is_packed(self) -> bool:
-        return os.path.splitext(self.path.lower())[1] in SUFFIXES
+        return compression_named(self.path) is not None
 
     @property
     def partitions(self) -> dict[str, str | None]:
@@ -75,9 +75,14 @@ class File:
 
     @contextmanager
     def open(self, threads: int = 1) -> Iterator["Content"]:
+        with self.being_read(), self.open_raw() as raw:
+            yield Content(self, raw, threads)
+
+    @contextmanager
+    def being_read(self) -> Iterator[None]:
+        """Puts the blame for an error of the system, or of unpacking, on this file."""
         try:
-            with self.open_raw() as raw:
-                yield Content(self, raw, threads)
+            yield
         except BrokenPipeError:  # of an output
             raise
         except DAMAGE as error:

@@ -25,6 +25,8 @@ from howdah.errors import HowdahError
 from howdah.limits import MAX_DOCUMENT_BYTES
 
 HEAD_BYTES = 1 << 16
+UNDECODABLE = "\ufdd0\uffff"  # two code points that Unicode keeps for a program's own use
+codecs.register_error("howdah.mark", lambda error: (UNDECODABLE, error.end))
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Lines:
 
 @dataclass(frozen=True)
 class Form:
-    """What it takes to write a file's rows back. The originals of a table are a table, and any others are lines."""
+    """What it takes to write a file's rows back. The originals of a table are a table, and any others are bytes."""
 
     above: Sequence[Sequence[Any]] = ()  # the rows above the data, of which the last is the header
     label_columns: tuple[int, ...] = ()
@@ -59,6 +61,7 @@ class Form:
     sheet: str | None = None
     codec: str | None = None  # Parquet's
     schema: Any = None  # the same
+    preamble: bytes = b""  # the record that describes a WET file
 
 
 @dataclass
@@ -70,6 +73,7 @@ class Source:
     span: Span | None = None  # the part to read. The format and the columns are still told from the start.
     folder_may_be_label: bool = False  # it is in one of several folders
     form: Form = Form()  # the reader sets it before its first batch
+    first_undecodable: tuple[str, int] | None = None  # the message and the line, where --skip-bad went on
 
     def error(self, message: str, line: int | None = None) -> HowdahError:
         return HowdahError(f"{self.file}{f', line {line:,}' if line else ''}: {message}")
@@ -120,8 +124,20 @@ class Source:
         return data
 
     def text(self) -> str:
+        return self._as_text(self.whole())
+
+    def document(self, content: bytes) -> str | Tally:
+        """Its text; or under --skip-bad, if it is none, a broken row."""
         try:
-            return codecs.decode(self.whole(), self.options.encoding).removeprefix("\ufeff")
+            return self._as_text(content)
+        except HowdahError:
+            if not self.options.skip_bad:
+                raise
+            return self.broken(not_text(self.options.encoding))
+
+    def _as_text(self, content: bytes) -> str:
+        try:
+            return codecs.decode(content, self.options.encoding).removeprefix("\ufeff")
         except UnicodeError as error:
             raise wrong_encoding(str(self.file), self.options.encoding, error) from None
 
@@ -156,10 +172,14 @@ class Source:
         """The chunks in UTF-8, each of whole characters."""
         decoder, line = codecs.getincrementaldecoder(self.options.encoding)(), 1
         for number, chunk in enumerate(chain(chunks, [b""])):
+            state = decoder.getstate()
             try:
                 data = decoder.decode(chunk, final=not chunk).encode()
             except UnicodeError as error:
-                raise wrong_encoding(str(self.file), self.options.encoding, error, line) from None
+                self._note_undecodable(error, line)
+                decoder.setstate(state)
+                decoder.errors = "howdah.mark"
+                data = decoder.decode(chunk, final=not chunk).encode()
             yield data if number else data.removeprefix(codecs.BOM_UTF8)
             line += count_lines(data)
 
@@ -191,10 +211,19 @@ class Source:
             try:
                 data.decode()
             except UnicodeError as error:
-                raise wrong_encoding(str(self.file), self.options.encoding, error, line) from None
+                self._note_undecodable(error, line)
+                data = data.decode(errors="howdah.mark").encode()
         if b"\xef" in data:  # files that were joined have a byte-order mark at the start of each
             data = data.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
         return Lines(data.replace(b"\r", b"\n"), line, data) if old_mac else Lines(data, line)
+
+    def _note_undecodable(self, error: UnicodeError, line: int) -> None:
+        """Stops, unless --skip-bad may pass over a row. Zero bytes show UTF-16, and then all rows are wrong."""
+        if not (self.options.skip_bad and isinstance(error, UnicodeDecodeError)) or (
+            self.options.encoding == "utf-8" and b"\0" in error.object
+        ):
+            raise wrong_encoding(str(self.file), self.options.encoding, error, line) from None
+        self.first_undecodable = self.first_undecodable or (not_text(self.options.encoding), _line_of(error, line))
 
 
 def count_lines(data: bytes) -> int:
@@ -202,9 +231,15 @@ def count_lines(data: bytes) -> int:
 
 
 def wrong_encoding(place: str, encoding: str, error: UnicodeError, line: int = 1) -> HowdahError:
-    if isinstance(error, UnicodeDecodeError):
-        line += error.object.count(b"\n", 0, error.start)
-    return HowdahError(
-        f"{place}, line {line:,}: these bytes are not {encoding} text. Name the file's encoding with "
-        "--encoding, such as latin-1, cp1252, utf-16 or gbk."
+    return HowdahError(f"{place}, line {_line_of(error, line):,}: {not_text(encoding)}")
+
+
+def not_text(encoding: str) -> str:
+    return (
+        f"these bytes are not {encoding} text. Name the file's encoding with --encoding, such as latin-1, cp1252, "
+        "utf-16 or gbk."
     )
+
+
+def _line_of(error: UnicodeError, first_line: int) -> int:
+    return first_line + (error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0)

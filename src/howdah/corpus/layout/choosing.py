@@ -1,18 +1,32 @@
 """Finds the text, the label and the id among the names of a table's columns."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout.columns import Layout
+from howdah.corpus.layout.lengths import check_is_no_title
 from howdah.corpus.layout.remembered import recall, remember
-from howdah.corpus.layout.usual_names import ID_NAMES, LABEL_NAMES, TEXT_NAMES, find_named, is_unnamed, simplified
+from howdah.corpus.layout.usual_names import (
+    ID_NAMES,
+    LABEL_NAMES,
+    TEXT_NAMES,
+    find_named,
+    is_second_choice,
+    is_unnamed,
+    simplified,
+)
 from howdah.corpus.options import ColumnName
 from howdah.documents.tally import Tally, chosen
 from howdah.errors import listed, quoted
 
 
-def choose_layout(names: Sequence[str], source: Source, nested: Sequence[str] = ()) -> Layout:
+def choose_layout(
+    names: Sequence[str],
+    source: Source,
+    nested: Sequence[str] = (),
+    first_cells: Callable[[], Mapping[str, Sequence[object]]] = dict,
+) -> Layout:
     """Flags come first, then the model's columns, then the usual names. `nested` are dotted paths into `names`."""
     options, labelled = source.options, source.request.labelled
     constants = {key: value for key, value in source.file.partitions.items() if key not in names}
@@ -55,6 +69,8 @@ def choose_layout(names: Sequence[str], source: Source, nested: Sequence[str] = 
             f"cannot tell which column holds the {' and which the '.join(unclear)}. "
             f"The columns are {listed(names)}. Choose with {' and '.join(unclear.values())}.{whole}"
         )
+    if not several_texts and is_second_choice(names[texts[0]]):
+        check_is_no_title(names[texts[0]], [names[index] for index in free(range(len(names)))], first_cells(), source)
     if labelled and not options.label_columns and not source.request.every_row:
         _check_not_predictions(labels[0], names, source)
 

@@ -5,13 +5,16 @@ A row with one of the latter two, or with `text` or `label`, comes before the ot
 nothing but titles of one cell may stand above it. Without such a row, flags must say what the first row is.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from statistics import median
 from typing import NamedTuple
 
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout.choosing import choose_layout
 from howdah.corpus.layout.columns import Layout
+from howdah.corpus.layout.lengths import ROWS_LOOKED_AT
 from howdah.corpus.layout.remembered import numbers_fit
 from howdah.corpus.layout.usual_names import ID_NAMES, LABEL_NAMES, TEXT_NAMES, simplified
 from howdah.documents.tally import Tally, skipped
@@ -58,12 +61,16 @@ def read_heading(rows: list[Row], source: Source, label_and_text: bool = False) 
             f"by name if that row is a header, or by number from 1 if it is data.{alone}"
         )
     names = [name.strip() for name in rows[place]]
-    return Heading(choose_layout(names, source), len(names), place + 1)
+
+    def first_cells() -> dict[str, Sequence[str]]:
+        return dict(zip(names, zip_longest(*rows[place + 1 :][:ROWS_LOOKED_AT], fillvalue=""), strict=False))
+
+    return Heading(choose_layout(names, source, first_cells=first_cells), len(names), place + 1)
 
 
 def find_header(rows: list[Row], source: Source) -> Header | None:
     named = {simplified(str(column)) for column in source.options.columns}
-    if known := source.request.known_columns:
+    if known := source.request.remembered.columns:
         named |= {*known.texts, *known.labels}
     named = {name for name in named if not name.isdecimal()}
 

@@ -22,6 +22,10 @@ def paths_in(records: Iterable[dict[str, Any]]) -> list[str]:
     return list(dict.fromkeys(found))[:MOST_PATHS]
 
 
+def cells_at(paths: Iterable[str], records: list[dict[str, Any]]) -> dict[str, list[Any]]:
+    return {path: [pick(record, path) for record in records] for path in paths}
+
+
 def pick(value: Any, path: str) -> Any:
     """The value at a path, or None. Through a list, it is a list of all that the items have there."""
     if isinstance(value, list):

@@ -1,54 +1,65 @@
 """Writes Parquet, with the physical types that its columns came in."""
 
 import io
-from types import TracebackType
-from typing import IO, Self
+from typing import IO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from howdah.corpus.io.arrow_types import leaves, with_leaves, without_views
+from howdah.corpus.writers.writer import BinaryWriter, Encoded
 from howdah.documents.batch import INT96, INTEGER_DECIMALS, STORAGE_MARKS, has_mark
+from howdah.errors import HowdahError
 
 GROUP_BYTES = 32 << 20  # in memory. Readers are slow on many small row groups.
 CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4"}  # Arrow reads these names, and writes others
 SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"
 
 
-class ParquetOutput:
-    def __init__(self, file: IO[bytes], schema: pa.Schema, codec: str | None = None) -> None:
+class ParquetWriter(BinaryWriter):
+    def __init__(
+        self, file: IO[bytes], compression: str | None, schema: pa.Schema | None = None, codec: str | None = None
+    ) -> None:
+        """By default, the schema is that of the first table."""
+        super().__init__(file, compression)
+        self._codec = CODECS.get(codec or "", codec or "SNAPPY")
+        self._waiting: list[pa.Table] = []
+        self._waiting_bytes = 0
+        self._writer = None if schema is None else self._started(schema)
+
+    def _started(self, schema: pa.Schema) -> pq.ParquetWriter:
         # Arrow writes INT96 for all timestamps or for none.
         times = [field for field in schema if any(map(pa.types.is_timestamp, leaves(field.type)))]
         as_int96 = all(has_mark(field, INT96) for field in times)
-        self._schema = pa.schema([_written(field, as_int96) for field in schema], schema.metadata)
-        self._waiting: list[pa.Table] = []
-        self._waiting_bytes = 0
-        self._writer = pq.ParquetWriter(
-            _LeftOpen(file),
-            self._schema,
-            compression=CODECS.get(codec or "", codec or "SNAPPY"),
+        writer = pq.ParquetWriter(
+            _LeftOpen(self.stream),
+            pa.schema([_written(field, as_int96) for field in schema], schema.metadata),
+            compression=self._codec,
             use_deprecated_int96_timestamps=as_int96,
             store_decimal_as_integer=any(has_mark(field, INTEGER_DECIMALS) for field in schema),
         )
+        return self.enter_context(writer)
 
-    def write(self, table: pa.Table) -> None:
-        self._waiting.append(table.cast(self._schema))
-        self._waiting_bytes += table.nbytes
+    def _append(self, encoded: Encoded) -> None:
+        self._writer = self._writer or self._started(encoded.table.schema)
+        try:
+            self._waiting.append(encoded.table.cast(self._writer.schema))
+        except pa.ArrowException:
+            raise HowdahError(
+                "The ids are numbers at first, and then text. Give --keep-columns, or write CSV or JSON Lines."
+            ) from None
+        self._waiting_bytes += encoded.table.nbytes
         if self._waiting_bytes >= GROUP_BYTES:
             self._write_group()
 
     def _write_group(self) -> None:
-        if tables := [table for table in self._waiting if len(table)]:
+        if self._writer and (tables := [table for table in self._waiting if len(table)]):
             self._writer.write_table(pa.concat_tables(tables))
         self._waiting, self._waiting_bytes = [], 0
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
-        with self._writer:
-            if error is None:
-                self._write_group()
+    def finish(self) -> None:
+        self._write_group()
+        super().finish()
 
 
 def with_column(schema: pa.Schema, field: pa.Field) -> pa.Schema:

@@ -1,26 +1,32 @@
 """Tables whose columns come and go, or change their types, made into tables of one schema."""
 
+import tempfile
 from collections.abc import Iterator
-from typing import IO
 
 import pyarrow as pa
 
 from howdah.corpus.writers import cells
+from howdah.corpus.writers.writer import Encoded, Writer
 from howdah.documents.batch import RAW_JSON, STORAGE_MARKS, has_mark, marked
 from howdah.errors import HowdahError, quoted
+from howdah.parallel import map_in_threads, thread_count
 
 
-class Settling:
-    """Keeps the tables in a temporary file until all columns are known."""
+class SettlingWriter(Writer):
+    """Keeps the tables in a temporary file until all columns are known, and then hands them to another writer."""
 
-    def __init__(self, file: IO[bytes], typed: bool) -> None:
+    def __init__(self, writer: Writer, typed: bool) -> None:
         """Unless the output is `typed`, only the columns' names need to agree."""
-        self.file, self.typed = file, typed
+        super().__init__(writer.file)
+        self.writer = self.enter_context(writer)
+        self.waiting = self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self.typed = typed
         self.sizes: list[int] = []
         self.types: dict[str, set[pa.DataType]] = {}
         self.marks: dict[str, set[bytes]] = {}
 
-    def add(self, table: pa.Table) -> None:
+    def _append(self, encoded: Encoded) -> None:
+        table = encoded.table
         for own, column in zip(table.schema, table.columns, strict=True):
             kind = _typed(own, column).type if self.typed else pa.null()
             self.types.setdefault(own.name, set()).add(kind)
@@ -28,13 +34,21 @@ class Settling:
         sink = pa.BufferOutputStream()
         with pa.ipc.new_stream(sink, table.schema) as stream:
             stream.write_table(table)
-        self.sizes.append(self.file.write(sink.getvalue()))
+        self.sizes.append(self.waiting.write(sink.getvalue()))
 
-    def tables(self) -> Iterator[pa.Table]:
+    def finish(self) -> None:
+        for encoded in map_in_threads(self.writer.encode, self._tables(), thread_count(None)) if self.sizes else ():
+            self.writer.write(encoded)
+        self.sizes = []
+        self.writer.finish()
+        self.tally = self.writer.tally
+        super().finish()
+
+    def _tables(self) -> Iterator[pa.Table]:
         types = {name: _common(kinds) for name, kinds in self.types.items()}
-        self.file.seek(0)
+        self.waiting.seek(0)
         for size in self.sizes:
-            table = pa.ipc.open_stream(self.file.read(size)).read_all()
+            table = pa.ipc.open_stream(self.waiting.read(size)).read_all()
             for name in types.keys() - table.column_names:
                 table = table.append_column(name, pa.nulls(len(table)))
             table = table.select(list(types))

@@ -4,9 +4,9 @@ import datetime
 import math
 import tempfile
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
 from typing import IO, Any
 
+from howdah.corpus.writers.writer import BinaryWriter, Encoded
 from howdah.errors import HowdahError
 from howdah.extras import require
 from howdah.output import json_line
@@ -21,43 +21,59 @@ TIME_FORMATS = {
 }
 
 
-class Workbook(ExitStack):
-    def __init__(self, file: IO[bytes], sheet: str | None = None) -> None:
-        super().__init__()
+class WorkbookWriter(BinaryWriter):
+    def __init__(
+        self,
+        file: IO[bytes],
+        compression: str | None,
+        sheet: str | None = None,
+        above: Iterable[Sequence[Any]] | None = None,
+    ) -> None:
+        """`above` are any titles and header. By default, that is the names of the first table's columns."""
+        super().__init__(file, compression)
         xlsxwriter, folder = require("xlsxwriter", "excel"), self.enter_context(tempfile.TemporaryDirectory())
         options = {"constant_memory": True, "tmpdir": folder, "remove_timezone": True, "use_zip64": True}
-        book = self.enter_context(xlsxwriter.Workbook(file, options))
-        self._sheet, self._rows = book.add_worksheet(sheet and sheet[:31]), 0
+        book = self.enter_context(xlsxwriter.Workbook(self.stream, options))
+        self._sheet, self._row = book.add_worksheet(sheet and sheet[:31]), 0
         self._formats = {kind: book.add_format({"num_format": code}) for kind, code in TIME_FORMATS.items()}
+        self._needs_header = above is None
+        self.write_cells(above or ())
 
-    def add(self, rows: Iterable[Sequence[Any]]) -> None:
+    def _append(self, encoded: Encoded) -> None:
+        if self._needs_header:
+            self._needs_header = False
+            self.write_cells([encoded.table.column_names])
+        self.write_cells(zip(*(column.to_pylist() for column in encoded.table.columns), strict=True))
+
+    def write_cells(self, rows: Iterable[Sequence[Any]]) -> None:
+        """With values of any type."""
         for row in rows:
-            if self._rows == MOST_ROWS or len(row) > MOST_COLUMNS:
+            if self._row == MOST_ROWS or len(row) > MOST_COLUMNS:
                 raise HowdahError(f"A sheet holds {MOST_ROWS:,} rows of {MOST_COLUMNS:,} cells. Write CSV instead.")
-            if not self._rows:
+            if not self._row:
                 self._sheet.set_column(0, max(len(row), 30), 18)  # a date in a narrow column shows as ####
             for column, value in enumerate(row):
                 if value is not None and value != "":
                     self._write(column, value)
-            self._rows += 1
+            self._row += 1
 
     def _write(self, column: int, value: Any) -> None:
         if isinstance(value, bool):
-            self._sheet.write_boolean(self._rows, column, value)
+            self._sheet.write_boolean(self._row, column, value)
         elif (isinstance(value, float) and math.isfinite(value)) or (
             isinstance(value, int) and abs(value) < LARGEST_EXACT
         ):
-            self._sheet.write_number(self._rows, column, value)
+            self._sheet.write_number(self._row, column, value)
         elif type(value) in self._formats:
-            self._sheet.write_datetime(self._rows, column, value, self._formats[type(value)])
+            self._sheet.write_datetime(self._row, column, value, self._formats[type(value)])
         else:
             text = json_line(value) if isinstance(value, list | dict) else str(value)
             if len(text) > MOST_CHARACTERS:
                 raise HowdahError(
-                    f"Row {self._rows + 1:,} has a cell of {len(text):,} characters, and a sheet holds "
+                    f"Row {self._row + 1:,} has a cell of {len(text):,} characters, and a sheet holds "
                     f"{MOST_CHARACTERS:,}. Write CSV instead."
                 )
             if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for markup
-                self._sheet.write_rich_string(self._rows, column, text[:1], text[1:2], text[2:])
+                self._sheet.write_rich_string(self._row, column, text[:1], text[1:2], text[2:])
             else:
-                self._sheet.write_string(self._rows, column, text)
+                self._sheet.write_string(self._row, column, text)

@@ -31,7 +31,7 @@ def forget(state: State, corpus: Corpus, threads: int, unchecked: bool) -> State
         )
     table = WeightedTable(counts, state.weighting, threads)
     earlier = Earlier(state.tuning, state.counts, withdrawn=state.counts.documents - counts.documents)
-    return State.of(refit([earlier], table, state.given), ledger, state.columns)
+    return State.of(refit([earlier], table, state.given), ledger, state.remembered)
 
 
 def _check_was_learned(comparison: Comparison, change: Change, unchecked: bool) -> None:

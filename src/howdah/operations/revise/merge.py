@@ -9,7 +9,7 @@ import numpy as np
 
 from howdah.core.state import State
 from howdah.corpus.layout.spelling import similar_pair
-from howdah.documents.tally import ColumnNames
+from howdah.documents.remembered import Remembered
 from howdah.errors import HowdahError, listed
 from howdah.kernels.tokenize import Texts
 from howdah.learning.fit.carrying import Earlier, refit
@@ -37,7 +37,7 @@ def merge(states: Sequence[State], threads: int) -> tuple[State, Revision]:
     tuned = refit([Earlier(state.tuning, state.counts) for state in states if state.given == given], table, given)
     ledger = add_ledgers([state.ledger for state in states])
     _, holders = np.unique(np.concatenate([np.unique(state.ledger.texts) for state in states]), return_counts=True)
-    merged = State.of(tuned, ledger, ColumnNames.agreed(state.columns for state in states))
+    merged = State.of(tuned, ledger, Remembered.agreed(state.remembered for state in states))
     return merged, Revision(shared=int((holders > 1).sum()), unchecked=_incomparable_documents(states))
 
 

@@ -37,7 +37,7 @@ def relabel(state: State, renames: Mapping[Label, Label], threads: int) -> State
     np.maximum.at(stayed, places, state.counts.label_documents)
     moved = min(int(counts.label_documents.sum() - stayed.sum()), counts.documents)
     tuned = refit([Earlier(tuning, counts, moved)], WeightedTable(counts, state.weighting, threads), state.given)
-    return State.of(tuned, ledger, state.columns)
+    return State.of(tuned, ledger, state.remembered)
 
 
 def _new_names(labels: Sequence[Label], renames: Mapping[Label, Label]) -> list[Label]:

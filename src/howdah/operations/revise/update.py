@@ -42,7 +42,7 @@ def update(state: State, corpus: Corpus, threads: int, repeats: bool) -> tuple[S
         to_add, to_remove, revision = _plan(comparison)
         if revision.already_learned + revision.corrected == state.counts.documents:  # the input has all its documents
             anew = train(TypedLikeModel(corpus, state.labels), state.given, threads, like=state)
-            return replace(anew, columns=state.columns), revision
+            return replace(anew, remembered=state.remembered), revision
         if not len(to_add.entries):
             return state, revision
         added = change.counted(to_add)
@@ -92,4 +92,4 @@ def _revised(state: State, added: Counted, removed: Counts | None, ledger: Ledge
     )
     table = WeightedTable(counts, state.weighting, threads)
     tuned = refit([Earlier(state.tuning, state.counts, corrected)], table, state.given, new if new_documents else None)
-    return State.of(tuned, ledger, state.columns)
+    return State.of(tuned, ledger, state.remembered)

@@ -16,7 +16,8 @@ from howdah.corpus.formats.json.values import Record
 from howdah.corpus.io.source import Lines, Source, count_lines
 from howdah.corpus.layout.choosing import choose_layout
 from howdah.corpus.layout.columns import JSON_SHAPE, Layout
-from howdah.corpus.layout.nested import paths_in, pick
+from howdah.corpus.layout.lengths import ROWS_LOOKED_AT
+from howdah.corpus.layout.nested import cells_at, paths_in, pick
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Stream
 from howdah.documents.tally import Tally, skipped
@@ -41,7 +42,7 @@ def read_blocks(blocks: Iterator[Lines], source: Source, texts_too: bool = False
         held.append(block)
         first += _parse_slowly(block, source, texts_too)[0]
         try:
-            layout = choose_layout(values.keys_in(first), source, paths_in(first[:1000])) if first else None
+            layout = _layout_of(first, source) if first else None
         except HowdahError as error:
             problem = error
         if layout or sum(len(block.data) for block in held) > MAX_DOCUMENT_BYTES // 4:
@@ -55,6 +56,11 @@ def read_blocks(blocks: Iterator[Lines], source: Source, texts_too: bool = False
     yield layout.tally
     table = _Table(layout, first, source, texts_too)
     yield from chain.from_iterable(map_in_threads(table.read, rest, source.request.threads))
+
+
+def _layout_of(records: list[Record], source: Source) -> Layout:
+    keys, paths = values.keys_in(records), paths_in(records[:1000])
+    return choose_layout(keys, source, paths, lambda: cells_at([*keys, *paths], records[:ROWS_LOOKED_AT]))
 
 
 def _only_broken(block: Lines, source: Source, texts_too: bool) -> Tally:

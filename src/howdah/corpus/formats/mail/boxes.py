@@ -12,7 +12,8 @@ from howdah.documents.memory import text_array
 from howdah.documents.tally import Tally, noted
 from howdah.parallel import in_groups
 
-SUFFIXES = (".eml", ".mbox", ".mbx")
+BOX_SUFFIXES = (".mbox", ".mbx")
+SUFFIXES = (".eml", *BOX_SUFFIXES)
 GARBLED = "mails with text that could not be decoded"
 _OLD_ENVELOPES = rb"(?:>From [^\n]*\n)*"  # of the boxes that a message was in before
 # The line that starts a message in an mbox file, with the first header after it.
@@ -24,6 +25,10 @@ _ENVELOPES = re.compile(rb"\AFrom [^\n]*\n" + _OLD_ENVELOPES)
 # A message that was delivered starts with one of these. A Usenet post does not.
 MAIL_START = re.compile(ENVELOPE + rb"|(?i:Return-Path|Received|Delivered-To): ")
 _HEADERS = re.compile(rb"(?:[!-9;-~]+:[^\n]*\n(?:[ \t][^\n]*\n)*)+\r?\n")
+
+
+def has_headers(content: bytes) -> bool:
+    return bool(_HEADERS.match(content))
 
 
 def starts_like_mail(content: bytes) -> bool:
@@ -46,6 +51,9 @@ def read(source: Source) -> Stream:
 def texts_in(source: Source) -> Iterator[str | Tally]:
     from howdah.corpus.formats.mail.message import Mail
 
+    if source.options.format != "mail" and source.request.remembered.mail == "raw":
+        yield from map(source.document, _messages(source))
+        return
     garbled = 0
     for number, content in enumerate(_messages(source), 1):
         try:
