@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 import howdah
-from howdah.encoder.files import from_hub
+from howdah.encoder.hub import from_hub
 from tests.samples import LABELS, TEXTS, write_jsonl
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -39,7 +39,7 @@ def data():
 def encoder():
     """The folder of a small pretrained one."""
     try:
-        return from_hub("Xenova/all-MiniLM-L6-v2", None, "")
+        return from_hub("Xenova/all-MiniLM-L6-v2", None, "").folder
     except howdah.HowdahError as error:
         pytest.skip(str(error))
 

@@ -17,6 +17,13 @@ from tests.samples import plant
             1,
         ),
         ("0::/", {"memory.max": "90", "other/memory.max": "10", "cpu.max": "max 100000"}, 90, 64),
+        ("0::/a", {"a/memory.max": "900", "a/memory.high": "600"}, 600, 64),
+        (
+            "2:memory:/\n1:cpuacct,cpu:/",
+            {"memory/memory.limit_in_bytes": "9", "cpu/cpu.cfs_quota_us": "400", "cpu/cpu.cfs_period_us": "100"},
+            9,
+            4,
+        ),
         (
             "4:memory:/docker/x\n3:cpu,cpuacct:/docker/x\n2:cpuset:/",
             {

@@ -12,7 +12,8 @@ from pathlib import Path, PurePosixPath
 def available_memory(root: Path = Path("/")) -> int:
     sizes = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     for group in _control_groups(root, "memory"):
-        sizes += _numbers(group / "memory.max") + _numbers(group / "memory.limit_in_bytes")
+        # Above `high`, a process is slowed to a crawl.
+        sizes += [size for name in ("max", "high", "limit_in_bytes") for size in _numbers(group / f"memory.{name}")]
     return min(sizes)
 
 
@@ -41,7 +42,9 @@ def _control_groups(root: Path, controller: str) -> Iterator[Path]:
     for _, controllers, name in (line.split(":", 2) for line in lines):
         if not controllers or controller in controllers.split(","):
             path = PurePosixPath(name.lstrip("/"))
-            yield from (root / "sys/fs/cgroup" / controllers / folder for folder in (path, *path.parents))
+            # Controllers that share a mount are named in any order, and each has a link of its own.
+            for mount in {controllers, controller} if controllers else {""}:
+                yield from (root / "sys/fs/cgroup" / mount / folder for folder in (path, *path.parents))
 
 
 def _numbers(path: Path) -> list[int]:

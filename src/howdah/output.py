@@ -12,6 +12,8 @@ from typing import BinaryIO
 from howdah.errors import HowdahError
 
 PathLike = str | os.PathLike[str]
+# A folder's mode for executors, which may run under another account. They can add files, but not list them.
+OPEN_TO_WRITERS = 0o1733
 UNKNOWN_LABEL = "(unknown)"  # in brackets, because a real label may be called unknown
 
 # Control codes, line separators, marks that reorder a line, and the stand-ins for undecodable file names.
@@ -46,6 +48,20 @@ def check_spares_inputs(path: PathLike, inputs: Iterable[PathLike | int]) -> Non
 
 def _draft_beside(target: Path) -> Path:
     return target.with_name(f".howdah-{os.urandom(6).hex()}.tmp")
+
+
+@contextmanager
+def drop_box(path: PathLike) -> Iterator[Path]:
+    """A path with the same name in an open folder. The file that is put there takes the place of `path` at the end."""
+    target = Path(os.path.realpath(path))
+    folder = _draft_beside(target)
+    try:
+        folder.mkdir()
+        folder.chmod(OPEN_TO_WRITERS)
+        yield folder / Path(path).name
+        os.replace(folder / Path(path).name, target)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager

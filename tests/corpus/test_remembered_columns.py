@@ -50,7 +50,10 @@ def test_every_model_that_is_made_from_it_remembers(model, saved):
     assert refined.settings.refine
     made = model.update(TEXTS, LABELS), model.forget(TEXTS[:1], LABELS[:1]), model.compact("1MB")
     for other in (*made, howdah.merge(howdah.train(TEXTS, LABELS), model), refined, refined.without_refinement()):
-        assert (state_of(other).remembered.columns.texts, state_of(other).columns.labels) == (("subject", "body"), ("team",))
+        assert (state_of(other).remembered.columns.texts, state_of(other).remembered.columns.labels) == (
+            ("subject", "body"),
+            ("team",),
+        )
 
 
 def test_flags_that_name_the_usual_columns_leave_no_trace(saved, base_model):

@@ -91,7 +91,8 @@ def test_a_folder_is_not_recorded_and_other_weights_are_refused(encoder, cli):
     assert str(cli.folder).encode() not in (cli.folder / "m.howdah").read_bytes()
     assert "--encoder FOLDER" in cli.error("predict", "m.howdah", "--text", "truck")
     assert "shipping" in cli("predict", "m.howdah", "--text", "delivery truck", "--encoder", "mine")
-    (cli.folder / "mine/sentence_bert_config.json").write_text('{"max_seq_length": 9}')
+    tokenizer = cli.folder / "mine/tokenizer.json"
+    tokenizer.write_text(tokenizer.read_text().replace('"truck"', '"lorry truck"'))
     assert "other weights" in cli.error("predict", "m.howdah", "--text", "truck", "--encoder", "mine")
 
 

@@ -11,7 +11,12 @@ import pytest
 import howdah
 from howdah.corpus.writers.writer import TextWriter
 from howdah.kernels.ranking import softmax_of
-from tests.samples import random_corpus, texts_of
+from howdah.model.model import state_of
+from howdah.operations.filter import journal, shard
+from howdah.operations.filter.choice import Choice
+from howdah.operations.filter.running import Runner, filter_files
+from howdah.output import replacing
+from tests.samples import plant, random_corpus, texts_of
 
 TEXTS, LABELS = random_corpus(900, labels=2, words=50, seed=1)
 LINES = [
@@ -203,3 +208,27 @@ def test_the_advice_on_a_chat_record_leads_to_its_turns(cli, name):
     assert "conversations.value" in cli.error(*command)
     assert "Read 3 documents, and kept 1." in cli(*command, "--text-column", "conversations.value")
     assert texts_of(cli.folder / name, text_column="conversations.value") == ["hello\nrefund card", "parcel late", ""]
+
+
+@pytest.mark.parametrize("name", ["", "a.jsonl"])
+def test_executors_under_another_account_write_only_to_open_folders(model, tmp_path, name):
+    plant(tmp_path / "in", dict.fromkeys(["a.jsonl", "deep/b.jsonl"], '{"text": "w1"}\n'))
+    modes = []
+
+    def spy(path):
+        modes.append(os.stat(os.path.dirname(path)).st_mode & 0o777)
+        return replacing(path)
+
+    def run(work, shards):
+        with pytest.MonkeyPatch.context() as executor:
+            for module in (shard, journal):
+                executor.setattr(module, "replacing", spy)
+            results = [work(state_of(model), own, 1) for own in shards]
+        yield from results
+
+    choice = Choice.of(state_of(model), model.labels, None, 0.0, None, None, None)
+    outputs = [tmp_path / f"{kind}{name}" for kind in ("kept", "rejects")]
+    filter_files(state_of(model), howdah.read(tmp_path / "in" / name), *outputs, choice, False, Runner(run, True))
+    assert set(modes) == {0o733}
+    assert (outputs[0] if name else outputs[0] / "deep/b.jsonl").read_text() == '{"text": "w1"}\n'
+    assert not any(path.stat().st_mode & 0o002 for path in tmp_path.rglob("*"))

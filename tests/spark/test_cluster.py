@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 import signal
 import subprocess
@@ -14,6 +15,7 @@ import howdah
 import howdah.spark
 from howdah import HowdahError
 from howdah.mahout import export_model, import_model, sequence_file
+from howdah.spark import jobs
 from tests.corpus.test_remembered_columns import FLAGS, tickets
 from tests.samples import (
     GOLDEN,
@@ -66,6 +68,51 @@ def test_the_executors_get_the_encoder_from_the_driver(spark, encoder, tmp_path)
     assert model.to_bytes() == local.to_bytes()
     test = howdah.read(TICKETS / "train.jsonl")
     assert howdah.spark.evaluate(model, test, precision=0.9).summary() == local.evaluate(test, precision=0.9).summary()
+
+
+def test_the_executors_send_large_values_in_slices(spark, monkeypatch):
+    monkeypatch.setattr(jobs, "SLICE_BYTES", 500)
+    corpus = howdah.read(TICKETS / "train.jsonl")
+    assert howdah.spark.train(corpus, partitions=3).to_bytes() == howdah.train(corpus).to_bytes()
+
+
+def test_skipping_every_row_is_a_failure(spark, base_model, tmp_path):
+    (tmp_path / "a.jsonl").write_text("broken\n" * 3)
+    corpus = howdah.read(tmp_path / "a.jsonl", skip_bad=True)
+    with pytest.raises(HowdahError, match="No document is left"):
+        howdah.spark.predict_to(base_model, corpus, tmp_path / "out.jsonl")
+    assert not (tmp_path / "out.jsonl").exists()
+
+
+def test_spark_reads_what_filter_makes_of_its_own_parquet(spark, base_model, tmp_path):
+    chance = random.Random(0)
+    leaves = [
+        "cast(id as tinyint)",
+        "cast(id * 1.25 as decimal(7, 2))",
+        "cast(id * 1.25 as decimal(17, 3))",
+        "cast(id * 1.25 as decimal(38, 9))",
+        "timestamp'9999-12-31 23:59:59.999999'",
+        "timestamp_ntz'2024-02-29 01:02:03.000004'",
+        "date'1900-01-01' + cast(id as int)",
+        "cast(concat('x', id % 3) as binary)",
+        "concat('label', id % 3)",
+        "id / 7",
+    ]
+
+    def column(depth):
+        shapes = ["array({0}, null)", "named_struct('a', {0}, 'b', {1})", "map('k', {0})"]
+        value = chance.choice(shapes).format(column(depth - 1), column(depth - 1)) if depth else chance.choice(leaves)
+        return f"if(id % 5 = {chance.randrange(7)}, null, {value})"
+
+    for number in range(6):
+        source, kept = tmp_path / f"in{number}", tmp_path / f"out{number}"
+        columns = [f"{column(chance.randrange(3))} as c{place}" for place in range(6)]
+        spark.range(0, 20, 1, 1).selectExpr("id", "'refund' as text", *columns).write.parquet(str(source))
+        base_model.filter(howdah.read(source), kept, keep=base_model.labels)
+        before, after = (spark.read.parquet(str(path)) for path in (source, kept))
+        assert after.schema == before.schema
+        as_text = [frame.orderBy("id").selectExpr("cast(struct(*) as string)").collect() for frame in (before, after)]
+        assert as_text[0] == as_text[1]
 
 
 def test_pruning_and_folders(spark, tmp_path):

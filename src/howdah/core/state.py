@@ -11,7 +11,7 @@ from howdah.core.kinds import Kind
 from howdah.documents.batch import Label
 from howdah.documents.corpus import Request
 from howdah.documents.remembered import Remembered
-from howdah.encoder.running import EncoderName
+from howdah.encoder.finding import EncoderName
 from howdah.kernels.tokenize import Texts
 from howdah.learning.channels import channels_of
 from howdah.learning.channels.channel import Channel, Reading, Scoring

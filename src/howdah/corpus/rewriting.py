@@ -25,7 +25,7 @@ def writer_like(opened: Originals, file: IO[bytes], name: str, score_column: str
         from howdah.corpus.writers.parquet import ParquetWriter, with_column
 
         if compression:
-            raise HowdahError(f"Parquet has its own compression, so {name} must end in .parquet.")
+            raise HowdahError("Parquet has its own compression, so the name of a file must end in .parquet.")
         _check_is_new(score_column, form.schema.names, opened)
         schema = with_column(form.schema, pa.field(score_column, pa.float64())) if score_column else form.schema
         return ParquetWriter(file, None, schema, form.codec)

@@ -1,96 +1,121 @@
-"""Finds an encoder's files in a folder or on the Hugging Face hub. It fetches weights and settings, and no code."""
+"""An encoder's files, and the conventions that they state."""
 
 import hashlib
 import json
+import mmap
 import re
-import sys
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
 
 from howdah.errors import HowdahError, quoted
-from howdah.extras import require
-from howdah.output import printable
 
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")  # fastest first
+TOKENIZER = "tokenizer.json"
 SETTINGS = (
-    "tokenizer.json",
+    TOKENIZER,
     "tokenizer_config.json",
     "sentence_bert_config.json",
     "modules.json",
     "1_Pooling/config.json",
+    "config_sentence_transformers.json",
 )
 POOLINGS = {"mean_tokens": "mean", "cls_token": "cls", "max_tokens": "max", "lasttoken": "lasttoken"}
-MOST_TOKENS = 512  # where an encoder states no length
+WIDEST_WINDOW = 512  # tokens. Many encoders state more than they can take, and the time grows with the square.
+# In onnx.proto, a tensor that lies in another file has this key, and then the length and the name of that file.
+_LOCATION = re.compile(rb"\x0a\x08location\x12([\x01-\x7f])")
+
+
+class Conventions(NamedTuple):
+    tokenizer: dict[str, Any]  # with the length that the encoder states, and no padding
+    pooling: str
+    prompt: str = ""  # which goes before each text
+    pools_prompt: bool = True
+    lower_case: bool = False
 
 
 @dataclass(frozen=True)
 class EncoderFiles:
-    weights: Path
-    tokenizer: dict[str, Any]  # with the length set, and no padding
-    pooling: str
+    folder: Path
+    names: tuple[str, ...]  # of all that decide a vector, the ONNX file first
 
     @classmethod
-    def of(cls, folder: Path) -> "EncoderFiles":
-        try:
-            found: list[Any] = [
-                json.loads(x.read_bytes()) if x.is_file() else {} for x in map(folder.joinpath, SETTINGS)
-            ]
-            tokenizer, limits, sentence, modules, pooling = found
-        except ValueError as error:
-            raise HowdahError(f"The encoder in {folder} has a damaged file: {error}.") from None
-        if not (weights := _weights_in(folder)) or not tokenizer:
+    def of(cls, folder: Path, weights: str | None = None) -> "EncoderFiles":
+        """By default, with the fastest ONNX file that is there."""
+        weights = weights or next(iter(weights_in(folder)), None)
+        if weights is None or not (folder / TOKENIZER).is_file():
             raise HowdahError(f"{folder} is no encoder. It needs tokenizer.json, and model.onnx or onnx/model.onnx.")
-        modes = [
-            key.removeprefix("pooling_mode_")
-            for key, on in pooling.items()
-            if key.startswith("pooling_") and on is True
-        ]
+        settings = [name for name in SETTINGS if (folder / name).is_file()]
+        return cls(folder, (weights, *data_files(folder, weights), *settings))
+
+    @property
+    def weights(self) -> Path:
+        return self.folder / self.names[0]
+
+    @property
+    def missing(self) -> list[str]:
+        return [name for name in self.names if not (self.folder / name).is_file()]
+
+    @cached_property
+    def conventions(self) -> Conventions:
+        try:
+            return self._conventions(*map(self._settings_in, SETTINGS))
+        except (ValueError, TypeError, LookupError, AttributeError) as error:
+            raise HowdahError(f"The encoder in {self.folder} has a damaged file of settings: {error}.") from None
+
+    def _settings_in(self, name: str) -> Any:
+        return json.loads((self.folder / name).read_bytes()) if name in self.names else {}
+
+    def _conventions(
+        self, tokenizer: Any, limits: Any, sentence: Any, modules: Any, pooling: Any, usage: Any
+    ) -> Conventions:
+        modes = [key.removeprefix("pooling_mode_") for key in pooling if "pooling_" in key and pooling[key] is True]
         mode, *others = modes or [pooling.get("pooling_mode", "mean")]
         mode = POOLINGS.get(mode, mode)
         if others or mode not in POOLINGS.values() or any(own["type"].endswith("Dense") for own in modules):
-            raise HowdahError(f"The encoder in {folder} pools its tokens in a way that Howdah lacks. Choose another.")
+            raise HowdahError(
+                f"The encoder in {self.folder} pools its tokens in a way that Howdah lacks. Choose another."
+            )
         length = sentence.get("max_seq_length") or (tokenizer.get("truncation") or {}).get("max_length")
-        length = length or min(limits.get("model_max_length", MOST_TOKENS), MOST_TOKENS)
+        length = length or min(limits.get("model_max_length") or WIDEST_WINDOW, WIDEST_WINDOW)
         truncation = {"direction": "Right", "max_length": int(length), "strategy": "LongestFirst", "stride": 0}
-        return cls(weights, tokenizer | {"padding": None, "truncation": truncation}, mode)
+        prompts = {name.casefold(): prompt for name, prompt in (usage.get("prompts") or {}).items()}
+        uses = ("classification", (usage.get("default_prompt_name") or "").casefold(), "query")
+        return Conventions(
+            tokenizer | {"padding": None, "truncation": truncation},
+            mode,
+            prompt=next((str(prompts[use]) for use in uses if prompts.get(use)), ""),
+            pools_prompt=bool(pooling.get("include_prompt", True)),
+            lower_case=bool(sentence.get("do_lower_case")),
+        )
 
-    @property
-    def checksum(self) -> str:
-        """Of all that decides a vector."""
+    def checksum(self, as_in_format_2: bool = False) -> str:
+        """Of all that decides a vector. Format 2 knew only the ONNX file, the tokenizer and the pooling."""
+        if missing := self.missing:
+            raise HowdahError(f"The encoder in {self.folder} lacks its file {missing[0]}. Get a whole copy of it.")
         with self.weights.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256")
-        digest.update(json.dumps([self.tokenizer, self.pooling], sort_keys=True).encode())
+        for name in () if as_in_format_2 else (name for name in self.names[1:] if name not in SETTINGS):
+            with (self.folder / name).open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        digest.update(json.dumps(self.conventions[:2] if as_in_format_2 else self.conventions, sort_keys=True).encode())
         return digest.hexdigest()
 
 
-def _weights_in(folder: Path) -> Path | None:
-    return next((folder / name for name in WEIGHTS if (folder / name).is_file()), None)
+def weights_in(folder: Path) -> list[str]:
+    return [name for name in WEIGHTS if (folder / name).is_file() and (folder / name).stat().st_size]
 
 
-def from_hub(name: str, revision: str | None, advice: str) -> Path:
-    """The folder of a cached copy, which is named after its revision."""
-    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
-        raise HowdahError(f"There is no folder {quoted(name)}, and it is no name on the hub, such as OWNER/MODEL.")
-    hub = require("huggingface_hub", "encoder")
-    with suppress(OSError, ValueError):
-        folder = Path(
-            hub.snapshot_download(name, revision=revision, allow_patterns=["tokenizer.json"], local_files_only=True)
-        )
-        if _weights_in(folder) and (folder / "tokenizer.json").is_file():
-            return folder
-    try:
-        offered = {file.rfilename for file in hub.model_info(name, revision=revision, timeout=20).siblings}
-        if not (weights := [file for file in WEIGHTS if file in offered]):
-            raise HowdahError(
-                f"{name} has no ONNX file on the hub. Choose one that has, such as Xenova/all-MiniLM-L6-v2."
-            )
-        print(f"Downloading the encoder {printable(name)} from the Hugging Face hub.", file=sys.stderr)
-        hub.snapshot_download(name, revision=revision, allow_patterns=list(SETTINGS))
-        # The weights come last, so that a copy which has them is whole.
-        return Path(hub.snapshot_download(name, revision=revision, allow_patterns=weights[:1]))
-    except HowdahError:
-        raise
-    except Exception as error:  # the hub's own, and those of whichever HTTP library it uses
-        raise HowdahError(f"Cannot get the encoder {name} from the hub ({type(error).__name__}). {advice}") from None
+def data_files(folder: Path, weights: str) -> list[str]:
+    """Those that an ONNX file keeps its tensors in."""
+    with (folder / weights).open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        found = {content[key.end() : key.end() + key[1][0]] for key in _LOCATION.finditer(content)}
+    return [checked_name(str(PurePosixPath(weights).parent / name.decode(errors="replace"))) for name in sorted(found)]
+
+
+def checked_name(name: str) -> str:
+    """Names come from other people's files, and must stay inside the folder."""
+    if not re.fullmatch(r"\w[\w.+ -]*(/\w[\w.+ -]*)*", name):
+        raise HowdahError(f"The encoder names the file {quoted(name)}, which is not in its own folder.")
+    return name

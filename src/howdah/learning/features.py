@@ -1,12 +1,13 @@
 """What a feature is. Sums can be added, and a text scored, only under the features that they were counted with."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.encoder.running import EncoderName, identify
+from howdah.encoder.finding import EncoderName, as_run_here, identify, joint_probe, renewed
 from howdah.errors import HowdahError, quoted
 from howdah.kernels.tokenize import Bag, Texts, Vocabulary
 from howdah.limits import MAX_NGRAMS
@@ -44,9 +45,20 @@ class Features:
     def of(cls, settings: Settings, encoder: EncoderName | None = None) -> "Features":
         """Those of a new model. `encoder` is the one that the settings name, where that has been found already."""
         if settings.encoder:
-            encoder = replace(encoder or identify(settings.encoder), reads_tokens=False)
+            encoder = renewed(encoder) if encoder else identify(settings.encoder)
         is_longer = settings.may_spell and settings.tokenizer == "unicode" and 1 < settings.ngrams < UNSPACED_NGRAMS
         return cls(settings.tokenizer, settings.ngrams, NEWEST_TABLES, UNSPACED_NGRAMS * is_longer, encoder)
+
+    def as_counted_here(self) -> "Features":
+        """With a record of how this machine runs the encoder."""
+        return replace(self, encoder=as_run_here(self.encoder)) if self.encoder else self
+
+    def summed_with(self, others: Iterable["Features"]) -> "Features":
+        """Those of a sum of tables, which were counted alike, but perhaps on other machines."""
+        if self.encoder is None:
+            return self
+        probe = joint_probe([features.encoder for features in (self, *others) if features.encoder])
+        return replace(self, encoder=replace(self.encoder, probe=probe))
 
     @property
     def groups(self) -> int:

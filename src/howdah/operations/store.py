@@ -14,7 +14,8 @@ from howdah.core.scoring import answer
 from howdah.core.state import State
 from howdah.documents.batch import Label
 from howdah.documents.remembered import ColumnNames, MailReading, Remembered
-from howdah.encoder.running import EncoderName
+from howdah.encoder.files import checked_name
+from howdah.encoder.finding import EncoderName
 from howdah.errors import HowdahError
 from howdah.kernels.entries import ENTRY
 from howdah.kernels.tokenize import Texts
@@ -143,7 +144,10 @@ def _encoder_from_plain(plain: dict[str, Any] | None) -> EncoderName | None:
     if not plain:
         return None
     revision = plain["revision"] and str(plain["revision"])
-    return EncoderName(str(plain["name"]), revision, str(plain["checksum"]), bool(plain["reads_tokens"]))
+    files = tuple(map(checked_name, _strings(plain["files"])))
+    return EncoderName(
+        str(plain["name"]), revision, str(plain["checksum"]), files, plain["probe"] and str(plain["probe"])
+    )
 
 
 def _counts_from_plain(stored: Stored, features: Features, multi_label: bool) -> Counts:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from howdah.encoder.running import encoder_of
+from howdah.encoder.finding import encoder_of
 from howdah.errors import HowdahError
 from howdah.model.file import load
 from howdah.model.model import Model, state_of

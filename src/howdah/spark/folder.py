@@ -14,7 +14,7 @@ from howdah.corpus.read import Files
 from howdah.corpus.writers.tables import Writing, table_writer, writer_of
 from howdah.corpus.writers.writer import Writer
 from howdah.errors import HowdahError
-from howdah.output import replacing_folder
+from howdah.output import OPEN_TO_WRITERS, replacing_folder
 
 _OUTPUT_FILE = re.compile(r"part-\d{5,}\..+|_SUCCESS")
 
@@ -71,7 +71,7 @@ def output_folder(path: str, suffix: str, corpus: Files) -> Iterator[PartFolder]
             corpus.check_output(os.path.join(path, part))
     with replacing_folder(path) as draft:
         mode = draft.stat().st_mode
-        draft.chmod(0o1733)  # executors may run under another account. They can add files, but not list them.
+        draft.chmod(OPEN_TO_WRITERS)
         yield PartFolder(str(draft), ending)
         draft.chmod(mode)
         for leftover in draft.glob(".howdah-*"):  # of a task that was killed

@@ -1,7 +1,7 @@
 """Runs a function on the batches of each partition, whether they come from files or from a DataFrame."""
 
 import pickle
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -26,19 +26,25 @@ Keyed = tuple[int, Any]
 Work = Callable[[int, Corpus], Iterable[Keyed]]
 
 PARTITION_BYTES = 128 << 20
-SCHEMA = "key long, value binary"
+# A value travels in slices, each a row: Spark Connect cannot send a row of over 128 MB.
+SLICE_BYTES = 16 << 20
+SCHEMA = "key long, value long, place long, slices long, content binary"
 
 
 def packed(function: Callable[[Iterator[pa.RecordBatch]], Iterable[Keyed]]) -> Callable[..., Iterator[pa.RecordBatch]]:
     """A function for `mapInArrow` that sends its results as pickles, and its errors as messages."""
-    version = howdah.__version__
+    version, slice_bytes = howdah.__version__, SLICE_BYTES
 
     def run(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         try:
             if howdah.__version__ != version:
                 raise HowdahError(f"The driver has Howdah {version}, and an executor {howdah.__version__}.")
-            for key, value in function(batches):
-                yield pa.record_batch({"key": [key], "value": pa.array([pickle.dumps(value, 5)], pa.binary())})
+            for number, (key, value) in enumerate(function(batches), _partition() << 32):
+                content = pickle.dumps(value, 5)
+                starts = range(0, len(content), slice_bytes)
+                for place, start in enumerate(starts):
+                    row = {"key": key, "value": number, "place": place, "slices": len(starts)}
+                    yield pa.RecordBatch.from_pylist([row | {"content": content[start : start + slice_bytes]}])
         except HowdahError as error:
             raise for_the_driver(error) from None
 
@@ -46,9 +52,16 @@ def packed(function: Callable[[Iterator[pa.RecordBatch]], Iterable[Keyed]]) -> C
 
 
 def unpacked(batches: Iterable[pa.RecordBatch]) -> Iterator[Keyed]:
-    for batch in batches:
-        for key, value in zip(batch["key"].to_pylist(), batch["value"], strict=True):
-            yield key, pickle.loads(value.as_buffer())
+    return _values(row.values() for batch in batches for row in batch.to_pylist())
+
+
+def _values(rows: Iterable[Iterable[Any]]) -> Iterator[Keyed]:
+    """A shuffle may have put the slices in any order."""
+    waiting: dict[int, dict[int, bytes]] = defaultdict(dict)
+    for key, value, place, slices, content in rows:
+        waiting[value][place] = content
+        if len(waiting[value]) == slices:
+            yield key, pickle.loads(b"".join(own for _, own in sorted(waiting.pop(value).items())))
 
 
 def streamed(results: DataFrame, pieces: int) -> Iterator[Keyed]:
@@ -56,8 +69,7 @@ def streamed(results: DataFrame, pieces: int) -> Iterator[Keyed]:
     with one_message():
         cut = results.repartition(pieces, "key")
         # A DataFrame's own iterator keeps every piece in the JVM until the last has come. Connect has no other.
-        for key, value in (cut if is_connect(results.sparkSession) or pieces == 1 else cut.rdd).toLocalIterator():
-            yield key, pickle.loads(value)
+        yield from _values((cut if is_connect(results.sparkSession) or pieces == 1 else cut.rdd).toLocalIterator())
 
 
 def collect(results: DataFrame, pieces: int = 1) -> list[Keyed]:

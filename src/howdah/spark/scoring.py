@@ -1,7 +1,7 @@
 """Testing and predicting on the executors."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -25,7 +25,7 @@ from howdah.model.model import Model, state_of
 from howdah.operations.evaluate import evaluate as evaluate_part
 from howdah.operations.evaluate import no_evaluation
 from howdah.operations.filter.choice import Choice
-from howdah.operations.filter.running import Filtered, Work, filter_files
+from howdah.operations.filter.running import Filtered, Runner, Work, filter_files
 from howdah.operations.filter.shard import Shard
 from howdah.operations.predict import write_answers
 from howdah.output import PathLike
@@ -175,11 +175,11 @@ def filter(
         raise HowdahError("The executors cannot use a pipe. With --spark, give files and -o PATH.")
     shipped = ship(model, source.spark)
 
-    def run(work: Work, shards: list[Shard]) -> Iterator[Any]:
+    def run(work: Work, shards: list[Shard]) -> Generator[Any, None, None]:
         def task(number: int, own: list[Shard]) -> Iterator[Keyed]:
             return ((shard.number, work(shipped(), shard, 1)) for shard in own)
 
         groups = [shards[first :: source.partitions] for first in range(min(source.partitions, len(shards)))]
-        return (result for _, result in (streamed(source.run_each(groups, task), len(groups)) if groups else ()))
+        yield from (result for _, result in (streamed(source.run_each(groups, task), len(groups)) if groups else ()))
 
-    return filter_files(state_of(model), corpus, path, rejects, choice, resume, run)
+    return filter_files(state_of(model), corpus, path, rejects, choice, resume, Runner(run, has_other_accounts=True))

@@ -141,6 +141,8 @@ def _cause(trace: str) -> str:
             "Spark's JVM ran out of memory, or has stopped. Raise spark.driver.memory or spark.executor.memory with "
             "--spark-conf, or give more --partitions."
         )
+    if found := re.search(r'details = "(.+)"', trace):  # as gRPC reports it
+        return f"Spark Connect failed: {found[1][:500]}"
     lines = re.findall(r"(?m)^.*(?:Exception|Error)\b.*$", trace) or trace.splitlines()
     lines = [line for line in lines if "thrown in awaitResult" not in line] or lines  # which only wraps the cause
     return f"Spark failed: {lines[0].strip(': ')[:500]}"

@@ -77,7 +77,7 @@ def _from_format_2(old: Stored) -> Stored:
         name = f"label_{name}" if section == "moments" and name != "products" else name
         arrays[f"{renamed.get(section, section)}.{name}"] = array
     if encoder := description["features"]["encoder"]:
-        description["features"] = description["features"] | {"encoder": encoder | {"reads_tokens": True}}
+        description["features"] = description["features"] | {"encoder": encoder | {"files": [], "probe": None}}
         arrays["embedding_sums.documents"] = arrays["embedding_sums.label_documents"].sum(keepdims=True)
         arrays["embedding_sums.sums"] = arrays["embedding_sums.label_sums"].sum(axis=0)
 

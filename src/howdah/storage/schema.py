@@ -82,7 +82,7 @@ DESCRIPTION = (
 )
 SETTINGS = ("algorithm", "weighting", "alpha", "min_df", "min_count", "multi_label", "refine", "balance", "letters")
 FEATURES = ("tokenizer", "ngrams", "tables", "unspaced_ngrams", "encoder", "analyzer")
-ENCODER = ("name", "revision", "checksum", "reads_tokens")
+ENCODER = ("name", "revision", "checksum", "files", "probe")
 LEDGER = ("is_whole", "has_token_hashes")
 TUNING = ("coefficients", "offsets", "calibration", "thresholds", "evidence", "loss", "answers")
 CALIBRATION = (

@@ -44,7 +44,7 @@ class _Counter:
     """The native tables, with the labels and the sample of what has gone into them."""
 
     def __init__(self, settings: Settings, features: Features, threads: int, idf: Vocabulary | None) -> None:
-        self.settings, self.features, self.threads, self.idf = settings, features, threads, idf
+        self.settings, self.features, self.threads, self.idf = settings, features.as_counted_here(), threads, idf
         self.weighting = WEIGHTINGS[settings.weighting]
         self.table, self.total = Table(self.weighting.unit, threads), Table(self.weighting.unit, threads)
         self.labels, self.sampler, self.lister = LabelCodes(), Sampler(), Lister()

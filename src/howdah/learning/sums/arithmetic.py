@@ -10,6 +10,7 @@ import pyarrow as pa
 from howdah.arrays import Array, starts_of
 from howdah.documents.batch import Label
 from howdah.documents.labels import mixed_labels
+from howdah.encoder.finding import MIXED
 from howdah.errors import HowdahError, quoted
 from howdah.kernels.sparse import row_of_cells
 from howdah.learning.sums.counts import Counts
@@ -52,6 +53,12 @@ def subtract(counts: Counts, change: Counts) -> Counts:
     negated: dict[str, Any] = {name: -getattr(change, name).astype(np.int64) for name in SUMMED}
     negated["dense"] = {key: -array for key, array in change.dense.items()}
     rest = _signed_sum([counts, replace(change, **negated, bare_documents=-change.bare_documents)])
+    if rest.features.encoder and rest.features.encoder.probe == MIXED:
+        raise HowdahError(
+            "The encoder rounds its vectors otherwise here than where the model learned some of its documents, so none "
+            "can be taken out exactly. Nothing was changed. Use the same version of ONNX Runtime and the same kind of "
+            "processor, or train again."
+        )
     _check_was_learned(rest)
     rest = _without_empty(rest)
     total = counts.total and change.total and subtract(counts.total, change.total)
@@ -140,7 +147,7 @@ def _signed_sum(tables: Sequence[Counts]) -> Counts:
     if documents.max(initial=0) > MOST_UINT32 or (could_overflow and total("cell_sums", np.float64).max() >= 2.0**63):
         raise overflow()
     return Counts(
-        features=tables[0].features,
+        features=tables[0].features.summed_with(table.features for table in tables),
         labels=labels,
         label_documents=label_documents,
         hashes=old_hashes[rows.firsts],

@@ -15,10 +15,10 @@ import xxhash
 from howdah.corpus.io.files import File
 from howdah.errors import HowdahError
 from howdah.operations.filter.shard import Shard
-from howdah.output import replacing
+from howdah.output import OPEN_TO_WRITERS, replacing
 
 NAME = ".howdah-filter.json"
-RECORDS = ".howdah-filter"  # a folder, with a file for each shard that was done since the journal was saved
+WAITING = ".howdah-filter"  # a folder, for what was done since the journal was saved
 
 
 def stamp_of(file: File) -> list[int | None]:
@@ -47,24 +47,36 @@ def sole_writer(folder: Path) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Recorder:
-    """Any process that sees the folder can note a shard."""
+    """A shard's outputs, and then its record, wait in a hidden folder. Any process that sees it can put them there."""
 
-    folder: Path
+    folders: tuple[Path, ...]
 
     def name_of(self, shard: Shard) -> str:
-        return os.path.relpath(shard.output, self.folder)
+        return os.path.relpath(shard.output, self.folders[0])
 
-    def note(self, shard: Shard, stamp: list[int | None], read: int, kept: int) -> None:
+    def record_of(self, name: str) -> Path:
+        return self.folders[0] / WAITING / f"{_short(name)}.record"
+
+    def outputs_of(self, name: str) -> list[str]:
+        """They keep the ending that sets the compression."""
+        return [str(folder / WAITING / f"{_short(name)}-{name[-8:].replace('/', '-')}") for folder in self.folders]
+
+    def note(self, name: str, stamp: list[int | None], read: int, kept: int) -> None:
         """`stamp` is from before the input was read, so that a change while it was read shows too."""
-        name = self.name_of(shard)
-        with replacing(self.folder / RECORDS / xxhash.xxh3_64_hexdigest(os.fsencode(name))) as file:
+        with replacing(self.record_of(name)) as file:
             file.write(json.dumps({name: {"input": stamp, "read": read, "kept": kept}}).encode())
+
+
+def _short(name: str) -> str:
+    return xxhash.xxh3_64_hexdigest(os.fsencode(name))
 
 
 class Journal:
     def __init__(self, folder: Path, rejects: Path | None, run: dict[str, Any], resume: bool) -> None:
         """`run` has all that decides the output. The folders exist."""
-        self.folder, self.rejects, self.recorder = folder, rejects, Recorder(folder)
+        self.folder = folder
+        self._folders = (folder,) if rejects is None else (folder, rejects)
+        self.recorder = Recorder(self._folders)
         run = json.loads(json.dumps(run | {"--rejects": rejects and os.path.relpath(rejects, folder)}))
         self.content: dict[str, Any] = {"run": run, "cut": None, "shards": {}}
         if any(folder.iterdir()) and not (folder / NAME).exists():
@@ -83,10 +95,6 @@ class Journal:
         if differing:
             raise HowdahError(f"Cannot resume: the run in {folder} had another {differing[0]}. Choose another folder.")
 
-    @property
-    def _folders(self) -> list[Path]:
-        return [self.folder] if self.rejects is None else [self.folder, self.rejects]
-
     def check_no_input_is_gone(self, shards: list[Shard]) -> None:
         """Its output would pass for a part of this run's."""
         for name in sorted(self.content["shards"].keys() - set(map(self.recorder.name_of, shards))):
@@ -101,22 +109,36 @@ class Journal:
     def total(self, shards: list[Shard], what: str) -> int:
         return sum(self.content["shards"][self.recorder.name_of(shard)][what] for shard in shards)
 
+    def take(self, record: Path) -> None:
+        """Moves a shard's outputs to their places. That can be repeated after a kill."""
+        ((name, entry),) = json.loads(record.read_bytes()).items()
+        if record != self.recorder.record_of(name) or os.path.isabs(name) or ".." in Path(name).parts:
+            raise HowdahError(f"{record} is damaged, so the run cannot go on. Remove {self.folder}.")
+        self.content["shards"][name] = entry
+        for waiting, folder in zip(self.recorder.outputs_of(name), self._folders, strict=True):
+            if os.path.exists(waiting):
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                os.replace(waiting, folder / name)
+
     def save(self) -> None:
-        """Takes in the records, and clears away what a killed run left."""
-        for draft in [draft for folder in self._folders for draft in folder.rglob(".howdah-*.tmp")]:
-            draft.unlink()
-        for record in (self.folder / RECORDS).glob("*"):
-            self.content["shards"] |= json.loads(record.read_bytes())
+        """Takes in all that was done, and clears away the rest."""
+        for record in (self.folder / WAITING).glob("*.record"):
+            self.take(record)
         with replacing(self.folder / NAME) as file:
             file.write(json.dumps(self.content, sort_keys=True).encode())
-        shutil.rmtree(self.folder / RECORDS, ignore_errors=True)
+        for folder in self._folders:
+            shutil.rmtree(folder / WAITING, ignore_errors=True)
+        for draft in self.folder.glob(".howdah-*.tmp"):
+            draft.unlink()
 
-    def prepare(self, shards: list[Shard]) -> None:
-        """An output whose input has changed goes first, so that no new record can stand for it."""
-        (self.folder / RECORDS).mkdir()
+    def prepare(self, shards: list[Shard], for_other_accounts: bool) -> None:
+        """An output whose input has changed goes first, so that it cannot pass for a new one."""
         for output in (Path(path) for shard in shards for path in shard.outputs):
             output.unlink(missing_ok=True)
-            output.parent.mkdir(parents=True, exist_ok=True)
+        for folder in self._folders:
+            (folder / WAITING).mkdir()
+            if for_other_accounts:
+                (folder / WAITING).chmod(OPEN_TO_WRITERS)
 
 
 def _has_outputs(folder: Path) -> bool:

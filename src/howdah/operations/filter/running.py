@@ -3,8 +3,8 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import permutations
@@ -25,12 +25,17 @@ from howdah.operations.filter.choice import Choice, drawn_from
 from howdah.operations.filter.journal import Journal, Recorder, sole_writer, stamp_of
 from howdah.operations.filter.shard import REFUSAL, STANDARD_OUTPUT, Shard, draw, write_kept
 from howdah.operations.store import encode
-from howdah.output import PathLike
+from howdah.output import PathLike, drop_box
 from howdah.parallel import map_in_threads
 
 # Does some work on each shard, with a model and a number of threads.
 Work = Callable[[State, Shard, int], Any]
-Runner = Callable[[Work, list[Shard]], Iterator[Any]]
+
+
+@dataclass(frozen=True)
+class Runner:
+    map: Callable[[Work, list[Shard]], Generator[Any, None, None]]
+    has_other_accounts: bool = False  # whether the work may be done under an account that is not this process's
 
 
 @dataclass(frozen=True)
@@ -41,12 +46,13 @@ class Filtered:
 
 
 def on_threads(state: State, threads: int) -> Runner:
-    def run(work: Work, shards: list[Shard]) -> Iterator[Any]:
+    def run(work: Work, shards: list[Shard]) -> Generator[Any, None, None]:
         if len(shards) >= threads and all(shard.file.is_packed for shard in shards):  # unpacking one takes one core
-            return map_in_threads(lambda shard: work(state, shard, 1), shards, threads)
-        return (work(state, shard, threads) for shard in shards)
+            yield from map_in_threads(lambda shard: work(state, shard, 1), shards, threads)
+        else:
+            yield from (work(state, shard, threads) for shard in shards)
 
-    return run
+    return Runner(run)
 
 
 def filter_files(
@@ -66,11 +72,13 @@ def filter_files(
         return _into_folders(state, corpus, files, outputs, choice, resume, run)
     for own in outputs:
         _check_file_output(corpus, files[0], own, resume)
-    with _rereadable(files[0], needed=choice.share is not None) as file:
+    with _rereadable(files[0], needed=choice.share is not None) as file, ExitStack() as boxes:
+        if run.has_other_accounts:
+            outputs = [str(boxes.enter_context(drop_box(own))) for own in outputs]
         places = (own if own == STANDARD_OUTPUT else os.path.abspath(own) for own in outputs)
         shards = [Shard(0, file, corpus.options, *places)]
         choice = _cut(choice, shards, run)
-        ((corpus.tally, kept),) = run(partial(_write, choice, None), shards)
+        ((corpus.tally, kept),) = run.map(partial(write_kept, choice), shards)
     return Filtered(corpus.tally.documents, kept, choice.threshold)
 
 
@@ -115,19 +123,15 @@ def _rereadable(file: File, needed: bool) -> Iterator[File]:
 
 
 def _cut(choice: Choice, shards: list[Shard], run: Runner) -> Choice:
-    return choice if choice.share is None else choice.cut_at_share(drawn_from(run(partial(draw, choice), shards)))
+    return choice if choice.share is None else choice.cut_at_share(drawn_from(run.map(partial(draw, choice), shards)))
 
 
-def _write(choice: Choice, recorder: Recorder | None, state: State, shard: Shard, threads: int) -> tuple[Tally, int]:
-    stamp = stamp_of(shard.file) if recorder else []
-
-    def note(tally: Tally, kept: int) -> None:
-        if recorder:
-            recorder.note(shard, stamp, tally.documents, kept)
-        else:  # it is the only file
-            tally.check_not_all_broken()
-
-    return write_kept(choice, state, shard, threads, note)
+def _write_and_note(choice: Choice, recorder: Recorder, state: State, shard: Shard, threads: int) -> tuple[Tally, str]:
+    name, stamp = recorder.name_of(shard), stamp_of(shard.file)
+    waiting = Shard(shard.number, shard.file, shard.options, *recorder.outputs_of(name))
+    tally, kept = write_kept(choice, state, waiting, threads, is_alone=False)
+    recorder.note(name, stamp, tally.documents, kept)
+    return tally, name
 
 
 def _into_folders(
@@ -185,9 +189,14 @@ def _do_the_rest(journal: Journal, corpus: Files, shards: list[Shard], choice: C
         journal.content["cut"] = {"threshold": choice.threshold, "key": choice.key}
     journal.save()
     journal.check_no_input_is_gone(shards)
-    journal.prepare(missing := [shard for shard in shards if not journal.is_done(shard)])
-    for tally, _ in run(partial(_write, choice, journal.recorder), missing):
-        corpus.tally += tally
-    journal.save()
+    missing = [shard for shard in shards if not journal.is_done(shard)]
+    journal.prepare(missing, run.has_other_accounts)
+    try:
+        with closing(run.map(partial(_write_and_note, choice, journal.recorder), missing)) as results:
+            for tally, name in results:
+                journal.take(journal.recorder.record_of(name))
+                corpus.tally += tally
+    finally:
+        journal.save()
     replace(corpus.tally, documents=journal.total(shards, "read")).check_not_all_broken()
     return Filtered(journal.total(shards, "read"), journal.total(shards, "kept"), choice.threshold)

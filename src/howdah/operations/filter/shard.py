@@ -1,7 +1,7 @@
 """The work on one file."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass
 
@@ -65,9 +65,7 @@ def draw(choice: Choice, state: State, shard: Shard, threads: int) -> Array:
         return drawn_from(map_answers(state, pairs, shard.numbered(opened), threads))
 
 
-def write_kept(
-    choice: Choice, state: State, shard: Shard, threads: int, before_it_appears: Callable[[Tally, int], None]
-) -> tuple[Tally, int]:
+def write_kept(choice: Choice, state: State, shard: Shard, threads: int, is_alone: bool = True) -> tuple[Tally, int]:
     """Gives what was read, and how many were kept."""
     with shard.open(state, threads) as opened, ExitStack() as stack:
         writers = []
@@ -91,5 +89,6 @@ def write_kept(
                 writer.write(piece)
         for writer in writers:
             writer.finish()
-        before_it_appears(opened.tally, writers[0].rows)
+        if is_alone:
+            opened.tally.check_not_all_broken()
     return opened.tally, writers[0].rows

@@ -49,13 +49,13 @@ def _incomparable_documents(states: Sequence[State]) -> int:
 
 
 def _check_count_alike(states: Sequence[State]) -> None:
-    if len({state.features.encoder and state.features.encoder.checksum for state in states}) > 1:
-        raise HowdahError("The models do not have the same --encoder. Train them alike.")
-    if len({state.features.encoder and state.features.encoder.reads_tokens for state in states}) > 1:
+    if len({state.features.encoder.is_of_format_2 for state in states if state.features.encoder}) > 1:
         raise HowdahError(
             "The models come from different releases of Howdah, which give the encoder different text. "
             "Train the older one again, or use `howdah update`."
         )
+    if len({state.features.encoder and state.features.encoder.checksum for state in states}) > 1:
+        raise HowdahError("The models do not have the same --encoder. Train them alike.")
     for name in COUNTING_SETTINGS:
         first, *others = dict.fromkeys(getattr(state.given, name) for state in states)
         if others:
@@ -70,6 +70,8 @@ def _under_the_same_features(states: Sequence[State]) -> list[Counts]:
     features = max(
         (state.features for state in states), key=lambda own: (own.tables, own.unspaced_ngrams, repr(own.encoder))
     )
+
+    features = features.summed_with(state.features for state in states)
 
     def cuts_alike(counts: Counts) -> bool:
         terms = Texts(counts.term_bytes, counts.term_starts)

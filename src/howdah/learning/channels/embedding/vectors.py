@@ -6,7 +6,7 @@ import numpy as np
 import xxhash
 
 from howdah.arrays import Array
-from howdah.encoder.running import encoder_of
+from howdah.encoder.finding import encoder_of
 from howdah.kernels.tokenize import Texts
 from howdah.kernels.written import as_written
 from howdah.learning.features import Features
@@ -20,7 +20,7 @@ def vectors_of(features: Features, texts: Texts, remember: bool = False) -> Arra
     """(texts, dimensions), with zeros for a text without a word. Training remembers them for tuning, which is next."""
     assert features.encoder
     encoder, bag = encoder_of(features.encoder), features.bag()
-    if features.encoder.reads_tokens:
+    if features.encoder.is_of_format_2:
         read = [re.sub(_ADDED_SPACE, "", " ".join(words[: encoder.most_characters])) for words in bag.words(texts)]
     else:
         read = [as_written(text) for text in texts.strings()]
