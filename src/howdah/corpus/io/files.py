@@ -119,12 +119,14 @@ class _Metered(io.RawIOBase):
 
     def __init__(self, raw: Any) -> None:
         self.raw, self.size = raw, 0
+        self._has_ended = False  # a terminal that is asked again waits for another Ctrl-D
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        size: int = self.raw.readinto(buffer)
+        size: int = 0 if self._has_ended else self.raw.readinto(buffer)
+        self._has_ended = not size
         self.size += size
         return size
 
