@@ -47,7 +47,7 @@ def fill_in(state: State, corpus: Corpus, path: PathLike, wanted: Wanted, writin
     corpus.check_output(path)
     corpus.tally = Tally()
     request = replace(state.request(threads, labelled=True, row_ids=False), every_row=True)
-    refusal, filled = "--fill takes CSV, TSV or a workbook. For others, give --keep-columns.", 0
+    refusal, filled = "--fill takes CSV, TSV or a workbook. For others, give --keep-columns in its place.", 0
     with originals_of(corpus.files[0], corpus.options, request, ("csv", "tsv", "excel"), refusal) as table:
         form = table.form
         if len(form.label_columns) != 1:

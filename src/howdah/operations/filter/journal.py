@@ -81,8 +81,12 @@ class Journal:
         self.content: dict[str, Any] = {"run": run, "cut": None, "shards": {}}
         if any(folder.iterdir()) and not (folder / NAME).exists():
             raise HowdahError(f"{folder} exists, and is not a folder that filter wrote. Choose another name.")
-        if rejects and _has_outputs(rejects) and not (resume and (folder / NAME).exists()):
-            raise HowdahError(f"{rejects} is not empty. Give --resume, remove it, or choose another name.")
+        if rejects and _has_outputs(rejects) and not (folder / NAME).exists():
+            raise HowdahError(f"{rejects} is not empty. Remove it, or choose another name.")
+        if rejects and _has_outputs(rejects) and not resume:
+            raise HowdahError(
+                f"{rejects} is not empty, and {folder} holds a run. Give --resume, remove both, or choose other names."
+            )
         if not any(map(_has_outputs, self._folders)):  # nothing was done
             return
         if not resume:

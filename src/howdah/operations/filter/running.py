@@ -94,11 +94,20 @@ def _files(corpus: Files, state: State) -> list[File]:
             continue
         among = arrange(found, corpus.options, state.request(labelled=False, row_ids=False), corpus.name)
         if among.are_documents:
-            raise HowdahError(f"Each file in {corpus.name} seems to be one document. If not, give --format. {REFUSAL}")
+            raise _not_rows(among.files, corpus)
         files, corpus.tally = files + among.files, corpus.tally + among.tally
     if not files:
         raise HowdahError(f"There are no files in {corpus.name}.")
     return [replace(file, base=os.getcwd()) for file in files]
+
+
+def _not_rows(files: list[File], corpus: Files) -> HowdahError:
+    """Read as lines, mail would be cut to pieces, so --format is no cure for it."""
+    if corpus.options.format == "mail" or any(x.is_mail or FORMAT_OF_SUFFIX.get(x.suffix) == "mail" for x in files):
+        return HowdahError(f"{corpus.name} holds mail. {REFUSAL}")
+    return HowdahError(
+        f"Each file in {corpus.name} seems to be one document. If each line is one, give --format lines. {REFUSAL}"
+    )
 
 
 def _check_file_output(corpus: Files, file: File, path: str, resume: bool) -> None:
@@ -108,7 +117,10 @@ def _check_file_output(corpus: Files, file: File, path: str, resume: bool) -> No
         corpus.check_output(path)
     formats = {FORMAT_OF_SUFFIX.get(suffix) for suffix in (file.suffix, suffix_of(path))} - {None}
     if len(formats) > 1:
-        raise HowdahError(f"filter keeps the format, so {path} must end in {file.suffix}. `howdah convert` changes it.")
+        raise HowdahError(
+            f"filter keeps the format, so {path} must end in {file.suffix}. For another format, give the result to "
+            "`howdah predict` with --keep-columns."
+        )
 
 
 @contextmanager

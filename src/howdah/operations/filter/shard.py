@@ -25,8 +25,8 @@ from howdah.output import replacing
 STANDARD_OUTPUT = "-"
 FORMATS: tuple[FormatName, ...] = ("jsonl", "parquet", "csv", "tsv", "lines", "fasttext", "wet")
 REFUSAL = (
-    f"filter can write back only {', '.join(FORMATS)}. To label these documents, use `howdah predict`, which takes "
-    "--keep-columns."
+    f"filter can write back only {', '.join(FORMATS)}. Run `howdah predict` with --keep-columns -o FILE.jsonl, and "
+    "filter that file."
 )
 
 
