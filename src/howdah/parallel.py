@@ -40,7 +40,10 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item], thread
             try:
                 pending.append(pool.submit(work, item))
             except RuntimeError as error:
-                raise HowdahError(f"Cannot run on {threads} threads: {error}. Give fewer with --threads.") from error
+                raise HowdahError(
+                    f"Cannot run on {threads} threads: {error}. Give fewer with --threads; or if the command lacks "
+                    "that, fewer cores with taskset."
+                ) from error
             while pending and (len(pending) > 2 * threads or pending[0].done()):
                 yield pending.popleft().result()
         while pending:

@@ -44,7 +44,7 @@ def main() -> None:
     except Interrupted as interruption:
         _fail("Interrupted. No file was left half written.", interruption.status)
     except MemoryError:
-        _fail("Out of memory. Give a lower --memory or --ngrams.")
+        _fail("Out of memory. In training, give a lower --memory or --ngrams.")
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
     finally:

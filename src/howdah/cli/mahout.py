@@ -1,5 +1,8 @@
 """`howdah mahout`: import and export, and Mahout's train and test commands with Mahout's flags."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -16,7 +19,7 @@ ModelType = Literal["bayes", "cbayes"]
 TypeFlag = Annotated[ModelType, Option("-type", "--classifierType", case_sensitive=False)]
 GramSize = Annotated[int, Option("-ng", "--gramSize", help="The longest n-gram.")]
 DataSource = Annotated[Literal["hdfs", "hbase"], Option("-source", "--dataSource", case_sensitive=False)]
-AS_MAHOUT_READS: dict[str, Any] = {"format": "tabbed", "similar_labels": "keep"}
+AS_MAHOUT_READS: dict[str, Any] = {"format": "tabbed", "similar_labels": "keep", "label_separator": "none"}
 
 
 def import_(
@@ -66,7 +69,7 @@ def trainclassifier(
     _refuse_hbase(source)
     corpus = howdah.read(input, **AS_MAHOUT_READS)
     settings: dict[str, Any] = {**AS_MAHOUT, "min_df": max(min_df, 1), "min_count": max(min_support, 1)}
-    with progress("Training", corpus):
+    with _by_way_of_convert(), progress("Training", corpus):
         model = howdah.train(corpus, algorithm=type, alpha=alpha, ngrams=gram_size, **settings)
         export_model(model, output, intermediate=skip_cleanup)
     print_result([*model.describe(), f"Wrote {output}."])
@@ -102,21 +105,36 @@ def testclassifier(
         say(f"The model has n-grams longer than -ng {gram_size}, which are not used.")
     corpus = howdah.read(test_folder, encoding=encoding, **AS_MAHOUT_READS)
     if verbose:
-        for batch, answers in answer_batches(state, corpus.batches(), 1):
-            rows = zip(batch.ids.to_pylist(), batch.labels.to_pylist(), answers.labels(), strict=True)
-            for id, truth, answer in rows:
-                say(printable(f"Line {id} Expected Label: {truth} Classified Label: {answer or default}"))
+        with _by_way_of_convert():
+            for batch, answers in answer_batches(state, corpus.batches(), 1):
+                rows = zip(batch.ids.to_pylist(), batch.labels.to_pylist(), answers.labels(), strict=True)
+                for id, truth, answer in rows:
+                    say(printable(f"Line {id} Expected Label: {truth} Classified Label: {answer or default}"))
     if method == "mapreduce":
         cluster.spark = cluster.spark or "local[*]"
-        with cluster.running("Testing", corpus) as spark:
+        with _by_way_of_convert(), cluster.running("Testing", corpus) as spark:
             evaluation = spark.evaluate(model, corpus, partitions=cluster.partitions)
         if "://" not in test_folder:
             report.write_counts(evaluation, default, Path(f"{Path(test_folder).absolute()}-output"))
     else:
-        with progress("Testing", corpus):
+        with _by_way_of_convert(), progress("Testing", corpus):
             evaluation = model.evaluate(corpus)
         print_lines(report.summary(evaluation))
     print_lines(report.confusion_matrix(evaluation, default))
+
+
+@contextmanager
+def _by_way_of_convert() -> Iterator[None]:
+    """The readers' messages name flags that Mahout's commands lack."""
+    try:
+        yield
+    except HowdahError as error:
+        if not re.search(r"--(skip-bad|quotes|encoding|text-column)\b", str(error)):
+            raise
+        raise HowdahError(
+            f"{error} This command has only Mahout's flags. Give the others to `howdah convert INPUT -o FILE.txt`, and "
+            "use that file."
+        ) from None
 
 
 def _refuse_hbase(source: str) -> None:

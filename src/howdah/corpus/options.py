@@ -62,7 +62,7 @@ class ReadOptions:
             "".encode(self.encoding)
         except LookupError:
             raise HowdahError(
-                f"--encoding {quoted(self.encoding)} is not known. Try utf-8, cp1252, latin-1, utf-16 or gbk."
+                f"The encoding {quoted(self.encoding)} is not known. Try utf-8, cp1252, latin-1, utf-16 or gbk."
             ) from None
         object.__setattr__(self, "encoding", codecs.lookup(self.encoding).name)
 

@@ -36,5 +36,6 @@ def mixed_labels(examples: Iterable[object]) -> HowdahError:
 
 def several_labels(place: str, labels: Iterable[object]) -> HowdahError:
     return HowdahError(
-        f"{place}: a document has several labels, {listed(labels)}. That needs training with --multi-label."
+        f"{place}: a document has several labels, {listed(labels)}. Give --multi-label; or if there is a model "
+        "already, train it again with that."
     )

@@ -18,7 +18,8 @@ AS_MAHOUT = {"weighting": "mahout", "tokenizer": "whitespace"}
 
 def export_model(model: Model, folder: PathLike, *, intermediate: bool = False) -> None:
     """`intermediate` adds the counts that Mahout keeps with --skipCleanup."""
-    different = [f"--{name} {value}" for name, value in AS_MAHOUT.items() if getattr(model.settings, name) != value]
+    settings = state_of(model).settings
+    different = [f"--{name} {value}" for name, value in AS_MAHOUT.items() if getattr(settings, name) != value]
     if different:
         raise HowdahError(f"Mahout would score this model differently. Train it with {' '.join(different)}.")
     state_of(model).require("mahout export")

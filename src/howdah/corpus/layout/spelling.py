@@ -47,9 +47,11 @@ class Speller:
             # Hyphens and dots make new words.
             mark = joining_mark(name, names, re.findall(r"[^\w .'-]", name) if multi_label else self.separators)
             if mark or (is_bracketed(name) and len(parse_list(name) or ()) > 1):
-                cure = f"--label-separator {quoted(mark)}" if multi_label else "--multi-label"
+                # A command that takes a model has no --multi-label.
+                cure = "Train the model again with --multi-label" if self.known else "Give --multi-label"
+                cure = f"Give --label-separator {quoted(mark)}" if multi_label else cure
                 raise HowdahError(
-                    f"{place}: the label {quoted(name)} looks like several. Give {cure} if it is, or "
+                    f"{place}: the label {quoted(name)} looks like several. {cure} if it is, or give "
                     "--label-separator none if it is one."
                 )
 
