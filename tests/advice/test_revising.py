@@ -268,3 +268,11 @@ def test_a_file_that_was_written_over_is_loaded_again(base_model, tmp_path):
     with says("Load it again"):
         model.predict(["walrus"])
     assert howdah.load(path, mapped=True).predict(["walrus"]) == ["login"]
+
+
+def test_models_of_mail_are_read_alike(tmp_path):
+    folder = plant(tmp_path, {f"{x}/1": f"Received: by host\n\nword{x}" for x in "ab"})
+    raw, decoded = (howdah.train(howdah.read(folder, format=format)) for format in ("folders", None))
+    with says("One model reads mail with its headers"):
+        howdah.merge(raw, decoded)
+    assert howdah.merge(raw, howdah.train(howdah.read(folder, format="folders"))).documents == 4

@@ -192,6 +192,8 @@ def test_a_model_of_raw_mail_goes_on_reading_it_raw(tmp_path):
     envelope = "From x Mon Jan  1 00:00:00 2024\n"
     (tmp_path / "in.mbox").write_text("".join(f"{envelope}{(folder / x / '0').read_text()}\n\n" for x in "ba"))
     assert model.predict(howdah.read(tmp_path / "in.mbox")) == ["b", "a"]
+    apple = plant(tmp_path / "A.mbox", {"mbox": (tmp_path / "in.mbox").read_text(), "table_of_contents": ""})
+    assert model.predict(howdah.read(apple)) == ["b", "a"]
     assert model.evaluate(howdah.read(folder, format="mail")).accuracy < 1  # a flag comes first
     assert model.forget(howdah.read(from_={"a": folder / "a/0"})).summary()["documents"] == 5
     assert "It reads mail as it is written, with its headers." in model.describe()
@@ -209,3 +211,12 @@ def test_mail_has_no_columns(tmp_path, saved, inside):
         texts_of(path, text_column="Subject")
     assert texts_of(path)[0] == "note\nword0"
     assert texts_of(saved("Subject,Body\none,two\n"), path, text_column="Subject")[:2] == ["one", "note\nword0"]
+
+
+@pytest.mark.parametrize(
+    ("style", "is_seen"),
+    [("max-height:0px;overflow:hidden", False), ("height:0", True), ("display:none;display:block", True)],
+)
+def test_a_box_without_height_hides_and_the_last_declaration_counts(saved, style, is_seen):
+    path = saved(bytes(message("Hi", f'<div style="{style}">inside</div>', subtype="html")), "a.eml")
+    assert texts_of(path) == ["Hi\ninside" if is_seen else "Hi"]

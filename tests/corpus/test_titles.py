@@ -42,3 +42,11 @@ def test_it_may_be_nested_and_in_any_script(tmp_path):
 def test_links_and_dates_are_no_texts(tmp_path):
     others = {"link": ["https://example.org/" + "x" * 200], "sent": ["Mon, 1 Jan 2024 10:00:00 +0000 (UTC)"]}
     assert texts_of(table(tmp_path, "csv", title=["Refund"], **others)) == ["Refund"]
+
+
+@pytest.mark.parametrize("story", [LONG, [LONG[:45], LONG[45:]]])
+def test_the_longer_column_may_be_the_only_other_or_hold_paragraphs(tmp_path, story):
+    path = table(tmp_path, "jsonl", title=["Invoice refund"], story=[story])
+    with pytest.raises(HowdahError, match="'story' is much longer"):
+        texts_of(path)
+    assert texts_of(path, text_column="story")[0].replace("\n", "") == LONG

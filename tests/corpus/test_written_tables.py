@@ -1,9 +1,12 @@
 """A table that a library wrote is read back exactly, or refused."""
 
 import csv
+import datetime
+import gzip
 import io
 import json
 
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
@@ -139,3 +142,17 @@ def test_joined_files_with_byte_order_marks(saved):
 )
 def test_rows_keep_their_numbers_past_broken_ones(saved, base_model, name, content):
     assert [row["id"] for row in base_model.predict_rows(howdah.read(saved(content, name), skip_bad=True))] == [0, 2, 4]
+
+
+def test_values_that_a_workbook_lacks_become_text_and_it_can_be_compressed(base_model, tmp_path):
+    table = pa.table({"text": ["a", "b"], "day": [datetime.date(1850, 1, 1), None], "raw": [b"a", None]})
+    pq.write_table(table, tmp_path / "a.parquet")
+    base_model.predict_to(howdah.read(tmp_path / "a.parquet"), tmp_path / "b.xlsx.gz", keep_columns=True)
+    sheet = openpyxl.load_workbook(io.BytesIO(gzip.decompress((tmp_path / "b.xlsx.gz").read_bytes()))).active
+    assert [cell.value for cell in sheet[2]][-2:] == ["1850-01-01", "YQ=="]
+
+
+def test_true_beside_a_number_does_not_become_one(base_model, saved, tmp_path):
+    source = saved('{"text": "a", "odd": 2.5}\n{"text": "b", "odd": true}\n', "a.jsonl")
+    base_model.predict_to(howdah.read(source), tmp_path / "b.parquet", keep_columns=True)
+    assert pq.read_table(tmp_path / "b.parquet")["odd"].to_pylist() == ["2.5", "true"]

@@ -220,8 +220,8 @@ def test_another_rounding_is_noticed_before_anything_is_taken_out(tmp_path, monk
     folder = build(tmp_path)
     model = from_bytes(howdah.train(TEXTS, LABELS, encoder=folder).to_bytes(), "it")
     with monkeypatch.context() as elsewhere:
-        real = Encoder.vector
-        elsewhere.setattr(Encoder, "vector", lambda self, text: real(self, text) + np.int16(1))
+        real = Encoder._pooled
+        elsewhere.setattr(Encoder, "_pooled", lambda self, ids: real(self, ids) + 1e-3)
         elsewhere.setattr(finding, "_open", {})
         other = howdah.train(["late late", "refund"], ["a", "b"], encoder=folder)
         for revise in (lambda: model.forget(TEXTS[:1], ["a"]), lambda: model.update(TEXTS[:1], ["b"])):

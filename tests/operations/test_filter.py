@@ -232,3 +232,8 @@ def test_executors_under_another_account_write_only_to_open_folders(model, tmp_p
     assert set(modes) == {0o733}
     assert (outputs[0] if name else outputs[0] / "deep/b.jsonl").read_text() == '{"text": "w1"}\n'
     assert not any(path.stat().st_mode & 0o002 for path in tmp_path.rglob("*"))
+
+
+def test_a_kill_before_the_journal_was_saved_leaves_a_folder_that_can_be_used(model, crawl, tmp_path):
+    folder = plant(tmp_path / "out", {".howdah-0123456789ab.tmp": "{"})
+    assert model.filter(crawl, folder, keep="label1", resume=True) == model.filter(crawl, tmp_path / "b", keep="label1")

@@ -47,7 +47,7 @@ def test_the_pieces_hold_each_document_once_and_in_order(tmp_path, name, partiti
     write(tmp_path / name)
     options = {"categories": sorted(set(LABELS))} if "xml" in name else {}
     corpus = howdah.read(tmp_path / name, **options)
-    reader = Reader(corpus.options, Request(), corpus.name, False)
+    reader = Reader(corpus.options, Request(), corpus.name, corpus.files)
     groups, _ = plan(corpus, reader, partitions)
     assert sum(map(bool, groups)) >= min(partitions, 8)
     batches = [batch for group in groups for batch in Pieces(reader, group).batches()]

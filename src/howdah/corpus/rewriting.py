@@ -20,7 +20,7 @@ def writer_like(opened: Originals, file: IO[bytes], name: str, score_column: str
     """The end of `name` sets the compression. The writer takes what `with_scores` gives."""
     form, compression = opened.form, compression_named(name)
     if score_column and opened.format in ("lines", "fasttext", "wet"):
-        raise HowdahError(f"{opened.name} has no columns, so it cannot take --score-column.")
+        raise HowdahError(f"{opened.name} is written back to the byte, so it has no place for --score-column.")
     if opened.format == "parquet":
         from howdah.corpus.writers.parquet import ParquetWriter, with_column
 

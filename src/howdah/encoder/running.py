@@ -62,10 +62,20 @@ class Encoder:
 
     @cached_property
     def probe(self) -> str:
-        """A hash of a fixed text's vector. It differs where the runtime or the processor rounds in another way."""
-        return xxhash.xxh3_64_hexdigest(self.vector(PROBE).tobytes())
+        """A hash of some fixed texts' vectors. It differs where the runtime or the processor rounds in another way.
+
+        One text would not do: an encoder in whole numbers gives many the same vector under either rounding.
+        """
+        words = PROBE.split() * 2
+        texts = (" ".join(words[start : 2 * start + 1]) for start in range(len(words) // 2))
+        return xxhash.xxh3_64_hexdigest(b"".join(self._direction(text).tobytes() for text in texts))
 
     def vector(self, text: str) -> Array:
+        direction = self._direction(text)
+        whole: Array = np.rint(direction * (UNIT / _length(direction))).astype(np.int16)
+        return whole
+
+    def _direction(self, text: str) -> Array:
         """A long text is cut into windows of equal size, and gets the mean direction of theirs."""
         with self._running():
             ids = np.array(self._ids(self._conventions.prompt + text[: self.most_characters]), np.int64)
@@ -73,9 +83,7 @@ class Encoder:
             body = body[: self._most_tokens]
             windows = np.array_split(body, max(-(-len(body) // self._room), 1))
             vectors = [self._pooled(np.concatenate([head, window, tail])[None]) for window in windows]
-        vector = vectors[0] if len(vectors) == 1 else np.sum([own / _length(own) for own in vectors], axis=0)
-        whole: Array = np.rint(vector * (UNIT / _length(vector))).astype(np.int16)
-        return whole
+        return vectors[0] if len(vectors) == 1 else np.sum([own / _length(own) for own in vectors], axis=0)
 
     def _pooled(self, ids: Array) -> Array:
         values = (ids, np.ones_like(ids), np.zeros_like(ids), np.arange(ids.size, dtype=np.int64)[None])

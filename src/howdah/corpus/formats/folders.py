@@ -56,7 +56,7 @@ def _is_mail(source: Source) -> bool:
     if source.options.format in ("mail", "folders"):
         return source.options.format == "mail"
     if source.request.remembered.mail == "raw":
-        return source.file.suffix in boxes.BOX_SUFFIXES
+        return source.file.suffix in boxes.BOX_SUFFIXES or source.file.name.split("/")[-1] == boxes.APPLE_BOX
     return _shows_mail(source) or (
         source.request.remembered.mail == "decoded" and boxes.has_headers(source.first_bytes)
     )

@@ -51,7 +51,7 @@ def choose_layout(
     ids = ids or find_named(ID_NAMES, names, free(own))[:1]
 
     own = [index for index in own if names[index] not in constants]
-    rest = free(own)
+    rest, beside_the_text = free(own), [names[index] for index in free(range(len(names)))]
     if len(rest) == 1 and not texts and (labels or not labelled):
         texts = rest
     elif len(rest) == 1 and texts and not labels and len(own) == 2 and not source.folder_may_be_label:
@@ -70,7 +70,7 @@ def choose_layout(
             f"The columns are {listed(names)}. Choose with {' and '.join(unclear.values())}.{whole}"
         )
     if not several_texts and is_second_choice(names[texts[0]]):
-        check_is_no_title(names[texts[0]], [names[index] for index in free(range(len(names)))], first_cells(), source)
+        check_is_no_title(names[texts[0]], beside_the_text, first_cells(), source)
     if labelled and not options.label_columns and not source.request.every_row:
         _check_not_predictions(labels[0], names, source)
 

@@ -118,8 +118,9 @@ class Layout:
 
     def _as_text(self, index: int, column: pa.Array, role: str, source: Source) -> pa.Array:
         name = self.names[index]
-        if role == "text" and "." in name and is_list(column.type) and not pa.types.is_nested(column.type.value_type):
-            # A path through a list, such as the turns of a chat.
+        was_chosen = bool(source.options.text_columns or source.request.remembered.columns)
+        if role == "text" and was_chosen and is_list(column.type) and not pa.types.is_nested(column.type.value_type):
+            # Paragraphs, or the turns of a chat.
             turns = column.cast(pa.large_list(pa.large_string()))
             return pc.binary_join(turns, pa.scalar("\n", pa.large_string()))
         if pa.types.is_nested(column.type):

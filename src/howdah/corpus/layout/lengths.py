@@ -12,13 +12,18 @@ SHORTEST_TEXT = 60  # bytes on average. Dates, names and addresses have fewer.
 
 def check_is_no_title(name: str, others: Sequence[str], cells: Mapping[str, Sequence[object]], source: Source) -> None:
     """`cells` are each column's first ones."""
-    lengths = {other: _mean_length([cell for cell in cells.get(other, ()) if _is_prose(cell)]) for other in others}
+    lengths = {other: _mean_length(list(filter(_is_prose, map(_joined, cells.get(other, ()))))) for other in others}
     longest = max(lengths, key=lengths.__getitem__, default=None)
     if longest and lengths[longest] >= max(MUCH_LONGER * _mean_length(cells.get(name, ())), SHORTEST_TEXT):
         raise source.error(
             f"{quoted(name)} may hold the text, but {quoted(longest)} is much longer. Choose with --text-column NAME "
             "(repeat it to join several)."
         )
+
+
+def _joined(cell: object) -> object:
+    """A list of paragraphs is a text, and a list of tags is none."""
+    return "\n".join(item for item in cell if _is_prose(item) and len(item) > 30) if isinstance(cell, list) else cell
 
 
 def _is_prose(cell: object) -> bool:

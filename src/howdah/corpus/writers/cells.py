@@ -131,7 +131,9 @@ def json_as_typed(values: pa.Array) -> pa.Array:
         objects = json.loads(b"[%b0]" % content_of(joined(values.fill_null("null"), ",")).to_pybytes())[:-1]
         with suppress(pa.ArrowException, OverflowError, UnicodeError):
             typed = pa.array(objects)
-            if typed.to_pylist() == objects and "struct<>" not in str(typed.type):  # Parquet has no empty struct
+            kinds = set(map(type, objects)) - {type(None)}
+            is_same = typed.to_pylist() == objects and (bool not in kinds or kinds == {bool})  # True equals 1
+            if is_same and "struct<>" not in str(typed.type):  # Parquet has no empty struct
                 return typed
     return json_as_plain(values)
 

@@ -1,13 +1,12 @@
 """Writes Parquet, with the physical types that its columns came in."""
 
-import io
 from typing import IO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from howdah.corpus.io.arrow_types import leaves, with_leaves, without_views
-from howdah.corpus.writers.writer import BinaryWriter, Encoded
+from howdah.corpus.writers.writer import BinaryWriter, Encoded, WriteOnly
 from howdah.documents.batch import INT96, INTEGER_DECIMALS, STORAGE_MARKS, has_mark
 from howdah.errors import HowdahError
 
@@ -32,7 +31,7 @@ class ParquetWriter(BinaryWriter):
         times = [field for field in schema if any(map(pa.types.is_timestamp, leaves(field.type)))]
         as_int96 = all(has_mark(field, INT96) for field in times)
         writer = pq.ParquetWriter(
-            _LeftOpen(self.stream),
+            WriteOnly(self.stream),
             pa.schema([_written(field, as_int96) for field in schema], schema.metadata),
             compression=self._codec,
             use_deprecated_int96_timestamps=as_int96,
@@ -78,13 +77,3 @@ def _written(field: pa.Field, as_int96: bool) -> pa.Field:
         field = without_views(field)
     metadata = {key: value for key, value in (field.metadata or {}).items() if key not in STORAGE_MARKS}
     return pa.field(field.name, field.type, field.nullable, metadata or None)
-
-
-class _LeftOpen(io.RawIOBase):
-    """Arrow closes the stream that it writes to, and this file is not done yet."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self.write = file.write  # type: ignore[method-assign]
-
-    def writable(self) -> bool:
-        return True

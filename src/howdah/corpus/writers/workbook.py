@@ -1,5 +1,6 @@
 """Writes one sheet of an Excel workbook. Text stays text, whatever it starts with."""
 
+import base64
 import datetime
 import math
 import tempfile
@@ -12,6 +13,7 @@ from howdah.extras import require
 from howdah.output import json_line
 
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_576, 16_384, 32_767  # Excel's own limits
+FIRST_YEAR = 1900  # it has no earlier dates
 LARGEST_EXACT = 10**15  # it keeps 15 digits
 TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
@@ -64,9 +66,10 @@ class WorkbookWriter(BinaryWriter):
             isinstance(value, int) and abs(value) < LARGEST_EXACT
         ):
             self._sheet.write_number(self._row, column, value)
-        elif type(value) in self._formats:
+        elif type(value) in self._formats and getattr(value, "year", FIRST_YEAR) >= FIRST_YEAR:
             self._sheet.write_datetime(self._row, column, value, self._formats[type(value)])
         else:
+            value = base64.b64encode(value).decode() if isinstance(value, bytes) else value
             text = json_line(value) if isinstance(value, list | dict) else str(value)
             if len(text) > MOST_CHARACTERS:
                 raise HowdahError(

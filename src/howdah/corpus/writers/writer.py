@@ -1,5 +1,6 @@
 """What the writers of all formats have in common."""
 
+import io
 from abc import ABC, abstractmethod
 from contextlib import ExitStack
 from typing import IO, Any, NamedTuple
@@ -49,7 +50,17 @@ class BinaryWriter(Writer):
 
     def __init__(self, file: IO[bytes], compression: str | None) -> None:
         super().__init__(file)
-        self.stream: IO[bytes] = self.enter_context(COMPRESSORS[compression](file)) if compression else file
+        self.stream: Any = WriteOnly(self.enter_context(COMPRESSORS[compression](file))) if compression else file
+
+
+class WriteOnly(io.RawIOBase):
+    """A file that a library can neither close nor go back in."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.write = file.write  # type: ignore[method-assign]
+
+    def writable(self) -> bool:
+        return True
 
 
 class TextWriter(Writer):

@@ -79,7 +79,7 @@ class Journal:
         self.recorder = Recorder(self._folders)
         run = json.loads(json.dumps(run | {"--rejects": rejects and os.path.relpath(rejects, folder)}))
         self.content: dict[str, Any] = {"run": run, "cut": None, "shards": {}}
-        if any(folder.iterdir()) and not (folder / NAME).exists():
+        if any(not path.match(".howdah-*") for path in folder.iterdir()) and not (folder / NAME).exists():
             raise HowdahError(f"{folder} exists, and is not a folder that filter wrote. Choose another name.")
         if rejects and _has_outputs(rejects) and not (folder / NAME).exists():
             raise HowdahError(f"{rejects} is not empty. Remove it, or choose another name.")

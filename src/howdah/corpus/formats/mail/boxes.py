@@ -14,6 +14,7 @@ from howdah.parallel import in_groups
 
 BOX_SUFFIXES = (".mbox", ".mbx")
 SUFFIXES = (".eml", *BOX_SUFFIXES)
+APPLE_BOX = "mbox"  # the file in a mailbox that Apple Mail has exported
 GARBLED = "mails with text that could not be decoded"
 _OLD_ENVELOPES = rb"(?:>From [^\n]*\n)*"  # of the boxes that a message was in before
 # The line that starts a message in an mbox file, with the first header after it.

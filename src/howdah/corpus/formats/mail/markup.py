@@ -21,8 +21,12 @@ TAGS_AT_ONCE = 10_000  # the time to parse grows with the square of the depth
 PRESCAN_BYTES = 1024  # in which a page must name its charset
 
 _ZERO = r"0*\.?0+(?![\d.])"
-_REMOVES = re.compile(rf"(?i)(?<![\w-])(display\s*:\s*none|opacity\s*:\s*{_ZERO})")
-# An inner element can undo these. The group matches the values that hide.
+# In each of these rules, the group matches the values that hide, and the last declaration counts.
+_DISPLAY = re.compile(r"(?i)(?<![\w-])display\s*:\s*(none)?")
+_OPACITY = re.compile(rf"(?i)(?<![\w-])opacity\s*:\s*({_ZERO})?")
+_HEIGHT = re.compile(rf"(?i)(?<![\w-])(?:max-)?height\s*:\s*({_ZERO})?")
+_OVERFLOW = re.compile(r"(?i)(?<![\w-])overflow\s*:\s*(hidden)?")
+# An inner element can undo these.
 _INHERITED = (
     re.compile(r"(?i)(?<![\w-])visibility\s*:\s*(hidden|collapse)?"),
     re.compile(rf"(?i)(?<![\w-])font-size\s*:\s*({_ZERO})?"),
@@ -58,7 +62,7 @@ def _pieces(body: LexborNode) -> Iterator[str]:
         elif node.is_element_node and node.tag not in UNSEEN_TAGS:
             attributes = node.attributes
             style = attributes.get("style")
-            if "hidden" in attributes or (style and _REMOVES.search(style)):
+            if "hidden" in attributes or (style and _removes(style)):
                 continue
             if style:
                 hiding = tuple(map(_hides, _INHERITED, [style] * len(hiding), hiding))
@@ -68,6 +72,10 @@ def _pieces(body: LexborNode) -> Iterator[str]:
             waiting += [(child, hiding) for child in node.iter(include_text=True)][::-1]
 
 
-def _hides(rule: re.Pattern[str], style: str, inherited: bool) -> bool:
+def _removes(style: str) -> bool:
+    return _hides(_DISPLAY, style) or _hides(_OPACITY, style) or (_hides(_OVERFLOW, style) and _hides(_HEIGHT, style))
+
+
+def _hides(rule: re.Pattern[str], style: str, inherited: bool = False) -> bool:
     values = rule.findall(style)
     return bool(values[-1]) if values else inherited
