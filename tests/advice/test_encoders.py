@@ -88,10 +88,10 @@ def test_an_older_model_is_trained_again_or_updated(monkeypatch):
 
 
 def test_documents_are_taken_out_where_vectors_round_alike(tmp_path, monkeypatch):
-    model, real = trained(build(tmp_path)), Encoder.vector
+    model, real = trained(build(tmp_path)), Encoder._pooled
     monkeypatch.setenv("HOWDAH_ENCODER", str(tmp_path))
     with monkeypatch.context() as elsewhere:
-        elsewhere.setattr(Encoder, "vector", lambda self, text: real(self, text) + 1)
+        elsewhere.setattr(Encoder, "_pooled", lambda self, ids: real(self, ids) + 1e-3)
         elsewhere.setattr(finding, "_open", {})
         with says("rounds its vectors otherwise"):
             model.forget(TEXTS[:1], LABELS[:1])
