@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 KERNELS := $(wildcard $(addprefix src/howdah/kernels/,*.pyx *.pxd *.h))
-BENCHMARKS ?= comparison speed width filtering scale accuracy meaning serving wikipedia spark
+BENCHMARKS ?= comparison speed everyday width filtering scale accuracy meaning serving wikipedia spark
 
 .PHONY: install demo test lint packages benchmark
 
@@ -28,7 +28,11 @@ packages: install
 	PYTHON=$(BIN)/python tools/check_portable.sh
 
 benchmark: $(VENV)/.extra-benchmark
+ifdef AGAINST
+	$(BIN)/python -m benchmarks.against $(AGAINST)
+else
 	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
+endif
 
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Howdah needs Python 3.11 or later.")'

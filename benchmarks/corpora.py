@@ -3,9 +3,12 @@
 import gzip
 import json
 import os
+import random
 import re
+import shutil
 import sys
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 CACHE = Path(__file__).parent.parent / "build" / "benchmarks"
@@ -54,3 +57,45 @@ def newsgroups_times(copies):
             yield from zip((text.replace("\0", suffix) for text in marked), labels, strict=True)
 
     return cached(f"x{copies}.jsonl", rows)
+
+
+def short_rows(count, labels_for_one=1):
+    """Bank requests, each with a word of another one, so that few are copies."""
+    chance, rows = random.Random(0), list(zip(*read_jsonl(suite("banking77", "train")), strict=True))
+    texts, labels = zip(*chance.choices(rows, k=count), strict=True)
+    longer = [f"{text} {chance.choice(chance.choice(texts).split())}" for text in texts]
+    return longer, [f"{label}{chance.randrange(labels_for_one)}" if labels_for_one > 1 else label for label in labels]
+
+
+def reviews(megabytes, ending=""):
+    """The imdb test set many times over. An ending, .gz or .zst, compresses it."""
+    source = suite("imdb", "test")
+    copies = round(megabytes * 1e6 / source.stat().st_size)
+    path = cached(f"reviews{megabytes}.jsonl", lambda: list(zip(*read_jsonl(source), strict=True)) * copies)
+    if not (packed := Path(f"{path}{ending}")).exists():
+        pack = partial(gzip.compress, compresslevel=6) if ending == ".gz" else partial(packed_by_arrow, "zstd")
+        packed.write_bytes(pack(path.read_bytes()))
+    return packed
+
+
+def packed_by_arrow(codec, content):
+    import pyarrow as pa
+
+    return pa.Codec(codec, 3).compress(content, asbytes=True)
+
+
+def small_files(count):
+    """Posts of 20 Newsgroups, in a folder for each label."""
+    if not (folder := CACHE / f"files{count}").exists():
+        posts = random.Random(0).sample(list(zip(*read_jsonl(suite("20ng", "train")), strict=True)), count)
+        for number, (text, label) in enumerate(posts):
+            (folder / label).mkdir(parents=True, exist_ok=True)
+            (folder / label / f"{number}.txt").write_text(text, encoding="utf-8")
+    return folder
+
+
+def mail():
+    """With train/ and test/, which each have ham/ and spam/."""
+    if not (CACHE / "mail").exists():
+        shutil.unpack_archive(data_folder() / "mail.tar.xz", CACHE, filter="data")
+    return CACHE / "mail"

@@ -1,12 +1,14 @@
 """`filter` beside the usual Python loop around fastText, as whole processes."""
 
 import sys
+from pathlib import Path
 
 import howdah
 from benchmarks import peers
-from benchmarks.corpora import CACHE, cached, read_jsonl, suite
-from benchmarks.measure import HOWDAH, markdown, run
+from benchmarks.corpora import CACHE, reviews, suite
+from benchmarks.measure import HOWDAH, markdown, run, run_in_turn
 
+ENDINGS = ("", ".gz", ".zst")
 LOOP = """
 import fasttext, json, sys
 model = fasttext.load_model(sys.argv[1])
@@ -18,25 +20,28 @@ with open(sys.argv[2]) as lines, open(sys.argv[3], "w") as kept:
 """
 
 
-def reviews(megabytes):
-    rows = list(zip(*read_jsonl(suite("imdb", "test")), strict=True))
-    copies = round(megabytes * 1e6 / suite("imdb", "test").stat().st_size)
-    return cached(f"reviews{megabytes}.jsonl", lambda: (row for _ in range(copies) for row in rows))
+def command(model, size, ending, threads):
+    out = f"{CACHE}/kept.jsonl{ending}"
+    return [*HOWDAH, "filter", model, reviews(size, ending), "--keep", "pos", "-o", out, "--threads", threads]
 
 
 def main():
     ours, theirs, out = CACHE / "imdb.howdah", CACHE / "imdb.bin", CACHE / "kept.jsonl"
     howdah.train(howdah.read(suite("imdb", "train"))).save(ours)
     peers.FastText(suite("imdb", "train"), epochs=1).model.save_model(str(theirs))
-    runs = {"Python and fastText": (150, run([sys.executable, "-c", LOOP, theirs, reviews(150), out]))}
-    for name, size, threads in [("one thread", 150, 1), ("two threads", 150, 2), ("ten times the input", 1500, 2)]:
-        command = [*HOWDAH, "filter", ours, reviews(size), "--keep", "pos", "-o", out, "--threads", threads]
-        runs[name] = size, run(command, 3 if size == 150 else 1)
+    commands = [command(ours, 150, ending, threads) for ending in ENDINGS for threads in (1, 2)]
+    loop, *seconds = run_in_turn([[sys.executable, "-c", LOOP, theirs, reviews(150), out], *commands], 5)
+    rows = [["Python and fastText", f"{loop:.2f}", "", "1", ""]]
+    for ending, one, two in zip(ENDINGS, seconds[::2], seconds[1::2], strict=True):
+        size = Path(f"{out}{ending}").stat().st_size / 1e6
+        rows.append([f"Howdah, .jsonl{ending}", f"{one:.2f}", f"{two:.2f}", f"{loop / one:.1f}", f"{size:.1f}"])
+    print(markdown(["", "seconds on one thread", "on two", "times faster on one", "MB written"], rows))
+    runs = {size: run(command(ours, size, "", 2)) for size in (150, 1500)}
     rows = [
-        [name, f"{reviews(size).stat().st_size / 1e6:,.0f}", f"{own.seconds:.1f}", f"{own.megabytes:.0f}"]
-        for name, (size, own) in runs.items()
+        [f"{reviews(x).stat().st_size / 1e6:,.0f}", f"{own.seconds:.1f}", f"{own.megabytes:.0f}"]
+        for x, own in runs.items()
     ]
-    print(markdown(["", "MB", "seconds", "peak MB"], rows))
+    print(markdown(["MB read", "seconds", "peak MB"], rows))
     out.unlink()
 
 

@@ -1,5 +1,6 @@
 """Times whole processes, and prints tables."""
 
+import os
 import subprocess
 import sys
 import timeit
@@ -9,6 +10,8 @@ from typing import NamedTuple
 
 HOWDAH = [sys.executable, "-m", "howdah"]
 ROOT = Path(__file__).parent.parent
+FIXED = {"algorithm": "cbayes", "alpha": 1, "ngrams": 1}
+FIXED_FLAGS = [part for name, value in FIXED.items() for part in (f"--{name}", value)]
 
 # A child's peak memory starts from its parent's, so a process that holds nothing does the measuring.
 STOPWATCH = """
@@ -26,16 +29,22 @@ class Run(NamedTuple):
     output: str
 
 
-def run(command, repeats=1, quiet=False):
-    """The run with the median time."""
-    runs = []
+def run(command, repeats=1, quiet=False, package=None):
+    """The run with the median time. `package` is a folder to take Howdah from."""
+    runs, environment = [], package and os.environ | {"PYTHONPATH": str(package)}
     for _ in range(repeats):
         timed = [sys.executable, "-c", STOPWATCH, str(quiet), *map(str, command)]
-        done = subprocess.run(timed, stdout=subprocess.PIPE, text=True, check=True, cwd=ROOT)
+        done = subprocess.run(timed, stdout=subprocess.PIPE, text=True, check=True, cwd=ROOT, env=environment)
         *output, figures = done.stdout.splitlines()
         seconds, peak = map(float, figures.split())
         runs.append(Run(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6, "\n".join(output)))
     return sorted(runs)[len(runs) // 2]
+
+
+def run_in_turn(commands, repeats):
+    """The median seconds of each, like `timed_in_turn`."""
+    rounds = [[run(command, quiet=True).seconds for command in commands] for _ in range(repeats)]
+    return list(map(median, zip(*rounds, strict=True)))
 
 
 def timed(function, repeats=1, *arguments):

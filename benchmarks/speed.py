@@ -9,13 +9,11 @@ import pyarrow as pa
 import howdah
 from benchmarks import peers
 from benchmarks.corpora import CACHE, newsgroups_times, read_jsonl, suite
-from benchmarks.measure import HOWDAH, markdown, peer, run, timed, timed_in_turn
+from benchmarks.measure import FIXED, FIXED_FLAGS, HOWDAH, markdown, peer, run, timed, timed_in_turn
 from howdah.documents.memory import cut_by_bytes
 from howdah.kernels.tokenize import Bag, Texts
 from howdah.parallel import map_in_threads
 
-FIXED = {"algorithm": "cbayes", "alpha": 1, "ngrams": 1}
-FIXED_FLAGS = [part for name, value in FIXED.items() for part in (f"--{name}", value)]
 CYRILLIC = "абцдефгхийклмнопярстувшжыз"
 
 
@@ -45,10 +43,31 @@ def in_memory(texts, labels):
         model, pipeline = howdah.train(howdah.read(train), ngrams=ngrams), peers.scikit_learn(train, ngrams)
         ours, theirs = timed(model.predict, 7, array), timed(pipeline.predict, 1, queries)
         yield beside(f"predict {array.nbytes / 1e6:.0f} MB, n-grams to {ngrams}, from memory", ours, theirs)
-        # fastText predicts on one thread. It gets its words ready cut, and its speed does not depend on its epochs.
-        fasttext, cut = peers.FastText(train, ngrams, epochs=1).model, [" ".join(peers.words(text)) for text in queries]
-        ours, theirs = timed_in_turn([partial(model.predict, array, threads=1), partial(fasttext.predict, cut)], 5)
-        yield [*beside("the same on one thread, against **fastText**", ours, theirs)[:3], f"{theirs / ours:.1f}"]
+
+
+def beside_fasttext():
+    """fastText predicts on one thread. It gets its words ready cut, and its speed does not depend on its epochs."""
+    for name, ngrams in [("20ng", 1), ("20ng", 2), ("imdb", 2), ("banking77", 2)]:
+        train, queries = suite(name, "train"), read_jsonl(suite(name, "test"))[0]
+        queries *= -(-20_000 // len(queries))
+        model, fasttext = howdah.train(howdah.read(train), ngrams=ngrams), peers.FastText(train, ngrams, epochs=1).model
+        cut = [" ".join(peers.words(text)) for text in queries]
+        tasks = {
+            f"{name}, n-grams to {ngrams}": (
+                partial(model.predict, pa.array(queries), threads=1),
+                partial(fasttext.predict, cut),
+            )
+        }
+        if name == "banking77":
+            tasks["the same, one at a time"] = partial(singly, model, queries), partial(singly, fasttext, cut)
+        for task, functions in tasks.items():
+            ours, theirs = (seconds * 1e6 / len(queries) for seconds in timed_in_turn(functions, 5))
+            yield [task, f"{ours:.2f}", f"{theirs:.1f}", f"{theirs / ours:.1f}"]
+
+
+def singly(model, texts):
+    for text in texts:
+        model.predict([text])
 
 
 def tokenize(texts, threads):
@@ -95,6 +114,7 @@ def by_script():
 def main():
     corpus = read_jsonl(newsgroups_times(10))
     print(markdown(["", "Howdah, s", "scikit-learn, s", "times faster"], [*whole_processes(), *in_memory(*corpus)]))
+    print(markdown(["microseconds for a text", "Howdah", "fastText", "times faster"], list(beside_fasttext())))
     headings = ["x10 from memory", "MB/s, one thread", "two", "gain", "share of tokenizing's speed"]
     print(markdown(headings, list(by_threads(*corpus))))
     print(markdown(["unigrams", "train, MB/s", "predict, MB/s"], by_script()))

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import random
 import sys
 from functools import partial
 
@@ -10,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import howdah
-from benchmarks.corpora import CACHE, read_jsonl, suite
+from benchmarks.corpora import CACHE, read_jsonl, short_rows, suite
 from benchmarks.measure import HOWDAH, ROOT, markdown, run, timed
 
 FOLDER = CACHE / "width"
@@ -18,20 +17,12 @@ SHORT_ROWS = 500_000
 TOO_SLOW = {("short, 10,000", "train --refine")}  # it takes minutes
 
 
-def short_rows(count, relabel=lambda label, chance: label):
-    """Bank requests, each with a word of another one, so that few are copies."""
-    chance, rows = random.Random(0), list(zip(*read_jsonl(suite("banking77", "train")), strict=True))
-    texts, labels = zip(*chance.choices(rows, k=count), strict=True)
-    longer = [f"{text} {chance.choice(chance.choice(texts).split())}" for text in texts]
-    return longer, [relabel(label, chance) for label in labels]
-
-
 CORPORA = {
     "tiny": lambda: read_jsonl(ROOT / "examples/tickets/train.jsonl"),
     "long, 2": lambda: read_jsonl(suite("imdb", "train")),
     "long, 20": lambda: read_jsonl(suite("20ng", "train")),
     "short, 77": lambda: short_rows(SHORT_ROWS),
-    "short, 10,000": lambda: short_rows(20_000, lambda label, chance: f"{label}{chance.randrange(130)}"),
+    "short, 10,000": lambda: short_rows(20_000, labels_for_one=130),
 }
 
 
