@@ -70,3 +70,13 @@ def ranks_within(groups: Array) -> Array:
     ranks = np.empty(len(groups), np.int64)
     ranks[order] = np.arange(len(groups)) - groups[order].searchsorted(groups[order])
     return ranks
+
+
+def distinct(values: Array) -> Array:
+    """In rising order. `np.unique` is slower at this, and imports NumPy's masked arrays."""
+    ordered = np.sort(values)
+    return np.delete(ordered, np.flatnonzero(ordered[1:] == ordered[:-1]))
+
+
+def are_among(values: Array, others: Array) -> Array:
+    return find_sorted(np.sort(others), values)[1]

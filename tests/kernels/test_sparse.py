@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from howdah.kernels import sparse
 
-LABELS, GROUPS = 40, 3
+LABELS = 40
 
 
 @given(st.lists(st.integers(0, LABELS), min_size=1, max_size=12), st.integers(0, 999))
@@ -13,12 +13,10 @@ def test_row_operations_agree_with_a_dense_matrix(sizes, seed):
     chance = np.random.default_rng(seed)
     starts, rows = np.cumsum([0, *sizes]), len(sizes)
     labels = np.concatenate([np.sort(chance.permutation(LABELS)[:size]) for size in sizes]).astype(np.uint32)
-    cells, factors, groups = chance.normal(size=len(labels)), chance.normal(size=rows), chance.choice(GROUPS, rows)
+    cells, factors = chance.normal(size=len(labels)), chance.normal(size=rows)
     dense = csr_array((cells, labels, starts), (rows, LABELS)).toarray()
 
     assert np.array_equal(sparse.row_of_cells(starts), np.repeat(np.arange(rows), sizes))
     assert np.array_equal(sparse.spread(starts, factors), np.repeat(factors, sizes))
     assert np.allclose(sparse.row_sums(starts, cells), dense.sum(axis=1))
     assert np.allclose(sparse.group_sums(labels, cells, LABELS), dense.sum(axis=0))
-    by_group = np.eye(GROUPS)[groups].T @ (dense * factors[:, None])
-    assert np.allclose(sparse.add_rows(starts, labels, cells, factors, groups, (GROUPS, LABELS)), by_group)

@@ -68,7 +68,7 @@ def test_a_family_left_out_equals_retraining():
     families = with_relatives(families)
     left_out = LeftOut(sample, table, Relatives(FamilySums.of_sample(table, sample, families), families))
     for text, scores in zip(
-        sample.strings.to_pylist(), left_out.words.sums(Formula("cbayes", 0.1)).sum(axis=1), strict=True
+        sample.strings.to_pylist(), left_out.words.sums([Formula("cbayes", 0.1)])[0].sum(axis=1), strict=True
     ):
         rest = [row for row in zip(texts, labels, strict=True) if row[0].split()[-15:] != text.split()[-15:]]
         model = howdah.train(*zip(*rest, strict=True), **given)

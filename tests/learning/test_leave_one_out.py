@@ -23,7 +23,7 @@ def left_out_scores(texts, labels, **given):
     settings = Settings(**given)
     counts, sample, _ = count(as_corpus(texts, labels).batches(), settings, Features.of(settings), 1)
     left_out = LeftOut(sample, WeightedTable(counts, WEIGHTINGS[settings.weighting]))
-    scores = left_out.words.sums(Formula(settings.algorithm, settings.alpha)).sum(axis=1)
+    scores = left_out.words.sums([Formula(settings.algorithm, settings.alpha)])[0].sum(axis=1)
     for text, row in zip(sample.strings.to_pylist(), scores, strict=True):
         rest = [(other, label) for other, label in zip(texts, labels, strict=True) if other != text]
         if {label for _, label in rest} == set(labels):
@@ -45,7 +45,8 @@ def test_raw_counts_equal_retraining(algorithm, corpus, alpha, ngrams):
 def test_an_idf_equals_retraining_with_the_number_of_documents_held_fixed(weighting, algorithm, corpus, alpha, ngrams):
     settings = {"weighting": weighting, "algorithm": algorithm, "alpha": alpha, "ngrams": ngrams}
     for text, scores, rest in left_out_scores(*corpus, **settings):
-        assert scores == approx(reference.scores(*rest, text, **settings, documents=len(corpus[0])), abs=1e-6)
+        expected = reference.scores(*rest, text, **settings, documents=len(corpus[0]))
+        assert scores == approx(expected, rel=5e-7, abs=1e-6)  # a cell term has single precision, as in a model's file
 
 
 @pytest.mark.parametrize("weighting", ["log-tfidf", "classic", "mahout"])

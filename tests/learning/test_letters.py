@@ -63,7 +63,7 @@ def test_leaving_out_matches_retraining():
     state = letters_alone(texts, labels)
     tried, without = left_out_of(Model(state), texts, labels)
     letters = LettersLeftOut(state.channels()[1].table, without)
-    for place, scores in enumerate(letters.remainder.sums(Formula("bayes", 0.1)).sum(axis=1)):
+    for place, scores in enumerate(letters.remainder.sums([Formula("bayes", 0.1)])[0].sum(axis=1)):
         rest = list(zip(*(row for row in zip(texts, labels, strict=True) if row[0] != tried[place]), strict=True))
         assert scores == approx(letter_scores(*rest, tried[place], 0.1, len(texts)), rel=1e-5)
         _, overlap = letters_alone(*rest).scorer.scoring(state.reading).score(Texts.from_strings([tried[place]]))

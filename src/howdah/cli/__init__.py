@@ -54,6 +54,7 @@ def main() -> None:
 def _start_quickly() -> None:
     # Howdah runs its own threads, and OpenBLAS would spin up one more for each core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own would take fresh pages beside NumPy's
     gc.set_threshold(100_000)  # importing makes many objects and no garbage
     sys.meta_path.insert(0, WithoutPandas())
 

@@ -62,10 +62,16 @@ class Batch:
         return replace(self, labels=labels)
 
     def filter(self, keep: pa.Array) -> "Batch":
-        return Batch(*(None if column is None else column.filter(keep) for column in vars(self).values()))
+        return Batch(*(None if column is None else _filtered(column, keep) for column in vars(self).values()))
 
     def pieces(self, rows: int) -> Iterator["Batch"]:
         return (self[start : start + rows] for start in range(0, len(self), rows))
+
+
+def _filtered(rows: Any, keep: pa.Array) -> Any:
+    if isinstance(rows, pa.Table) and not rows.num_columns:  # Arrow forgets how many rows such a table has
+        return pa.table([keep], [""]).filter(keep).select([])
+    return rows.filter(keep)
 
 
 def gaps_before(kept: Array | list[int], broken: Array | list[int]) -> pa.Array:

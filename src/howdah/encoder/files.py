@@ -1,6 +1,5 @@
 """An encoder's files, and the conventions that they state."""
 
-import hashlib
 import json
 import mmap
 import re
@@ -92,6 +91,8 @@ class EncoderFiles:
 
     def checksum(self, as_in_format_2: bool = False) -> str:
         """Of all that decides a vector. Format 2 knew only the ONNX file, the tokenizer and the pooling."""
+        import hashlib
+
         if missing := self.missing:
             raise HowdahError(f"The encoder in {self.folder} lacks its file {missing[0]}. Get a whole copy of it.")
         with self.weights.open("rb") as file:

@@ -1,32 +1,10 @@
-/* A logarithm and an exponential without branches or tables, which the compiler turns into vector instructions. */
+/* An exponential without branches or tables, which the compiler turns into vector instructions. */
 #include "machine.h"
 
 typedef union {
     double value;
     uint64_t bits;
 } Double;
-
-/* Writes 1 + x as 2^k (1 + f), with 1 + f between the square roots of 1/2 and 2.
-   Then ln(1 + f) = 2 (s + s^3/3 + s^5/5 + ...), where s = f / (2 + f) is at most 0.172. */
-static inline double log1p_one(double x) {
-    const Double one = {1}, root_of_half = {0.7071067811865476}, large = {0x1p52};
-    Double sum = {1 + x};
-    uint64_t exponent = (sum.bits + one.bits - root_of_half.bits) >> 52; /* k + 1023 */
-    Double scale = {.bits = (2046 - exponent) << 52}, large_plus_exponent = {.bits = large.bits | exponent};
-    double k = large_plus_exponent.value - (large.value + 1023), rounded_off = x - (sum.value - 1);
-    double f = (sum.value * scale.value - 1) + rounded_off * scale.value, s = f / (2 + f);
-    double s2 = s * s, s4 = s2 * s2, s8 = s4 * s4;
-    double low = (2. / 3 + 2. / 5 * s2) + (2. / 7 + 2. / 9 * s2) * s4;
-    double high = (2. / 11 + 2. / 13 * s2) + (2. / 15 + 2. / 17 * s2) * s4 + 2. / 19 * s8;
-    return k * 0.6931471805599453 + (f - s * (f - s2 * (low + high * s8))); /* as 2s = f - sf */
-}
-
-static inline void log1p_anywhere(const double *restrict values, double *restrict results, int64_t size) {
-    for (int64_t i = 0; i < size; i++)
-        results[i] = log1p_one(values[i]);
-}
-WITH_WIDEST_VECTORS(void, log1p_all, log1p_anywhere,
-                    (const double *values, double *results, int64_t size), (values, results, size))
 
 /* For x from -700 to 0. It writes x as k ln 2 + r, where r is at most 0.35 in size, and sums the series of e^r. */
 static inline double exp_one(double x) {

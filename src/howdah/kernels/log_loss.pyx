@@ -2,24 +2,29 @@
 
 import numpy as np
 
-from libc.math cimport fabs, log
+cimport cython
+from libc.math cimport log, sqrt
 from libc.stdint cimport int64_t
+from libc.string cimport memcpy, memset
 
-from howdah.kernels.machine cimport add_multiple
+from howdah.kernels.lanes cimport (
+    LANES, Lanes, add_lanes, every_lane, exp_lanes, lanes_at, larger_lanes, log1p_ratio, set_lanes, sum_of_lanes,
+)
 
-cdef extern from "elementary.h" nogil:
-    double powers_of(
-        const double* values, double* powers, int64_t size, double top, double sharpness, double knee, double tail
-    )
-    void log1p_all(const double* values, double* results, int64_t size)
+cdef extern from * nogil:
+    "WIDENED(run_pass)"
+    void run_pass(void* job)
 
-cdef double NEGLIGIBLE = 1e-4  # a label less probable than this is left out of the curvature
+cdef enum:
+    WAITING = 64  # texts, or rows of spreads, that are added up in single precision
+    SHORT = -10000  # the logit of a lane past the last label
+
+# For the curvature, the many labels that are less probable than this take turns: each time that their probabilities have
+# added up to it, one stands for them all.
+cdef double STANDS_ALONE = 0.02
 
 
-def log_loss(
-    const float[:, :, ::1] terms, const int64_t[::1] used, const float[:, ::1] targets, const double[::1] weights,
-    const double[::1] scales, const double[::1] coefficients, const double[::1] offsets, bint independent,
-):
+def log_loss(terms, used, targets, weights, scales, coefficients, offsets, bint independent):
     """`terms` is (texts, terms, labels), and `used` gives each coefficient's term. The logit of text t and label l is
 
         scales[t] * (sum over c of coefficients[c] * terms[t, used[c], l] + offsets[l])
@@ -27,104 +32,213 @@ def log_loss(
     Returns, as weighted sums over the texts: the loss; its gradient by the coefficients, and by the offsets; and its
     second derivatives among the coefficients, by each offset and the coefficients, and by each offset twice.
     """
-    cdef int64_t texts = terms.shape[0], count = used.shape[0], labels = terms.shape[2]
+    texts, all_terms, labels = terms.shape
+    count = len(used)
     if not (
-        targets.shape[0] == weights.shape[0] == scales.shape[0] == texts
-        and targets.shape[1] == offsets.shape[0] == labels
-        and coefficients.shape[0] == count > 0
-        and 0 <= np.min(used) <= np.max(used) < terms.shape[1]
+        targets.shape == (texts, labels) and len(weights) == len(scales) == texts and len(offsets) == labels
+        and len(coefficients) == count > 0 and 0 <= used.min() <= used.max() < all_terms
     ):
         raise ValueError("The arrays do not fit together.")
-    results = np.zeros(count), np.zeros(labels), np.zeros((count, count)), np.zeros((labels, count)), np.zeros(labels)
-    cdef double[::1] gradient = results[0], offset_gradient = results[1], offset_curvature = results[4]
-    cdef double[:, ::1] curvature = results[2], coupling = results[3]
-    cdef double[::1] logits = np.empty(labels), chances = np.empty(labels), errors = np.empty(labels)
-    cdef double[::1] means = np.zeros(count), spreads = np.empty(count)
-    cdef double loss = 0, least = min(NEGLIGIBLE, 0.5 / labels), weight, scale, chance, variance, mass
-    cdef int64_t text, label, term, other
+    cdef Pass job = Pass(terms, used, targets, weights, scales, coefficients, offsets, independent)
     with nogil:
+        run_pass(<void*>job)
+    return (
+        job.loss, np.asarray(job.gradient)[:count], np.asarray(job.offset_gradient)[:labels],
+        np.asarray(job.curvature)[:count, :count], np.asarray(job.coupling)[:, :count], np.asarray(job.offset_curvature),
+    )
+
+
+@cython.final
+@cython.internal
+cdef class Pass:
+    """Labels are filled up to whole lanes, `span`, and so are the coefficients, `width`."""
+
+    cdef const float[:, :, ::1] terms
+    cdef const float[:, ::1] targets
+    cdef const double[::1] weights, scales
+    cdef const int64_t[::1] rows  # where each coefficient's term starts among those of a text
+    cdef bint independent
+    cdef int64_t labels, count, span, width, waiting
+    cdef double loss, carried
+    cdef double[::1] gradient, offset_gradient, offset_curvature, masses
+    cdef double[:, ::1] curvature, coupling
+    cdef float[::1] coefficients, offsets, logits, chances, errors, means, last_terms
+    cdef float[:, ::1] recent_gradient, spreads
+    cdef int64_t[::1] chosen
+
+    def __init__(self, terms, used, targets, weights, scales, coefficients, offsets, independent):
+        self.terms, self.targets, self.weights, self.scales = terms, targets, weights, scales
+        self.independent = independent
+        self.labels = labels = len(offsets)
+        self.count = len(used)
+        self.rows = used * labels
+        self.span = (self.labels + LANES - 1) // LANES * LANES
+        self.width = (self.count + LANES - 1) // LANES * LANES
+        self.carried = STANDS_ALONE / 2
+        self.coefficients = coefficients.astype(np.float32)
+        by_label = np.zeros((4, self.span), np.float32)
+        by_label[0, :labels] = offsets
+        self.offsets, self.logits, self.chances, self.errors = by_label
+        self.gradient, self.offset_gradient = np.zeros(self.width), np.zeros(self.span)
+        self.offset_curvature, self.masses = np.zeros((2, labels))
+        self.curvature, self.coupling = np.zeros((self.width, self.width)), np.zeros((labels, self.width))
+        self.recent_gradient = np.zeros((self.count, LANES), np.float32)
+        self.spreads = np.zeros((WAITING + labels, self.width), np.float32)
+        self.means = np.zeros(self.width, np.float32)
+        self.last_terms = np.zeros(terms.shape[1] * labels + LANES, np.float32)
+        self.chosen = np.empty(labels, np.int64)
+
+    cdef inline void run(self) noexcept nogil:
+        cdef int64_t texts = self.terms.shape[0], size = self.terms.shape[1] * self.labels, text, term, other
+        cdef const float* terms
         for text in range(texts):
-            weight = weights[text]
-            scale = scales[text]
-            if weight == 0:
-                continue
-            for label in range(labels):
-                logits[label] = scale * offsets[label]
-            for term in range(count):
-                add_multiple(&logits[0], &terms[text, used[term], 0], scale * coefficients[term], labels)
-            if independent:
-                loss += weight * sigmoids(&logits[0], &chances[0], &errors[0], labels)
-            else:
-                loss += weight * softmax(&logits[0], &chances[0], labels)
-            loss -= weight * dot(&targets[text, 0], &logits[0], labels)
-
-            for label in range(labels):
-                errors[label] = weight * scale * (chances[label] - targets[text, label])
-                offset_gradient[label] += errors[label]
-            for term in range(count):
-                gradient[term] += dot(&terms[text, used[term], 0], &errors[0], labels)
-                if not independent:
-                    means[term] = dot(&terms[text, used[term], 0], &chances[0], labels)
-
-            # The curvature is the covariance of the terms under the probabilities.
-            for label in range(labels):
-                chance = chances[label]
-                if chance < least:
-                    continue
-                variance = weight * scale * scale * chance * (1 - chance)
-                offset_curvature[label] += variance
-                mass = variance if independent else weight * scale * scale * chance
-                for term in range(count):
-                    spreads[term] = terms[text, used[term], label] - means[term]
-                    coupling[label, term] += mass * spreads[term]
-                for term in range(count):
-                    add_scaled(&curvature[term, 0], &spreads[0], mass * spreads[term], term + 1)
-        for term in range(count):
+            terms = &self.terms[text, 0, 0]
+            if (texts - text - 1) * size < LANES:  # whole lanes would reach past the array
+                terms = <float*>memcpy(&self.last_terms[0], terms, size * sizeof(float))
+            if self.weights[text]:
+                self.find_logits(terms, self.scales[text])
+                self.loss += self.weights[text] * (self.sigmoids() if self.independent else self.softmax())
+                self.add_gradient(terms, text)
+                self.add_spreads(terms, self.weights[text] * self.scales[text] * self.scales[text])
+            if self.waiting >= WAITING or text + 1 == texts:
+                self.add_outer_products()
+            if (text + 1) % WAITING == 0 or text + 1 == texts:
+                for term in range(self.count):
+                    self.gradient[term] += sum_of_lanes(lanes_at(&self.recent_gradient[term, 0]))
+                    set_lanes(&self.recent_gradient[term, 0], every_lane(0))
+        for term in range(self.count):
             for other in range(term):
-                curvature[other, term] = curvature[term, other]
-    return loss, *results
+                self.curvature[other, term] = self.curvature[term, other]
+
+    cdef inline void find_logits(self, const float* terms, double scale) noexcept nogil:
+        cdef const float* coefficients = &self.coefficients[0]
+        cdef const int64_t* rows = &self.rows[0]
+        cdef int64_t count = self.count, first, term
+        cdef Lanes even, odd  # two sums, so that neither waits for the other
+        for first from 0 <= first < self.span by LANES:
+            even = lanes_at(&self.offsets[first])
+            odd = every_lane(coefficients[count - 1] * (count % 2)) * lanes_at(terms + rows[count - 1] + first)
+            for term in range(0, count - 1, 2):
+                even += every_lane(coefficients[term]) * lanes_at(terms + rows[term] + first)
+                odd += every_lane(coefficients[term + 1]) * lanes_at(terms + rows[term + 1] + first)
+            set_lanes(&self.logits[first], (even + odd) * every_lane(scale))
+        for first in range(self.labels, self.span):
+            self.logits[first] = SHORT
+
+    cdef inline double softmax(self) noexcept nogil:
+        """Writes the probabilities, and returns the logarithm of the sum of the logits' exponentials."""
+        cdef Lanes tops = lanes_at(&self.logits[0]), totals = every_lane(0), powers
+        cdef int64_t first
+        for first from LANES <= first < self.span by LANES:
+            tops = larger_lanes(tops, lanes_at(&self.logits[first]))
+        set_lanes(&self.chances[0], tops)
+        cdef float top = self.chances[0]
+        for first in range(1, LANES):
+            top = max(top, self.chances[first])
+        for first from 0 <= first < self.span by LANES:
+            powers = exp_lanes(lanes_at(&self.logits[first]) - every_lane(top))
+            set_lanes(&self.chances[first], powers)
+            totals += powers
+        cdef double total = sum_of_lanes(totals)
+        for first from 0 <= first < self.span by LANES:
+            set_lanes(&self.chances[first], lanes_at(&self.chances[first]) * every_lane(1 / total))
+        return top + log(total)
+
+    cdef inline double sigmoids(self) noexcept nogil:
+        """Writes the probabilities, and returns the sum of ln(1 + e^logit). No power is above 1, so none overflows."""
+        cdef Lanes zero = every_lane(0), totals = zero, logits, top, for_it, against
+        cdef int64_t first
+        for first from 0 <= first < self.span by LANES:
+            logits = lanes_at(&self.logits[first])
+            top = larger_lanes(logits, zero)
+            for_it, against = exp_lanes(logits - top), exp_lanes(zero - top)
+            set_lanes(&self.chances[first], for_it / (for_it + against))
+            totals += top + log1p_ratio(for_it * against, every_lane(1))
+        return sum_of_lanes(totals)
+
+    cdef inline void add_gradient(self, const float* terms, int64_t text) noexcept nogil:
+        """Also takes the true labels' logits off the loss."""
+        cdef const float* targets = &self.targets[text, 0]
+        cdef float* errors = &self.errors[0]
+        cdef float factor = self.weights[text] * self.scales[text]
+        cdef int64_t label, first, term
+        cdef Lanes total = every_lane(0)
+        memcpy(errors, targets, self.labels * sizeof(float))
+        for first from 0 <= first < self.span by LANES:
+            total += lanes_at(errors + first) * lanes_at(&self.logits[first])
+        self.loss -= self.weights[text] * sum_of_lanes(total)
+        for label in range(self.labels):
+            errors[label] = factor * (self.chances[label] - targets[label])
+        for first from 0 <= first < self.span by LANES:
+            add_lanes(&self.offset_gradient[first], lanes_at(errors + first))
+        for term in range(self.count):
+            total = lanes_at(&self.recent_gradient[term, 0])
+            for first from 0 <= first < self.span by LANES:
+                total += lanes_at(errors + first) * lanes_at(terms + self.rows[term] + first)
+            set_lanes(&self.recent_gradient[term, 0], total)
+
+    cdef inline void add_spreads(self, const float* terms, double weight) noexcept nogil:
+        """The curvature is the covariance of the terms under the probabilities. This adds a row for each chosen label."""
+        cdef int64_t size = self.choose_labels(), i, label, term, first
+        cdef double mass, all_masses = 0
+        cdef float* spread
+        cdef float* means = &self.means[0]
+        cdef Lanes centred
+        memset(means, 0, self.width * sizeof(float))
+        for i in range(size):
+            spread = &self.spreads[self.waiting + i, 0]
+            for term in range(self.count):
+                spread[term] = terms[self.rows[term] + self.chosen[i]]
+            all_masses += self.masses[i]
+        for i in range(0 if self.independent else size):
+            for first from 0 <= first < self.width by LANES:
+                centred = every_lane(self.masses[i] / all_masses) * lanes_at(&self.spreads[self.waiting + i, first])
+                set_lanes(means + first, lanes_at(means + first) + centred)
+        for i in range(size):
+            label, mass, spread = self.chosen[i], weight * self.masses[i], &self.spreads[self.waiting + i, 0]
+            self.offset_curvature[label] += mass if self.independent else mass * (1 - self.masses[i] / all_masses)
+            for first from 0 <= first < self.width by LANES:
+                centred = lanes_at(spread + first) - lanes_at(means + first)
+                add_lanes(&self.coupling[label, first], every_lane(mass) * centred)
+                set_lanes(spread + first, every_lane(sqrt(mass)) * centred)
+        self.waiting += size
+
+    cdef inline int64_t choose_labels(self) noexcept nogil:
+        """Lists them with their masses. A softmax with only one has no curvature."""
+        cdef double carried = self.carried, mass
+        cdef int64_t size = 0, label
+        for label in range(self.labels):
+            mass = self.chances[label]
+            if self.independent:
+                mass *= 1 - mass
+            if mass < STANDS_ALONE:
+                carried += mass
+                if carried < STANDS_ALONE:
+                    continue
+                carried -= STANDS_ALONE
+                mass = STANDS_ALONE
+            self.chosen[size], self.masses[size] = label, mass
+            size += 1
+        self.carried = carried
+        return size if self.independent or size > 1 else 0
+
+    cdef inline void add_outer_products(self) noexcept nogil:
+        """Each waiting row's product with itself goes to the lower half of the curvature, a square at a time."""
+        cdef Lanes[LANES] square
+        cdef const float* spread
+        cdef int64_t top, left, row, i
+        for top from 0 <= top < self.width by LANES:
+            for left from 0 <= left < top + 1 by LANES:
+                for i in range(LANES):
+                    square[i] = every_lane(0)
+                for row in range(self.waiting):
+                    spread = &self.spreads[row, 0]
+                    for i in range(LANES):
+                        square[i] += every_lane(spread[top + i]) * lanes_at(spread + left)
+                for i in range(LANES):
+                    add_lanes(&self.curvature[top + i, left], square[i])
+        self.waiting = 0
 
 
-cdef double softmax(const double* logits, double* chances, int64_t size) noexcept nogil:
-    """Writes the probabilities, and returns the logarithm of the sum of the logits' exponentials."""
-    cdef double top = logits[0], total, share
-    cdef int64_t i
-    for i in range(size):
-        top = max(top, logits[i])
-    total = powers_of(logits, chances, size, top, 1, 0, 1)
-    share = 1 / total
-    for i in range(size):
-        chances[i] *= share
-    return top + log(total)
-
-
-cdef double sigmoids(const double* logits, double* chances, double* scratch, int64_t size) noexcept nogil:
-    """Writes the probabilities, and returns the sum of ln(1 + e^logit). It works with e^-|logit|, which cannot overflow."""
-    cdef double total = 0
-    cdef int64_t i
-    for i in range(size):
-        scratch[i] = -fabs(logits[i])
-    powers_of(scratch, chances, size, 0, 1, 0, 1)
-    log1p_all(chances, scratch, size)
-    for i in range(size):
-        total += max(logits[i], 0.0) + scratch[i]
-        chances[i] = (1 if logits[i] > 0 else chances[i]) / (1 + chances[i])
-    return total
-
-
-cdef inline double dot(const float* one, const double* other, int64_t size) noexcept nogil:
-    """Four sums side by side, which the compiler can keep in vectors without changing their order."""
-    cdef double[4] sums = [0, 0, 0, 0]
-    cdef int64_t whole = size - size % 4, i, lane
-    for i in range(0, whole, 4):
-        for lane in range(4):
-            sums[lane] += one[i + lane] * other[i + lane]
-    for i in range(whole, size):
-        sums[0] += one[i] * other[i]
-    return (sums[0] + sums[1]) + (sums[2] + sums[3])
-
-
-cdef inline void add_scaled(double* sums, const double* values, double factor, int64_t size) noexcept nogil:
-    cdef int64_t i
-    for i in range(size):
-        sums[i] += factor * values[i]
+cdef void run_pass_anywhere "run_pass_anywhere"(void* job) noexcept nogil:
+    (<Pass>job).run()

@@ -36,6 +36,11 @@
     static inline type name parameters { return body arguments; }
 #endif
 
+/* The same for a loop in Cython: `name(job)` runs the kernel's own function `name_anywhere`. */
+#define WIDENED(name) \
+    static void name##_anywhere(void *job); \
+    WITH_WIDEST_VECTORS(void, name, name##_anywhere, (void *job), (job))
+
 static inline uint64_t load64(const uint8_t *bytes) {
     uint64_t word;
     memcpy(&word, bytes, 8);
@@ -84,15 +89,29 @@ static inline int fold_ascii(const uint8_t *text, uint8_t *folded) {
 }
 
 /* Writes 16 bytes, with a space for each that Python takes for whitespace: 9 to 13, and 28 to 32.
-   Returns how many of them come before the first that is not ASCII, or that is a second space in a row. */
-static inline int copy_single_spaced(const uint8_t *text, uint8_t *copy, int after_space) {
+   Returns a bit for each of those, and above them a bit for each byte that is not ASCII. */
+static inline uint32_t with_plain_spaces(const uint8_t *text, uint8_t *copy) {
     Bytes bytes;
     memcpy(&bytes, text, 16);
     Bytes is_space = (Bytes)(((Bytes)(bytes - 9) < 5) | ((Bytes)(bytes - 28) < 5));
-    uint32_t spaces = bits_of(is_space), beyond_ascii = bits_of((Bytes)(bytes > 127));
+    uint32_t bits = bits_of(is_space) | bits_of((Bytes)(bytes > 127)) << 16;
     bytes = (bytes & ~is_space) | (is_space & ' ');
     memcpy(copy, &bytes, 16);
-    return lowest_bit(beyond_ascii | (spaces & (spaces << 1 | after_space)) | 1 << 16);
+    return bits;
+}
+
+/* Writes 8 of 16 bytes, in the order that the bytes of `places` give. */
+static inline void pick_bytes(const uint8_t *from, uint64_t places, uint8_t *to) {
+    typedef uint64_t Two __attribute__((vector_size(16)));
+    Bytes bytes;
+    memcpy(&bytes, from, 16);
+#ifdef __clang__
+    for (int i = 0; i < 8; i++)
+        to[i] = bytes[places >> 8 * i & 15];
+#else
+    bytes = __builtin_shuffle(bytes, (Bytes)(Two){places, 0});
+    memcpy(to, &bytes, 8);
+#endif
 }
 
 /* A bit for each of 64 bytes, set where the byte is a space. */

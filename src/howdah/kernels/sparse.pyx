@@ -7,10 +7,10 @@ import numpy as np
 
 from libc.stdint cimport int64_t, uint32_t
 
-from howdah.kernels.machine cimport prefetch, prefetch_row
+from howdah.kernels.machine cimport prefetch
 
 cdef enum:
-    LOOK_AHEAD = 32
+    LOOK_AHEAD = 16
     RUN = 8
 
 
@@ -72,77 +72,27 @@ def spread(const int64_t[::1] starts, const double[::1] rows):
     return result[:size]
 
 
-def add_rows(
-    const int64_t[::1] starts, const uint32_t[::1] labels, const double[::1] cells,
-    const double[::1] factors, const int64_t[::1] groups, shape,
+def cells_between(
+    const int64_t[::1] starts, const uint32_t[::1] labels, const int64_t[::1] rows, const int64_t[::1] lowest,
+    const int64_t[::1] beyond,
 ):
-    """Adds each row, times its factor, to its group. The result is by group and label."""
-    result = np.zeros(shape)
-    cdef double[:, ::1] totals = result
-    cdef double* total
-    cdef double factor
-    cdef int64_t row, cell
-    with nogil:
-        for row in range(groups.shape[0]):
-            total, factor = &totals[groups[row], 0], factors[row]
-            for cell in range(starts[row], starts[row + 1]):
-                total[labels[cell]] += factor * cells[cell]
-    return result
-
-
-def rows_without(
-    counts, double unit, const int64_t[::1] features, const int64_t[::1] texts, const int64_t[::1] own_sums,
-    const int64_t[:, ::1] copies, const double[:, ::1] weights,
-):
-    """The table's rows for `features`, before and after a text is taken out of each.
-
-    Row i loses the text `texts[i]`, which had added `own_sums[i]` times its weight under each label.
-    Returns the starts, the labels, the sums and the documents. The last two have a line for before and one for after.
-    """
-    cdef const int64_t[::1] row_starts = counts.row_starts, cell_sums = counts.cell_sums
-    cdef const uint32_t[::1] cell_labels = counts.cell_labels, cell_documents = counts.cell_documents
-    cdef int64_t rows = features.shape[0], row, cell, ahead, size, place
-    start_array = np.zeros(rows + 1, np.int64)
-    cdef int64_t[::1] starts = start_array, firsts = np.empty(rows, np.int64)
-    with nogil:
-        for row in range(rows):
-            prefetch(&row_starts[features[min(row + LOOK_AHEAD, rows - 1)]])
-            firsts[row] = row_starts[features[row]]
-            starts[row + 1] = starts[row] + row_starts[features[row] + 1] - firsts[row]
-    label_array, figures = np.empty(starts[rows], np.uint32), np.empty((4, starts[rows]))
-    cdef uint32_t[::1] labels = label_array
-    cdef double[:, ::1] out = figures
-    cdef double per_unit = 1 / unit, documents, rest
-    with nogil:
-        for row in range(rows):
-            ahead = min(row + LOOK_AHEAD, rows - 1)
-            cell, size = firsts[ahead], starts[ahead + 1] - starts[ahead]
-            prefetch_row(&cell_labels[cell], size)
-            prefetch_row(&cell_documents[cell], size)
-            prefetch_row(&cell_sums[cell], size)
-            prefetch(&cell_sums[cell + size // 2])
-            for place in range(starts[row], starts[row + 1]):
-                cell = firsts[row] + place - starts[row]
-                labels[place] = cell_labels[cell]
-                documents = cell_documents[cell] - copies[texts[row], labels[place]]
-                rest = cell_sums[cell] - weights[texts[row], labels[place]] * own_sums[row]
-                out[0, place], out[1, place] = cell_sums[cell] * per_unit, max(rest, 0.0) * (documents > 0) * per_unit
-                out[2, place], out[3, place] = cell_documents[cell], documents
-    return start_array, label_array, figures[:2], figures[2:]
-
-
-def take_from_cells(
-    const int64_t[::1] starts, const uint32_t[::1] labels, double[::1] sums, double[::1] documents, taken
-):
-    """Subtracts the sums and the documents that `taken` gives for some rows and labels. Those cells must exist."""
-    cdef const int64_t[::1] rows = taken.rows, taken_labels = taken.labels.astype(np.int64)
-    cdef const double[::1] taken_sums = taken.sums, taken_documents = taken.documents.astype(np.float64)
-    cdef int64_t i, cell, span
+    """(2 x rows,) where the cells of each of some rows start and end that have a label from `lowest` up to `beyond`."""
+    result = np.empty(2 * rows.shape[0], np.int64)
+    cdef int64_t[::1] edges = result
+    cdef int64_t last = rows.shape[0] - 1, i, cell, span, end
     with nogil:
         for i in range(rows.shape[0]):
-            cell, span = starts[rows[i]], starts[rows[i] + 1] - starts[rows[i]]
+            prefetch(&starts[rows[min(i + 2 * LOOK_AHEAD, last)]])
+            prefetch(&labels[starts[rows[min(i + LOOK_AHEAD, last)]]])
+            cell, end = starts[rows[i]], starts[rows[i] + 1]
+            span = end - cell
             while span > 1:
-                cell += span // 2 * (labels[cell + span // 2] <= taken_labels[i])
+                cell += span // 2 * (labels[cell + span // 2 - 1] < lowest[i])
                 span -= span // 2
-            documents[cell] -= taken_documents[i]
-            sums[cell] = max(sums[cell] - taken_sums[i], 0.0) * (documents[cell] > 0)
+            if span:
+                cell += labels[cell] < lowest[i]
+            edges[2 * i] = cell
+            while cell < end and labels[cell] < beyond[i]:
+                cell += 1
+            edges[2 * i + 1] = cell
+    return result

@@ -70,6 +70,34 @@ def spell(Bag bag, Texts texts):
         free(word_buffer.data)
 
 
+def distinct_ngrams(const int64_t[::1] features, const int64_t[::1] ends, const int64_t[::1] texts, int64_t all_features):
+    """Takes what `spell` gave, with features or -1 in place of hashes. Makes a *row* of each distinct known n-gram in each text.
+
+    Returns where each word's known n-grams start, and the row of each; and each row's text, and its feature.
+    """
+    cdef int64_t size = features.shape[0], word, ngram, known = 0, rows = 0, first_row = 0, row, feature
+    results = np.zeros(ends.shape[0] + 1, np.int64), *np.empty((3, size + 1), np.int64)
+    cdef int64_t[::1] starts = results[0], ngram_rows = results[1], row_texts = results[2], row_features = results[3]
+    cdef uint32_t[::1] last_rows = np.zeros(all_features, np.uint32)  # of each feature, plus 1
+    with nogil:
+        for word in range(ends.shape[0]):
+            if word and texts[word] != texts[word - 1]:
+                first_row = rows
+            for ngram in range(ends[word - 1] if word else 0, ends[word]):
+                feature = features[ngram]
+                if feature < 0:
+                    continue
+                row_texts[rows], row_features[rows] = texts[word], feature
+                row = <int64_t>last_rows[feature] - 1
+                row = rows if row < first_row else row
+                rows += row == rows
+                last_rows[feature] = row + 1
+                ngram_rows[known] = row
+                known += 1
+            starts[word + 1] = known
+    return results[0], results[1][:known], results[2][:rows], results[3][:rows]
+
+
 def add_words(counts, const int64_t[::1] starts, const int64_t[::1] words):
     """A new row for each group of `words`, with their rows added up: its starts, labels, sums and documents."""
     cdef const int64_t[::1] row_starts = counts.row_starts, cell_sums = counts.cell_sums

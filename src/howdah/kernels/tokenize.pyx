@@ -107,6 +107,17 @@ cdef class Vocabulary:
     def __reduce__(self):
         return Vocabulary, (np.asarray(self.hashes), np.asarray(self.directory), np.asarray(self.weights), self.mask)
 
+    def places(self, hashes):
+        """That of each hash, or -1."""
+        result = np.empty(len(hashes), np.int64)
+        cdef int64_t[::1] found = result
+        cdef uint64_t[::1] wanted = np.array(hashes)
+        cdef int64_t first
+        with nogil:
+            for first in range(0, found.shape[0], 256):  # few enough that what is fetched stays in cache
+                self.find(&wanted[first], min(256, found.shape[0] - first), &found[first])
+        return result
+
     cdef void find(self, uint64_t* hashes, int64_t size, int64_t* features) noexcept nogil:
         # Each loop fetches what the next will read, so that the cache misses overlap.
         cdef const uint64_t* known = &self.hashes[0]

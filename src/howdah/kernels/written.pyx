@@ -9,7 +9,7 @@ from libc.stdlib cimport free
 from libc.string cimport memset
 
 from howdah.kernels.fold cimport decode
-from howdah.kernels.machine cimport Buffer, copy_single_spaced, load64, mix, reserve
+from howdah.kernels.machine cimport Buffer, load64, lowest_bit, mix, pick_bytes, reserve, with_plain_spaces
 from howdah.kernels.tokenize cimport Texts
 
 # The fractional bits of the square roots of 17 and 19. They are part of the model format.
@@ -23,6 +23,22 @@ cdef enum:  # what is known of a character
     WHITESPACE
 
 cdef uint8_t[0x110000] kinds  # filled in as characters are met, since Python's tables are slow to go through
+
+# For each set of 8 bits: the places of those that are set, a byte for each, and how many they are.
+cdef uint64_t[256] PLACES = [int.from_bytes(bytes([i for i in range(8) if bits >> i & 1]), "little") for bits in range(256)]
+cdef uint8_t[256] SIZES = [bin(bits).count("1") for bits in range(256)]
+cdef uint64_t EIGHT_FURTHER = 0x0808080808080808
+
+cdef extern from * nogil:
+    "WIDENED(make_copy)"
+    void make_copy(void* job)
+
+
+cdef struct Copy:
+    const uint8_t* text
+    uint8_t* spaced
+    int64_t size  # of the text, and then of the copy
+    uint8_t is_stable
 
 
 def as_written(str text):
@@ -67,36 +83,50 @@ cdef hash_single_spaced(Texts texts):
     cdef uint64_t[::1] hashes = hash_array
     cdef uint8_t[::1] is_stable = stable_array.view(np.uint8)
     cdef Buffer spaced = Buffer(NULL, 0)
-    cdef int64_t text, size
+    cdef Copy copy
+    cdef int64_t text
     try:
         with nogil:
             for text in range(texts.size):
-                size = texts.offsets[text + 1] - texts.offsets[text]
-                reserve(&spaced, size + 32)
-                size = single_spaced(&texts.data[0] + texts.offsets[text], size, spaced.data, &is_stable[text])
-                hashes[text] = hash_bytes(spaced.data, size)
+                copy.text, copy.size = &texts.data[0] + texts.offsets[text], texts.offsets[text + 1] - texts.offsets[text]
+                copy.spaced = reserve(&spaced, copy.size + 32)
+                make_copy(&copy)
+                hashes[text], is_stable[text] = hash_bytes(copy.spaced, copy.size), copy.is_stable
     finally:
         free(spaced.data)
     return hash_array, stable_array
 
 
-cdef int64_t single_spaced(const uint8_t* text, int64_t size, uint8_t* spaced, uint8_t* is_stable) noexcept nogil:
+cdef void make_copy_anywhere "make_copy_anywhere"(void* job) noexcept nogil:
+    cdef Copy* copy = <Copy*>job
+    copy.size = single_spaced(copy.text, copy.size, copy.spaced, &copy.is_stable)
+
+
+cdef inline int64_t single_spaced(const uint8_t* text, int64_t size, uint8_t* spaced, uint8_t* is_stable) noexcept nogil:
     """Copies a text with one space for each stretch of whitespace, and none at its ends. Returns the new size."""
-    cdef int64_t position = 0, written = 0, start, copied
+    cdef int64_t position = 0, written = 0, start, ascii_bytes
+    cdef uint32_t bits, kept
+    cdef uint8_t[16] block
     cdef bint after_space = True, may_change = False
     cdef uint8_t kind
     while position < size:
-        if text[position] < 128 and position + 16 <= size:
-            copied = copy_single_spaced(text + position, spaced + written, after_space)
-            while copied == 16 and position + 32 <= size:
-                position += 16
-                written += 16
-                copied = copy_single_spaced(text + position, spaced + written, spaced[written - 1] == 32)
-            position += copied
-            written += copied
-            after_space = written == 0 or spaced[written - 1] == 32
-            if position == size:
+        while position + 16 <= size:
+            bits = with_plain_spaces(text + position, block)
+            ascii_bytes = lowest_bit(bits >> 16 | 1 << 16)
+            if not ascii_bytes:
                 break
+            kept = ~(bits & (bits << 1 | after_space)) & (1 << ascii_bytes) - 1  # all but a second space in a row
+            pick_bytes(block, PLACES[kept & 255], spaced + written)
+            written += SIZES[kept & 255]
+            pick_bytes(block, PLACES[kept >> 8] + EIGHT_FURTHER, spaced + written)
+            written += SIZES[kept >> 8]
+            after_space = bits >> ascii_bytes - 1 & 1
+            if ascii_bytes < 16:
+                position += ascii_bytes
+                break
+            position += 16
+        if position == size:
+            break
         start = position
         kind = kinds[decode(text, size, &position)]
         if kind == WHITESPACE:

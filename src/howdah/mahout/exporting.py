@@ -40,7 +40,7 @@ def _intermediate(model: Model) -> Iterator[tuple[str, Record]]:
     yield "trainer-tfIdf/trainer-vocabCount", (("__FS",), model.features)
     for label, documents in zip(labels, counts.label_documents, strict=True):
         yield "trainer-docCount", (("__LC", label), documents)
-    for feature, documents in enumerate(rows.feature_documents):
+    for feature, documents in enumerate(rows.frequencies.documents):
         yield "trainer-featureCount", (("__FC", counts.term(feature)), documents)
     for feature, label, total, documents in zip(rows.row_of_cell, rows.labels, rows.sums, rows.documents, strict=True):
         yield "trainer-wordFreq", (("__WT", labels[label], counts.term(feature)), total)

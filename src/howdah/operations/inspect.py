@@ -25,7 +25,7 @@ def strongest_terms(state: State, count: int = 10) -> dict[Label, list[str]]:
 
     def candidates(features: slice, block: Block) -> tuple[Array, Array, Array]:
         labels = block.rows.labels
-        smoothing = block.rows.spread(block.feature_totals / np.maximum(block.rows.feature_documents, 1)) + 1e-9
+        smoothing = block.rows.spread(block.feature_totals / np.maximum(block.rows.frequencies.documents, 1)) + 1e-9
         own = (block.weights + smoothing * totals[labels] / everything) / totals[labels]
         elsewhere = (block.complements + smoothing * others[labels] / everything) / others[labels]
         return _best(labels, block.rows.row_of_cell + features.start, own * np.log(own / elsewhere), count)

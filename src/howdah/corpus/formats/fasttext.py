@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howdah.arrays import Array
-from howdah.corpus.io.source import Lines, Source, count_lines
+from howdah.corpus.io.source import Lines, Source
 from howdah.corpus.layout.columns import Layout
 from howdah.documents.batch import Batch, gaps_before
 from howdah.documents.corpus import Stream
@@ -29,7 +29,7 @@ def read(source: Source) -> Stream:
 
 
 def _read_block(source: Source, block: Lines) -> list[Batch | Tally]:
-    text_starts, text_bytes, label_starts, label_bytes, starts = split_tags(block.data, count_lines(block.data))
+    text_starts, text_bytes, label_starts, label_bytes, starts = split_tags(block.data, block.count)
     texts, each = pc.utf8_trim_whitespace(_strings(text_starts, text_bytes)), _strings(label_starts, label_bytes)
     has_none = starts[1:] == starts[:-1]
     labels = pa.ListArray.from_arrays(starts, each, mask=pa.array(has_none))

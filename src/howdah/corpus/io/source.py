@@ -4,7 +4,7 @@ import codecs
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
 from typing import IO, Any
@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah.arrays import Array
 from howdah.corpus.io import spans
 from howdah.corpus.io.compression import compression_of
 from howdah.corpus.io.files import Content, File
@@ -22,6 +23,7 @@ from howdah.documents.batch import BATCH_BYTES
 from howdah.documents.corpus import Request
 from howdah.documents.tally import BROKEN, Tally, skipped
 from howdah.errors import HowdahError
+from howdah.kernels.lines import line_starts
 from howdah.limits import MAX_DOCUMENT_BYTES
 
 HEAD_BYTES = 1 << 16
@@ -36,6 +38,10 @@ class Lines:
     data: bytes
     first_line: int
     original: bytes | None = None  # where lines end in a bare CR, which `data` has as LF
+    line_starts: Array = field(init=False)  # and then where the last line ends
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "line_starts", line_starts(self.data))
 
     def line_at(self, offset: int) -> int:
         """The number, in the file, of the line that holds a byte of `data`."""
@@ -46,9 +52,12 @@ class Lines:
 
     def whole_lines(self) -> pa.Array:
         """With their line ends."""
-        ends = np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n")) + 1
-        offsets = pa.py_buffer(np.concatenate([[0], ends]))
-        return pa.Array.from_buffers(pa.large_string(), len(ends), [None, offsets, pa.py_buffer(self.data)])
+        buffers = [None, pa.py_buffer(self.line_starts), pa.py_buffer(self.data)]
+        return pa.Array.from_buffers(pa.large_string(), self.count, buffers)
+
+    @property
+    def count(self) -> int:
+        return len(self.line_starts) - 1
 
 
 @dataclass(frozen=True)
@@ -195,7 +204,7 @@ class Source:
                 raise self.error(f"the line is longer than the limit of {MAX_DOCUMENT_BYTES:,} bytes.", line)
             if end:
                 yield (block := self._checked(b"".join([*pending, memoryview(data)[:end]]), line, old_mac))
-                line += count_lines(block.data)
+                line += block.count
                 pending, size = [], 0
             pending.append(data[end:])
             size += len(data) - end
@@ -227,7 +236,7 @@ class Source:
 
 
 def count_lines(data: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+    return len(line_starts(data)) - 1
 
 
 def wrong_encoding(place: str, encoding: str, error: UnicodeError, line: int = 1) -> HowdahError:

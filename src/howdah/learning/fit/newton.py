@@ -76,8 +76,12 @@ def fit_regression(regression: Regression, prior: Prior, threads: int = 1, start
         offsets = np.zeros(regression.terms.shape[2])
     own = _surface(regression, coefficients, offsets, threads)
     here = own.plus(belief.surface(coefficients, offsets))
+    tolerance = TOLERANCE + len(regression.weights) * 1e-5
     while True:
         step, offset_step = _newton_step(here, belief.lowest - coefficients, prior)
+        foreseen_gain = -((here.gradient * step).sum() + (here.offset_gradient * offset_step).sum()) / 2
+        if not foreseen_gain > tolerance:
+            break
         for fraction in 0.5 ** np.arange(20):
             point = coefficients + fraction * step, offsets + fraction * offset_step
             own_there = _surface(regression, *point, threads)
@@ -88,7 +92,7 @@ def fit_regression(regression: Regression, prior: Prior, threads: int = 1, start
             break
         gain = here.loss - there.loss
         (coefficients, offsets), own, here = point, own_there, there
-        if not gain > TOLERANCE + len(regression.weights) * 1e-5:
+        if not gain > tolerance:
             break
     pull = np.einsum("cd,d->c", own.curvature, coefficients) - own.gradient
     offset_curvature = own.offset_curvature / _caution(regression)

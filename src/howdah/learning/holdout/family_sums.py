@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from howdah.arrays import Array, cut_runs, find_sorted, starts_of, take_runs
+from howdah.arrays import Array, cut_runs, distinct, starts_of, take_runs
 from howdah.kernels.count import Table
-from howdah.kernels.sparse import row_of_cells
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.sparse import cells_between, row_of_cells
+from howdah.kernels.tokenize import Texts, Vocabulary, directory_of
 from howdah.learning.holdout.removal import Cells
 from howdah.learning.holdout.sample import Sample
 from howdah.learning.weigh.weighted import WeightedTable
@@ -39,9 +39,8 @@ class FamilySums:
     def __init__(self, table: WeightedTable, pairs: Array, members: Iterable[Members]) -> None:
         """`pairs` are those of all members."""
         weighting = table.weighting
-        self.pairs = np.unique(pairs)
+        self.pairs = distinct(pairs)
         self.labels = len(table.counts.labels)
-        self.unit = weighting.unit
         sums = Table(weighting.unit, table.threads)
         idf = table.document_vocabulary if weighting.passes > 1 else None
 
@@ -56,7 +55,8 @@ class FamilySums:
             np.add.at(self.pair_documents, columns, copies)
         in_threads = partial(map_in_threads, threads=table.threads)
         self.table = sums.drain(np.arange(len(self.pairs), dtype=np.uint32), in_threads)
-        self.cell_keys = row_of_cells(self.table["row_starts"]) * len(self.pairs) + self.table["cell_labels"]
+        hashes = self.table["hashes"]
+        self.vocabulary = Vocabulary(hashes, directory_of(hashes), np.empty(0, np.float32)) if len(hashes) else None
 
     @classmethod
     def of_sample(cls, table: WeightedTable, sample: Sample, families: Array) -> "FamilySums":
@@ -79,23 +79,26 @@ class FamilySums:
 
     def documents(self, families: Array) -> Array:
         """(families, labels + 1): those under each label, and then in a multi-label model's total. `ALONE` has none."""
-        owners, pairs = _between(*self._pairs_of(families))
+        owners, pairs = _between(np.column_stack(self._pairs_of(families)).ravel())
         documents = np.zeros((len(families), self.labels + 1), np.int64)
         documents[owners, self.pairs[pairs] & 0xFFFFFFFF] = self.pair_documents[pairs]
         return documents
 
-    def cells(self, hashes: Array, families: Array) -> tuple[Cells, Cells]:
-        """For rows that are each a feature of a text in a family: the family's cells under labels, and in the total."""
-        rows = np.flatnonzero(families != ALONE)
-        features, is_found = find_sorted(self.table["hashes"], hashes[rows])
-        rows = rows[is_found]
-        first_keys = features[is_found] * len(self.pairs)
-        edges = (self.cell_keys.searchsorted(first_keys + edge) for edge in self._pairs_of(families[rows]))
-        owners, cells = _between(*edges)
+    def cells(self, hashes: Array, texts: Array, families: Array) -> tuple[Cells, Cells]:
+        """For rows that are each a feature of a text: its family's cells under labels, and in the total.
+
+        `families` is (texts,), and the others are (rows,).
+        """
+        rows = np.flatnonzero((families != ALONE)[texts])
+        features = self.vocabulary.places(hashes[rows]) if self.vocabulary else np.full(len(rows), -1)
+        rows, features = rows[features >= 0], features[features >= 0]
+        columns = (edges[texts[rows]] for edges in self._pairs_of(families))
+        owners, cells = _between(cells_between(self.table["row_starts"], self.table["cell_labels"], features, *columns))
         labels = self.pairs[self.table["cell_labels"][cells]] & 0xFFFFFFFF
-        sums = self.table["cell_sums"][cells] / self.unit
+        sums = self.table["cell_sums"][cells].astype(np.float64)
         found = Cells(rows[owners], labels % self.labels, sums, self.table["cell_documents"][cells])
-        return found.take(labels < self.labels), found.take(labels == self.labels)
+        is_total = labels == self.labels
+        return found.take(~is_total) if is_total.any() else found, found.take(is_total)
 
     def _pairs_of(self, families: Array) -> tuple[Array, Array]:
         return self.pairs.searchsorted(families << 32), self.pairs.searchsorted((families + 1) << 32)
@@ -106,7 +109,7 @@ def with_relatives(families: Array) -> Array:
     return np.where(np.bincount(families)[families] > 1, families, ALONE)
 
 
-def _between(starts: Array, ends: Array) -> tuple[Array, Array]:
-    """All numbers in some ranges, and before them which range each is in."""
-    new_starts, numbers = take_runs(np.column_stack([starts, ends]).ravel(), np.arange(0, 2 * len(starts), 2))
+def _between(edges: Array) -> tuple[Array, Array]:
+    """All numbers in some ranges, and before them which range each is in. `edges` has each start and end."""
+    new_starts, numbers = take_runs(edges, np.arange(0, len(edges), 2))
     return row_of_cells(new_starts), numbers

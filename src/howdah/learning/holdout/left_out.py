@@ -2,11 +2,11 @@
 
 A score needs only the rows of the text's own features, and a few totals. So for a text t:
 
-    1. Copy the row of each of its features.
-    2. From each cell of those copies, subtract what t added there: its value to the sum, and 1 to the documents.
-    3. Weigh the copies again. What their weights lost is also lost from the totals Sk and S.
+    1. Find the row of each of its features.
+    2. From each cell of those rows, subtract what t added there: its value to the sum, and 1 to the documents.
+    3. Weigh the rows again. What their weights lost is also lost from the totals Sk and S.
     4. A feature whose row is now empty was t's alone. It becomes unknown, and the vocabulary V shrinks by one.
-    5. Score t against the copies and the new totals, with the same formulas as any other text.
+    5. Score t against those rows and the new totals, with the same formulas as any other text.
 
 Many texts are done at once. A *row* below is one feature of one text, so a feature has as many rows as texts.
 
@@ -18,12 +18,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howdah.arrays import Array, ratios
-from howdah.kernels.sparse import row_of_cells
+from howdah.arrays import Array, ratios, take_runs
+from howdah.kernels.sparse import row_of_cells, row_sums
 from howdah.kernels.tokenize import Texts
 from howdah.learning.features import Scaling, token_counts
 from howdah.learning.holdout.family_sums import ALONE, FamilySums
-from howdah.learning.holdout.removal import Remainder, Removal, Vectors
+from howdah.learning.holdout.removal import Cells, Remainder, Removal
 from howdah.learning.holdout.sample import Sample
 from howdah.learning.overlap import Overlap
 from howdah.learning.weigh.weighted import WeightedTable
@@ -56,10 +56,10 @@ class LeftOut:
 
         document_bag = near.features.bag(weighting.document, near.document_vocabulary)
         starts, features, values, _ = document_bag.vectors(self.texts)
-        added = (values * weighting.unit + 0.5).astype(np.int64)  # rounded as the counting kernel rounds
+        added = np.floor(values * weighting.unit + 0.5)  # rounded as the counting kernel rounds
         self.hashes = near.counts.hashes.take(features)  # (rows,)
         self.is_word = token_counts(self.hashes) == 1
-        self.words = self._take_out(taken, Vectors(row_of_cells(starts), features, added), near, relatives)
+        self.words = self._take_out(taken, row_of_cells(starts), features, added, near, relatives)
 
         _, _, values, unknown = self.query_bag.vectors(self.texts)
         self._unknown_word_values, self._unknown_phrase_values, self._unknown_features = unknown.T
@@ -67,27 +67,39 @@ class LeftOut:
         if weighting.scores_unknown_words:  # such a query is raw counts, and t tokens hold t - n + 1 n-grams
             self.words.masses = np.maximum(taken.tokens[:, None] - np.arange(table.features.groups), 0.0)
 
-    def _take_out(self, taken: Sample, vectors: Vectors, near: WeightedTable, relatives: Relatives | None) -> Remainder:
-        """Steps 1 to 4."""
+    def _take_out(
+        self,
+        taken: Sample,
+        texts: Array,
+        features: Array,
+        added: Array,
+        near: WeightedTable,
+        relatives: Relatives | None,
+    ) -> Remainder:
+        """Steps 1 to 4. The arrays are (rows,). `added` is what one copy of the text added to the feature's sums."""
         counts = near.counts
         is_alone = np.full(len(taken), True) if relatives is None else relatives.families == ALONE
-        copies = self.copies * is_alone[:, None]
-        weights = taken.by_label(taken.weights, len(counts.labels)) * is_alone[:, None]
-        once = (self.documents * is_alone)[:, None]
-        cells = total_cells = None
+        alone = np.flatnonzero(is_alone[texts])
+        starts, pairs = take_runs(taken.starts, texts[alone])
+        rows = alone[row_of_cells(starts)]
+        cells = Cells(rows, taken.labels[pairs], taken.weights[pairs] * added[rows], taken.copies[pairs])
+        total_cells = None
+        if counts.total:
+            once = taken.documents[texts[alone]]
+            total_cells = Cells(alone, np.zeros(len(alone), np.int64), once * added[alone], once)
         if relatives is not None and not is_alone.all():
-            cells, total_cells = relatives.sums.cells(self.hashes, relatives.families[vectors.texts])
+            of_families, total_of_families = relatives.sums.cells(self.hashes, texts, relatives.families)
+            cells, total_cells = cells.joined(of_families), total_cells and total_cells.joined(total_of_families)
             documents = relatives.sums.documents(relatives.families)
-            self.copies = copies + documents[:, :-1]
-            self.documents = once.ravel() + documents[:, -1] if counts.total else self.copies.sum(axis=1)
-        total = Removal.of(counts.total, near.weighting, vectors, once, once, total_cells) if counts.total else None
-        change = Removal.of(counts, near.weighting, vectors, copies, weights, cells, total)
-        return Remainder(self.table, vectors.texts, change, total)
+            self.copies = self.copies * is_alone[:, None] + documents[:, :-1]
+            self.documents = self.documents * is_alone + documents[:, -1] if counts.total else self.copies.sum(axis=1)
+        self.total = Removal(near.of_total, texts, features, total_cells) if total_cells else None
+        return Remainder(self.table, len(taken), Removal(near, texts, features, cells, self.total))
 
     def _ask(self, values: Array) -> Overlap:
         """Gives each row the value that the scoring kernel would, but with the idf of the table without the text."""
         words, weighting = self.words, self.table.weighting
-        idf = weighting.query_idf(words.block.rows)
+        idf = weighting.query_idf(words.removal.after)
         query = values * words.is_known * (1 if idf is None else idf)
         unknown_idf = weighting.unknown_idf(self.table.counts.documents)
 
@@ -115,7 +127,7 @@ class LeftOut:
 
         A new text has more features that no other document has than features that just one has. A copy has far fewer.
         """
-        others = self.words.block.rows.feature_documents
+        others = self.words.removal.after.documents
         in_none = self.words.by_text((others == 0) * 1.0) + self._unknown_features
         seems_copied: Array = self.words.by_text((others == 1) * 1.0) - 2 * in_none > COPIED_FEATURES
         return seems_copied
@@ -128,10 +140,10 @@ class LeftOut:
     @property
     def fits_the_table(self) -> Array:
         """(texts,) whether the table had all that was taken out of it, as it has for a text that it learned."""
-        before, after = self.words.change.before, self.words.change.after
-        cells_met = self.words.by_text(before.by_feature((before.documents != after.documents) * 1.0))
-        cells_wanted = self.words.by_text(np.ones(len(before))) * (self.copies > 0).sum(axis=1)
-        overdrawn = self.words.by_text(after.by_feature((after.documents < 0) * 1.0))
+        removal = self.words.removal
+        cells_met = self.words.by_text(row_sums(removal.change_starts, (removal.taken.documents != 0) * 1.0))
+        cells_wanted = self.words.by_text(np.ones(len(removal.features))) * (self.copies > 0).sum(axis=1)
+        overdrawn = self.words.by_text(row_sums(removal.change_starts, (removal.documents_left < 0) * 1.0))
         return np.asarray((cells_met == cells_wanted) & (overdrawn == 0))
 
     @property

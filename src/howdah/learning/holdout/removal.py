@@ -1,24 +1,16 @@
 """Rows of a table with some texts taken out of them, and those texts' sums against what is left."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.kernels.sparse import group_sums, row_sums, rows_without, take_from_cells
-from howdah.learning.sums.counts import Counts
-from howdah.learning.weigh.algorithms import ALGORITHMS, Formula
-from howdah.learning.weigh.rows import Block, Rows
+from howdah.kernels.sparse import group_sums, row_of_cells, row_sums
+from howdah.kernels.terms import changed_cells, sums_without
+from howdah.learning.weigh.algorithms import COMPLEMENT, Formula, in_fitting_groups, in_lanes
+from howdah.learning.weigh.rows import Frequencies
 from howdah.learning.weigh.weighted import WeightedTable
-from howdah.learning.weigh.weightings.base import Weighting
-
-
-class Vectors(NamedTuple):
-    """The features of some texts. Each field is (rows,)."""
-
-    texts: Array  # whose feature it is
-    features: Array  # its place in the table
-    added: Array  # what one copy of the text added to its sums, in the weighting's unit
 
 
 class Cells(NamedTuple):
@@ -26,96 +18,105 @@ class Cells(NamedTuple):
 
     rows: Array
     labels: Array
-    sums: Array
+    sums: Array  # in the weighting's unit
     documents: Array
 
     def take(self, cells: Array) -> "Cells":
         return Cells(*(values[cells] for values in self))
 
+    def joined(self, other: "Cells") -> "Cells":
+        return Cells(*map(np.concatenate, zip(self, other, strict=True)))
 
-class Removal(NamedTuple):
-    """The rows before and after their texts are taken out."""
 
-    before: Rows
-    block: Block  # the rows after, with their weights
-    lost: Array  # (texts, labels) the weight that goes with each text
+class Removal:
+    """How some rows change when their texts are taken out. No row is copied: only a few cells and the idf change.
 
-    @classmethod
-    def of(
-        cls,
-        counts: Counts,
-        weighting: Weighting,
-        vectors: Vectors,
-        copies: Array,
-        multiples: Array,
-        cells: Cells | None,
-        total: "Removal | None" = None,
-    ) -> "Removal":
-        """`copies` and `multiples` are (texts, labels): how often a text counts as a document, and in the sums.
+    A weight is a product: W[k,j] = T[k,j] * label factor * cell factor * feature factor.
+    """
 
-        `cells` are taken out as well.
-        """
-        starts, labels, sums, documents = rows_without(
-            counts, weighting.unit, vectors.features, vectors.texts, vectors.added, copies, multiples.astype(np.float64)
-        )
-        if cells is not None:
-            take_from_cells(starts, labels, sums[1], documents[1], cells)
-        sizes = counts.label_documents, counts.documents
-        before = Rows(starts, labels, sums[0], documents[0], *sizes, total.before if total else None)
-        after = Rows(starts, labels, sums[1], documents[1], *sizes, total.after if total else None)
-        block = Block(after, weighting.weights)
-        lost = weighting.weights(before) - block.weights  # (cells,)
-        return cls(before, block, after.by_group(lost, np.ones(len(after)), vectors.texts, len(copies)))
+    def __init__(
+        self, table: WeightedTable, texts: Array, features: Array, taken: Cells, total: "Removal | None" = None
+    ) -> None:
+        """`texts` and `features` are (rows,). `total` is the change to the total of a multi-label model."""
+        counts, weighting = table.counts, table.weighting
+        self.counts = counts
+        self.texts = texts
+        self.features = features
+        self.change_starts, self.changed, sums, documents, row_documents = changed_cells(counts, features, taken)
+        self.taken = Cells(row_of_cells(self.change_starts), counts.cell_labels[self.changed], sums, documents)
 
-    @property
-    def after(self) -> Rows:
-        return self.block.rows
+        self.documents_left = counts.cell_documents[self.changed] - documents  # (changed cells,)
+        sums_left = np.maximum(counts.cell_sums[self.changed] - sums, 0) * (self.documents_left > 0)
+        self.label_factors = weighting.label_factors(counts.label_documents) / weighting.unit
+        self.cell_factors = table.cell_factors
+        self.changed_weights = sums_left * self.label_factors[self.taken.labels]
+        if self.cell_factors is not None:
+            self.changed_weights *= weighting.cell_factors(
+                counts.label_documents, self.taken.labels, self.documents_left
+            )
 
-    def taken(self) -> Cells:
-        before, after = self.before, self.after
-        cells = np.flatnonzero(before.documents != after.documents)
-        differences = before.sums[cells] - after.sums[cells], before.documents[cells] - after.documents[cells]
-        return Cells(after.starts.searchsorted(cells, "right") - 1, after.labels[cells], *differences)
+        self.before: Frequencies = total.before if total else Frequencies(row_documents, counts.documents)
+        rest = row_documents - row_sums(self.change_starts, documents.astype(np.float64))
+        self.after: Frequencies = total.after if total else Frequencies(rest, counts.documents)
+        self.factors_before = weighting.feature_factors(self.before)
+        self.factors_after = weighting.feature_factors(self.after)
+        self.given_totals: Array | None = None
+        self.total_lost: Array | None = None  # (rows,)
+        if total:  # which has one cell in each row
+            whole = total.counts.cell_sums[features] * total.label_factors[0]
+            left = whole.copy()
+            left[total.taken.rows] = total.changed_weights
+            self.given_totals = left * self.factors_after
+            self.total_lost = whole * self.factors_before - self.given_totals
 
 
 class Remainder:
-    """A table as each of some texts finds it. `total` is the change to the total of a multi-label model."""
+    """A table as each of some texts finds it."""
 
-    def __init__(self, table: WeightedTable, texts: Array, change: Removal, total: Removal | None) -> None:
+    def __init__(self, table: WeightedTable, texts: int, removal: Removal) -> None:
         self.table = table
-        self.texts = texts  # (rows,) whose each row is
-        self._text_starts = texts.searchsorted(np.arange(len(change.lost) + 1))
-        self.change = change
-        self.total_change = total
-        self.block = change.block
-        self.label_totals = np.maximum(table.label_totals - change.lost, 0)  # Sk: (texts, labels)
-        self.total = table.total - (total or change).lost.sum(axis=1, keepdims=True)  # S: (texts, 1)
-        self.is_known = change.after.feature_documents > 0  # (rows,)
+        self.removal = removal
+        self.texts = removal.texts  # (rows,) whose each row is
+        self._text_starts = self.texts.searchsorted(np.arange(texts + 1))
+        self.is_known = removal.after.documents > 0  # (rows,)
         self.vocabulary_sizes = np.maximum(table.size - self.by_text(1.0 - self.is_known), 1)  # V: (texts,)
+
+    @property
+    def cells(self) -> int:
+        """How many its rows have."""
+        starts, features = self.removal.counts.row_starts, self.removal.features
+        return int((starts[features + 1] - starts[features]).sum())
 
     def by_text(self, rows: Array) -> Array:
         return row_sums(self._text_starts, rows)
 
     def ask(self, query: Array, hashes: Array) -> None:
-        """Sets each row's value. Rows are added up for each text and group, which `bins` numbers as one."""
-        features, size = self.table.features, len(self.total)
+        """Sets each row's value."""
+        texts, groups = len(self.vocabulary_sizes), self.table.features.groups
         self.query = query
-        self.bins = self.texts * features.groups + features.groups_of(hashes)
-        self.masses = group_sums(self.bins, query, size * features.groups).reshape(size, features.groups)
+        self.groups = self.table.features.groups_of(hashes)
+        self.masses = group_sums(self.texts * groups + self.groups, query, texts * groups).reshape(texts, groups)
 
-    def sums(self, formula: Formula) -> Array:
-        """Query times weight, as (texts, groups, labels). A weight has three terms: see algorithms.py."""
-        texts, groups = self.masses.shape
-        algorithm = ALGORITHMS[formula.algorithm]
-        alpha = formula.alpha
-        cell_terms = algorithm.cell_terms(self.block, alpha)
-        sums = self.block.rows.by_group(cell_terms, self.query, self.bins, texts * groups).reshape(texts, groups, -1)
+    def sums(self, formulas: Sequence[Formula], with_feature_terms: bool = True) -> list[Array]:
+        """For each formula, query times weight, as (texts, groups, labels). algorithms.py has a weight's terms."""
+        return [sums for some in in_fitting_groups(formulas) for sums in self._sums(some, with_feature_terms)]
 
-        feature_terms = algorithm.feature_terms(self.block, alpha)
-        if feature_terms.any():
-            sums += group_sums(self.bins, self.query * feature_terms, texts * groups).reshape(texts, groups, 1)
+    def _sums(self, formulas: Sequence[Formula], with_feature_terms: bool) -> list[Array]:
+        table, parts = self.table, sum(len(formula.parts) for formula in formulas)
+        labels = len(table.counts.labels)
+        shape = len(self.masses), parts, table.features.groups, labels + with_feature_terms
+        of_cells, lost = sums_without(self.removal, self.query, self.groups, shape, in_lanes(formulas))
+        label_totals = np.maximum(table.label_totals - lost, 0)  # Sk: (texts, labels)
+        total_lost = self.removal.total_lost
+        total = table.total - (lost.sum(axis=1) if total_lost is None else self.by_text(total_lost))  # S: (texts,)
 
-        mass = self.table.weighting.smoothing_mass(alpha, self.vocabulary_sizes[:, None])
-        label_terms = algorithm.label_terms(self.label_totals, self.total, alpha, mass)  # (texts, labels)
-        sums += self.masses[:, :, None] * label_terms[:, None, :]
-        return sums
+        results, by_part = [], iter(of_cells.swapaxes(0, 1))
+        for formula in formulas:
+            mass = table.weighting.smoothing_mass(formula.alpha, self.vocabulary_sizes[:, None])
+            sums = self.masses[:, :, None] * formula.label_terms(label_totals, total[:, None], mass)[:, None, :]
+            for part, own in zip(formula.parts, by_part, strict=False):
+                sums += own[:, :, :labels]
+                if with_feature_terms and part == COMPLEMENT:
+                    sums -= own[:, :, labels:]
+            results.append(sums)
+        return results

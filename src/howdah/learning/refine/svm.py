@@ -76,7 +76,7 @@ def _rates(table: WeightedTable, bayes: WordWeights, phrase_rate: float) -> Arra
     def ratios(features: slice, block: Block) -> tuple[Array, float, float]:
         rows, own_totals = block.rows, totals[block.rows.labels]
         own = (rows.documents + 1) / (own_totals + table.size)
-        others = (rows.spread(rows.feature_documents) - rows.documents + 1) / (everything - own_totals + table.size)
+        others = (rows.spread(rows.frequencies.documents) - rows.documents + 1) / (everything - own_totals + table.size)
         sizes = np.abs(np.log(own / others)) + 0.25
         sizes *= rows.spread(np.where(token_counts(bayes.hashes[features]) > 1, phrase_rate, 1))
         uses = rows.documents * (rows.spread(bayes.query_idf[features]) ** 2 if len(bayes.query_idf) else 1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howdah.arrays import Array, ranks_within, starts_of
+from howdah.arrays import Array, are_among, ranks_within, starts_of
 from howdah.kernels.sparse import row_of_cells, row_sums
 from howdah.learning.holdout.family_sums import ALONE, with_relatives
 from howdah.learning.holdout.sample import Sample
@@ -42,7 +42,7 @@ class TrialTexts:
         is_new = (self.families == np.arange(len(self.labelled))) & (self._by_family(self.was_learned) == 0)
         repeats = np.flatnonzero(self._can_repeat)
         repeats = repeats[ranks_within(self.families[repeats]) < MOST_REPEATS]
-        is_tried_again = np.isin(np.arange(len(self.labelled)), repeats)
+        is_tried_again = are_among(np.arange(len(self.labelled)), repeats)
         documents = self.labelled.text_weights
         tried_share = self._by_family(documents * is_tried_again)[repeats] / self._by_family(documents)[repeats]
         repeat_documents = documents[repeats] / tried_share

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from howdah.arrays import Array, cut_runs, find_sorted, starts_of
+from howdah.arrays import Array, are_among, cut_runs, find_sorted, starts_of
 from howdah.kernels.count import Table
 from howdah.kernels.tokenize import Texts
 from howdah.learning.channels.channel import Channel, Scored
@@ -23,7 +23,7 @@ from howdah.parallel import in_groups, map_in_threads
 BUDGET = 8_000_000  # cells of the table, for each channel
 MOST_SCORES = 600_000  # trials times labels
 FEWEST_TRIALS = 100  # whatever they cost
-CHUNK_CELLS = 100_000  # so that `LeftOut` stays in cache
+CHUNK_CELLS, CHUNK_TOKENS = 200_000, 6_000  # the most at once, so that `LeftOut` stays in cache
 SWEEP_TOKENS = 300_000  # whose rows are fetched at once from a table on disk
 
 
@@ -35,7 +35,7 @@ def run_trials(texts: TrialTexts, channels: Sequence[Channel], label_sizes: Arra
     effort = (3 if settings.multi_label else 1) / (4 if term_count == 1 else 1)
     picks = texts.picks(by_label=settings.balance).take(slice(most_trials(labels, settings.multi_label)))
     families = texts.families_to_leave_out(picks)
-    is_member = np.isin(texts.families, families)
+    is_member = are_among(texts.families, families)
     family_sums = FamilySums.of_sample(table, texts.learned, np.where(is_member, texts.families, ALONE))
     terms = np.empty((len(picks.texts), term_count, labels), np.float32)  # pages that are not reached cost nothing
 
@@ -116,13 +116,17 @@ def trials_of(
 def in_chunks(sample: Sample, texts: Array, table: WeightedTable) -> Iterator[tuple[slice, WeightedTable]]:
     """Slices of `texts`, which are places in the sample. Each comes with a table in memory that has its rows."""
     tokens = sample.tokens[texts]
-    chunks = cut_runs(starts_of(tokens + 1), max(CHUNK_CELLS // len(table.counts.labels), 1))
+    chunks = cut_runs(starts_of(tokens + 1), chunk_tokens(table))
     for group in in_groups(chunks, lambda chunk: int(tokens[chunk].sum()), SWEEP_TOKENS):
         near = table
         if table.counts.on_disk:  # one sweep through it is far cheaper than looking all over it
             wanted = _feature_hashes(sample[texts[group[0].start : group[-1].stop]], table)
             near = table.only(partial(_is_among, wanted))
         yield from ((chunk, near) for chunk in group)
+
+
+def chunk_tokens(table: WeightedTable) -> int:
+    return min(max(CHUNK_CELLS // len(table.counts.labels), 1), CHUNK_TOKENS)
 
 
 def _feature_hashes(sample: Sample, table: WeightedTable) -> Array:

@@ -4,17 +4,40 @@ With smoothing `alpha` for each feature and `mass` for all of them:
 
     bayes    ln((W + alpha) / (Sk + mass))
     cbayes  -ln((Sj - W + alpha) / (S - Sk + mass))
+
+The *label term* is what a feature that no document has would get. The *feature term* adds what one gets that only other
+labels have, and the *cell term* adds the rest.
 """
 
 import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.kernels.logarithm import log1p
+from howdah.kernels.terms import MOST_PARTS, blended_terms
 from howdah.learning.weigh.rows import Block
+
+
+class Part(NamedTuple):
+    """kernels/terms.pyx works out its cell terms."""
+
+    uses_complement: bool
+    is_cubed: bool = False  # such a part has neither label terms nor feature terms
+
+
+BAYES, COMPLEMENT = Part(uses_complement=False), Part(uses_complement=True)
+ALGORITHMS = {
+    "bayes": (BAYES,),
+    "cbayes": (COMPLEMENT,),
+    "one-vs-rest": (BAYES, COMPLEMENT),  # the log odds of a label against all documents without it
+    # No classifier by itself, but a part of the blend. Bayes adds up the evidence of all features, so many weak ones
+    # can outvote one that all but settles the label, as `who` does in a question. The cube of Complement Bayes' cell
+    # term, over the idf, lets such a feature count for more, even where it is common.
+    "decisive": (Part(uses_complement=True, is_cubed=True),),
+}
 
 
 class Formula(NamedTuple):
@@ -36,70 +59,42 @@ class Formula(NamedTuple):
         """Scores at different alphas come to about one size when multiplied by this."""
         return 1 / math.log1p(1 / self.alpha)
 
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return ALGORITHMS[self.algorithm]
 
-class Bayes:
-    def label_terms(self, label_totals: Array, total: Array | float, alpha: float, mass: Array | float) -> Array:
-        terms: Array = np.log(alpha / (label_totals + mass))
+    def label_terms(self, label_totals: Array, total: Array | float, mass: Array | float) -> Array:
+        terms = np.zeros(label_totals.shape)
+        if BAYES in self.parts:
+            terms += np.log(self.alpha / (label_totals + mass))
+        if COMPLEMENT in self.parts:
+            terms += np.log((np.maximum(total - label_totals, 0) + mass) / self.alpha)
         return terms
 
-    def feature_terms(self, block: Block, alpha: float) -> Array:
-        return np.zeros(len(block.rows))
-
-    def cell_terms(self, block: Block, alpha: float) -> Array:
-        return log1p(block.weights / alpha)
+    def feature_terms(self, block: Block) -> Array:
+        return -np.log1p(block.feature_totals / self.alpha) if COMPLEMENT in self.parts else np.zeros(len(block.rows))
 
 
-class ComplementBayes:
-    def label_terms(self, label_totals: Array, total: Array | float, alpha: float, mass: Array | float) -> Array:
-        others = np.maximum(total - label_totals, 0)
-        terms: Array = np.log((others + mass) / alpha)
-        return terms
-
-    def feature_terms(self, block: Block, alpha: float) -> Array:
-        return -log1p(block.feature_totals / alpha)
-
-    def cell_terms(self, block: Block, alpha: float) -> Array:
-        return log1p(block.weights / (block.complements + alpha))
+def in_lanes(formulas: Iterable[Formula]) -> Array:
+    """(3, MOST_PARTS): their parts as the kernel takes them. A lane that is not needed has Bayes at an alpha of 1."""
+    parts = [(formula.alpha, *part) for formula in formulas for part in formula.parts]
+    return np.array(parts + [(1, *BAYES)] * (MOST_PARTS - len(parts)), np.float32).T.copy()
 
 
-class OneVsRest:
-    """The log odds of a label against all documents without it: the sum of the two above."""
-
-    sides = Bayes(), ComplementBayes()
-
-    def label_terms(self, label_totals: Array, total: Array | float, alpha: float, mass: Array | float) -> Array:
-        return reduce(np.add, (side.label_terms(label_totals, total, alpha, mass) for side in self.sides))
-
-    def feature_terms(self, block: Block, alpha: float) -> Array:
-        return self.sides[1].feature_terms(block, alpha)
-
-    def cell_terms(self, block: Block, alpha: float) -> Array:
-        return reduce(np.add, (side.cell_terms(block, alpha) for side in self.sides))
+def in_fitting_groups(formulas: Sequence[Formula]) -> Iterator[Sequence[Formula]]:
+    """Each has few enough parts for the lanes."""
+    size = MOST_PARTS // max(len(formula.parts) for formula in formulas)
+    return (formulas[first : first + size] for first in range(0, len(formulas), size))
 
 
-class Decisive:
-    """A part of the blend, and no classifier by itself: the cube of Complement Bayes' cell term, over the idf.
+def cell_terms(block: Block, coefficients: Mapping[Formula, Sequence[float]], groups: Array) -> Array:
+    """Those of a sum of formulas. Each has a coefficient for each group, and `groups` has that of each row."""
+    by_row = block.feature_totals, block.rows.frequencies.smoothed_idf, groups
 
-    Bayes adds up the evidence of all features, so many weak ones can outvote one that all but settles the label, as
-    `who` does in a question. This lets such a feature count for more, even where it is common.
-    """
+    def of_some(formulas: Sequence[Formula]) -> Array:
+        by_part = np.array([coefficients[formula] for formula in formulas for _ in formula.parts])
+        by_lane = np.zeros((by_part.shape[1], MOST_PARTS), np.float32)
+        by_lane[:, : len(by_part)] = by_part.T
+        return blended_terms(block.rows.starts, block.weights, *by_row, in_lanes(formulas), by_lane)
 
-    def label_terms(self, label_totals: Array, total: Array | float, alpha: float, mass: Array | float) -> Array:
-        return np.zeros(label_totals.shape)
-
-    def feature_terms(self, block: Block, alpha: float) -> Array:
-        return np.zeros(len(block.rows))
-
-    def cell_terms(self, block: Block, alpha: float) -> Array:
-        terms = ComplementBayes().cell_terms(block, alpha)
-        terms *= terms * terms
-        terms *= block.rows.spread(1 / block.rows.smoothed_idf)
-        return terms
-
-
-ALGORITHMS: dict[str, Bayes | ComplementBayes | OneVsRest | Decisive] = {
-    "bayes": Bayes(),
-    "cbayes": ComplementBayes(),
-    "one-vs-rest": OneVsRest(),
-    "decisive": Decisive(),
-}
+    return reduce(np.add, map(of_some, in_fitting_groups(list(coefficients))))

@@ -7,8 +7,27 @@ from functools import cached_property
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.kernels.sparse import add_rows, group_sums, row_of_cells, row_sums, spread
+from howdah.kernels.sparse import group_sums, row_of_cells, row_sums, spread
 from howdah.learning.sums.counts import Counts
+
+
+@dataclass(frozen=True, eq=False)
+class Frequencies:
+    documents: Array  # df[j]
+    total_documents: int  # D
+
+    @property
+    def plain_idf(self) -> Array:
+        """ln(D / df[j])"""
+        idf: Array = np.log(self.total_documents / np.maximum(self.documents, 1))
+        return idf
+
+    @cached_property
+    def smoothed_idf(self) -> Array:
+        """ln((1 + D) / (1 + df[j])) + 1"""
+        documents = self.documents.clip(0, self.total_documents)  # letters count once for each word
+        idf: Array = np.log((1 + self.total_documents) / (1 + documents)) + 1
+        return idf
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,32 +62,15 @@ class Rows:
         return row_of_cells(self.starts)
 
     @cached_property
-    def feature_documents(self) -> Array:
-        """df[j]"""
-        return self.by_feature(self.documents) if self.total is None else self.total.documents
-
-    @property
-    def plain_idf(self) -> Array:
-        """ln(D / df[j])"""
-        idf: Array = np.log(self.total_documents / np.maximum(self.feature_documents, 1))
-        return idf
-
-    @cached_property
-    def smoothed_idf(self) -> Array:
-        """ln((1 + D) / (1 + df[j])) + 1"""
-        documents = np.clip(self.feature_documents, 0, self.total_documents)  # letters count once for each word
-        idf: Array = np.log((1 + self.total_documents) / (1 + documents)) + 1
-        return idf
+    def frequencies(self) -> Frequencies:
+        documents = self.by_feature(self.documents) if self.total is None else self.total.documents
+        return Frequencies(documents, self.total_documents)
 
     def by_feature(self, cells: Array) -> Array:
         return row_sums(self.starts, cells)
 
     def by_label(self, cells: Array) -> Array:
         return group_sums(self.labels, cells, len(self.label_documents))
-
-    def by_group(self, cells: Array, factors: Array, groups: Array, count: int) -> Array:
-        """Each row times its factor, added up for each of `count` groups of rows and each label."""
-        return add_rows(self.starts, self.labels, cells, factors, groups, (count, len(self.label_documents)))
 
     def spread(self, features: Array) -> Array:
         """Each feature's value, once for each of its cells."""

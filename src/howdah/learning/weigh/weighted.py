@@ -65,7 +65,22 @@ class WeightedTable:
         """S"""
         if self.counts.total is None:
             return math.fsum(self.label_totals)  # the same in any order of the labels
-        return WeightedTable(self.counts.total, self.weighting, self.threads).total
+        return self.of_total.total
+
+    @cached_property
+    def of_total(self) -> "WeightedTable":
+        """That of a multi-label model's total."""
+        assert self.counts.total
+        return replace(self, counts=self.counts.total)
+
+    @cached_property
+    def cell_factors(self) -> Array | None:
+        """(cells,) where the weighting has any."""
+        if not self.weighting.has_cell_factors:
+            return None
+        return self.weighting.cell_factors(
+            self.counts.label_documents, self.counts.cell_labels, self.counts.cell_documents
+        )
 
     @cached_property
     def directory(self) -> Array:

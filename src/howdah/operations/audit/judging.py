@@ -18,7 +18,7 @@ from howdah.learning.holdout.left_out import LeftOut, Relatives
 from howdah.learning.holdout.sample import Sample
 from howdah.learning.identity import Identities
 from howdah.learning.trials.learned import learned_copies
-from howdah.learning.trials.running import CHUNK_CELLS, score_left_out
+from howdah.learning.trials.running import chunk_tokens, score_left_out
 from howdah.operations.audit.census import Census
 from howdah.operations.audit.results import Labels
 from howdah.operations.audit.votes import label_priors, with_votes
@@ -56,7 +56,7 @@ class Judge:
         self.coefficients = np.array([state.tuning.coefficients.get(name, 0) for name in names])
 
     def chunks(self, batches: Iterator[Batch]) -> Iterator[Batch]:
-        size = max(TOKEN_BYTES * CHUNK_CELLS // len(self.state.labels), 1)
+        size = TOKEN_BYTES * chunk_tokens(self.table)
         for batch in batches:
             yield from (batch[rows] for rows in cut_runs(starts_of(batch.sizes + TOKEN_BYTES), size))
 

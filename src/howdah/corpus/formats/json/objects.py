@@ -13,7 +13,7 @@ import pyarrow.json
 
 from howdah.corpus.formats.json import values
 from howdah.corpus.formats.json.values import Record
-from howdah.corpus.io.source import Lines, Source, count_lines
+from howdah.corpus.io.source import Lines, Source
 from howdah.corpus.layout.choosing import choose_layout
 from howdah.corpus.layout.columns import JSON_SHAPE, Layout
 from howdah.corpus.layout.lengths import ROWS_LOOKED_AT
@@ -25,6 +25,7 @@ from howdah.errors import HowdahError, listed, quoted
 from howdah.limits import MAX_DOCUMENT_BYTES
 from howdah.parallel import map_in_threads
 
+FIRST_ROWS = 1000  # from which the columns and their types are told
 ID_KEYS = ("id", "ID", "Id")  # looked for in every row, where the first rows have none
 
 
@@ -40,7 +41,7 @@ def read_blocks(blocks: Iterator[Lines], source: Source, texts_too: bool = False
     # A column may be missing from the first rows, so more are read until the layout is clear.
     for block in source.blocks_from_start() if source.span else blocks:
         held.append(block)
-        first += _parse_slowly(block, source, texts_too)[0]
+        first += _examples(block, source, texts_too)
         try:
             layout = _layout_of(first, source) if first else None
         except HowdahError as error:
@@ -58,8 +59,17 @@ def read_blocks(blocks: Iterator[Lines], source: Source, texts_too: bool = False
     yield from chain.from_iterable(map_in_threads(table.read, rest, source.request.threads))
 
 
+def _examples(block: Lines, source: Source, texts_too: bool) -> list[Record]:
+    """Its first objects. All are taken unless the later ones have just the same keys, as they mostly do."""
+    head = replace(block, data=block.data[: block.line_starts[min(FIRST_ROWS, block.count)]])
+    records = _parse_slowly(head, source, texts_too)[0]
+    if head.count == block.count or values.has_only_keys(block.data, values.keys_in(records)):
+        return records
+    return _parse_slowly(block, source, texts_too)[0]
+
+
 def _layout_of(records: list[Record], source: Source) -> Layout:
-    keys, paths = values.keys_in(records), paths_in(records[:1000])
+    keys, paths = values.keys_in(records), paths_in(records[:FIRST_ROWS])
     return choose_layout(keys, source, paths, lambda: cells_at([*keys, *paths], records[:ROWS_LOOKED_AT]))
 
 
@@ -86,8 +96,7 @@ class _Table:
     def read(self, block: Lines) -> list[Batch | Tally]:
         layout = self.layout
         late_ids = [key for key in ID_KEYS if key not in layout.names] if layout.id is None else []
-        late_ids = [key for key in late_ids if _has_string(block.data, key)]
-        columns, tally, data, gaps = self._parse_quickly(block.data, late_ids), Tally(), block.data, None
+        columns, tally, data, gaps = self._parse_quickly(block, late_ids), Tally(), block.data, None
         if columns is None:
             records, lines, tally, gaps = _parse_slowly(block, self.source, self.texts_too, self._fault)
             columns = {path: values.column([pick(row, path) for row in records]) for path in [*self.types, *late_ids]}
@@ -98,7 +107,9 @@ class _Table:
                 break
         used = {index: columns[layout.names[index]] for index in layout.used}
         others = values.raw_columns(data, len(used[layout.used[0]])) if self.source.request.other_columns else None
-        originals = Lines(data, 0).whole_lines() if self.source.request.originals else None
+        originals = (
+            (block if data is block.data else Lines(data, 0)).whole_lines() if self.source.request.originals else None
+        )
         return [*layout.batches(used, self.source, others, gaps, originals), tally]
 
     def _has_text(self, record: Record) -> bool:
@@ -113,7 +124,8 @@ class _Table:
             "If both hold text, give --text-column for each."
         )
 
-    def _parse_quickly(self, data: bytes, late_ids: list[str]) -> dict[str, pa.Array] | None:
+    def _parse_quickly(self, block: Lines, late_ids: list[str]) -> dict[str, pa.Array] | None:
+        data = block.data
         # Some versions of Arrow crash on a block that starts with `null`.
         if not _OPENING.match(data):
             return None
@@ -134,7 +146,7 @@ class _Table:
                 columns = {path: pc.struct_field(rows, keys[path]) for path in types}
                 # Arrow also takes `null` for a row, and does not mind where lines end.
                 lacks_text = all(columns[key].null_count for key in self.text_keys & types.keys())
-                return None if lacks_text or len(table) != count_lines(data) else columns
+                return None if lacks_text or len(table) != block.count else columns
         return None
 
 
@@ -173,14 +185,7 @@ def _parse_slowly(
             records.append(record)
             lines.append(line)
             gaps.append(len(faults))
-    tally = skipped("blank line", blank if lines or faults else count_lines(block.data) * (not texts_too))
+    tally = skipped("blank line", blank if lines or faults else block.count * (not texts_too))
     if faults:
         tally += source.broken(faults[0][0], block.line_at(faults[0][1]), len(faults))
     return records, lines, tally, pa.array(gaps, pa.int64())
-
-
-def _has_string(data: bytes, string: str) -> bool:
-    """Arrow's search skips from one quote to the next, and releases the GIL. Python's does neither."""
-    offsets = pa.array([0, len(data)], pa.int64()).buffers()[1]
-    block = pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, pa.py_buffer(data)])
-    return bool(pc.match_substring_regex(block, f'"{string}"')[0].as_py())

@@ -72,12 +72,7 @@ def _text(value: object) -> str | None:
 
 def raw_columns(data: bytes, rows: int) -> pa.Table:
     """A column for each key of some sound objects, with its values as they were written."""
-    found = members(data)
-    objects, key_starts, value_starts, ends = found.T
-    # Four pieces for each member: its key, the colon, its value, and all up to the next key.
-    edges = np.append(np.column_stack([key_starts, value_starts - 1, value_starts, ends]), len(data))
-    pieces = pa.Array.from_buffers(pa.large_string(), len(edges) - 1, [None, pa.py_buffer(edges), pa.py_buffer(data)])
-    keys = pc.ascii_trim_whitespace(pieces.take(np.arange(0, len(pieces), 4))).dictionary_encode()
+    objects, pieces, keys = _members(data)
     codes = keys.indices.to_numpy()
     places: dict[str, Array] = defaultdict(lambda: np.full(rows, -1))
     for code, key in enumerate(keys.dictionary.to_pylist()):
@@ -87,3 +82,17 @@ def raw_columns(data: bytes, rows: int) -> pa.Table:
     if not columns:
         return pa.table({"": pa.nulls(rows)}).select([])
     return pa.table(columns, schema=pa.schema(marked(key, columns[0], RAW_JSON) for key in places))
+
+
+def has_only_keys(data: bytes, keys: list[str]) -> bool:
+    """Whether some objects have no others, and these are written in the usual way."""
+    usual = {json.dumps(key, ensure_ascii=False) for key in keys}
+    return usual.issuperset(_members(data)[2].dictionary.to_pylist())
+
+
+def _members(data: bytes) -> tuple[Array, pa.Array, pa.DictionaryArray]:
+    """Each member's object; its four pieces: the key, the colon, the value, and all up to the next key; and its key."""
+    objects, key_starts, value_starts, ends = members(data).T
+    edges = np.append(np.column_stack([key_starts, value_starts - 1, value_starts, ends]), len(data))
+    pieces = pa.Array.from_buffers(pa.large_string(), len(edges) - 1, [None, pa.py_buffer(edges), pa.py_buffer(data)])
+    return objects, pieces, pc.ascii_trim_whitespace(pieces.take(np.arange(0, len(pieces), 4))).dictionary_encode()

@@ -70,7 +70,7 @@ class Letters(SparseChannel):
     def leave_out(self, left_out: LeftOut, overlap: Overlap) -> Scored:
         letters = LettersLeftOut(self.table, left_out)
         terms = np.concatenate(self.term_values(letters.remainder), axis=1, dtype=np.float32)
-        return Scored(terms, letters.overlap(overlap), len(letters.remainder.block.weights))
+        return Scored(terms, letters.overlap(overlap), letters.remainder.cells)
 
     def weights(self, coefficients: Coefficients) -> LetterWeights:
         return LetterWeights(**self.sparse_weights(coefficients))

@@ -6,15 +6,14 @@ an *n-gram* is one that the table has in one such word, and a *row* is one disti
 
 import numpy as np
 
-from howdah.arrays import Array, find_sorted, ratios, take_runs
+from howdah.arrays import Array, ratios, take_runs
 from howdah.kernels.score import LEAST_LIKENESS
-from howdah.kernels.sparse import group_sums, row_of_cells
-from howdah.kernels.spell import spell
+from howdah.kernels.sparse import group_sums, row_sums, spread
+from howdah.kernels.spell import distinct_ngrams, spell
 from howdah.learning.channels.letters.sums import LAYOUT
 from howdah.learning.holdout.left_out import LeftOut
-from howdah.learning.holdout.removal import Remainder, Removal, Vectors
+from howdah.learning.holdout.removal import Cells, Remainder, Removal
 from howdah.learning.overlap import Overlap
-from howdah.learning.sums.counts import Counts
 from howdah.learning.weigh.weighted import WeightedTable
 
 
@@ -27,42 +26,37 @@ class LettersLeftOut:
         self.words_in_table = np.flatnonzero(
             word_features >= 0
         )  # in the order of the rows that `left_out` has for them
+        self.ngram_starts, self.ngram_rows, self.row_texts, self.row_features = distinct_ngrams(
+            table.vocabulary.places(hashes), ends, self.word_texts, table.size
+        )
+        self.row_hashes = table.counts.hashes.take(self.row_features)
+        # A word with n n-grams has n / 2 - 1 of four letters.
+        self.long_ngrams = np.maximum(np.diff(ends, prepend=0) / 2 - 1, 0)  # (words,)
 
-        ngram_words = row_of_cells(np.append(0, ends))
-        is_long = LAYOUT.groups_of(hashes)
-        self.long_ngrams = np.bincount(ngram_words, is_long, len(ends))  # (words,) those of four letters
-        features, is_found = find_sorted(table.counts.hashes, hashes)
-        self.ngram_words = ngram_words[is_found]
-        ngram_keys = self.word_texts[self.ngram_words] * table.size + features[is_found]
-        row_keys, self.ngram_rows = np.unique(ngram_keys, return_inverse=True)
-        self.rows = Vectors(*np.divmod(row_keys, table.size), added=np.zeros(len(row_keys), np.int64))
-
-        counts, words = table.counts, left_out.words
-        total = self._removal(counts.total, words.total_change, None) if counts.total and words.total_change else None
-        self.remainder = Remainder(table, self.rows.texts, self._removal(counts, words.change, total), total)
-        is_known = self.remainder.is_known[self.ngram_rows]
-        self.known_long_ngrams = np.bincount(self.ngram_words, is_known * is_long[is_found], len(ends))  # (words,)
+        total = left_out.total and self._removal(table.of_total, left_out.total, None)
+        self.remainder = Remainder(table, left_out.texts.size, self._removal(table, left_out.words.removal, total))
+        is_known_and_long = (self.remainder.is_known * LAYOUT.groups_of(self.row_hashes)).astype(np.float64)
+        self.known_long_ngrams = row_sums(self.ngram_starts, is_known_and_long.take(self.ngram_rows))  # (words,)
         self.query_values = self.word_values * (self.known_long_ngrams > 0)  # (words,)
         self._ask()
 
-    def _removal(self, counts: Counts, of_words: Removal, total: Removal | None) -> Removal:
+    def _removal(self, table: WeightedTable, of_words: Removal, total: Removal | None) -> Removal:
         is_word = self.left_out.is_word
         word_of_row = np.zeros(len(is_word), np.int64)
         word_of_row[is_word] = self.words_in_table
-        taken = of_words.taken()
-        taken = taken.take(is_word[taken.rows])
-        ngram_starts = self.ngram_words.searchsorted(np.arange(len(self.word_texts) + 1))
-        starts, ngrams = take_runs(ngram_starts, word_of_row[taken.rows])
-        cells = taken.take(row_of_cells(starts))._replace(rows=self.ngram_rows[ngrams])
-        nothing = np.zeros((self.left_out.texts.size, len(counts.labels)), np.int64)
-        return Removal.of(counts, self.table.weighting, self.rows, nothing, nothing, cells, total)
+        taken = of_words.taken.take(is_word[of_words.taken.rows])
+        starts, ngrams = take_runs(self.ngram_starts, word_of_row[taken.rows])
+        cells = Cells(self.ngram_rows.take(ngrams), *(values.repeat(np.diff(starts)) for values in taken[1:]))
+        return Removal(table, self.row_texts, self.row_features, cells, total)
 
     def _ask(self) -> None:
-        idf = np.asarray(self.table.weighting.query_idf(self.remainder.block.rows)) * self.remainder.is_known
-        values = self.query_values[self.ngram_words] * idf[self.ngram_rows]
-        lengths = np.sqrt(group_sums(self.word_texts[self.ngram_words], values**2, self.left_out.texts.size))
-        query = ratios(group_sums(self.ngram_rows, values, len(idf)), lengths[self.rows.texts])
-        self.remainder.ask(query, self.table.counts.hashes[self.rows.features])
+        idf = np.asarray(self.table.weighting.query_idf(self.remainder.removal.after)) * self.remainder.is_known
+        squares = self.query_values**2 * row_sums(self.ngram_starts, (idf**2).take(self.ngram_rows))  # (words,)
+        lengths = np.sqrt(group_sums(self.word_texts, squares, self.left_out.texts.size))
+        by_word = ratios(self.query_values, lengths[self.word_texts])
+        self.remainder.ask(
+            group_sums(self.ngram_rows, spread(self.ngram_starts, by_word), len(idf)) * idf, self.row_hashes
+        )
 
     def overlap(self, of_words: Overlap) -> Overlap:
         """A new word is familiar as far as its n-grams of four letters are known."""

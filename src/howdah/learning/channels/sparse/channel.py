@@ -56,7 +56,7 @@ class SparseChannel(Channel):
 
     def term_values(self, remainder: Remainder) -> list[Array]:
         """In the order of `terms`, in parts that are each (texts, groups, labels)."""
-        of_formulas = [remainder.sums(formula) for formula in self.formulas]
+        of_formulas = remainder.sums(self.formulas, with_feature_terms=self.settings.multi_label)
         return of_formulas + [remainder.masses[:, :, None] * trend for trend in self.trends.values()]
 
     def trend_sum(self, group: str, coefficients: Coefficients) -> Array:

@@ -20,7 +20,8 @@ from howdah.kernels.sparse import group_sums, row_of_cells
 from howdah.kernels.tokenize import Vocabulary, directory_of
 from howdah.learning.channels.channel import Weights
 from howdah.learning.sums import disk
-from howdah.learning.weigh.algorithms import ALGORITHMS, Formula
+from howdah.learning.weigh import algorithms
+from howdah.learning.weigh.algorithms import Formula
 from howdah.learning.weigh.rows import Block
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.limits import MAX_NGRAMS
@@ -111,21 +112,18 @@ def weigh(
 
     def weigh_block(features: slice, block: Block) -> list[Array]:
         groups = counts.features.groups_of(counts.hashes[features])
-        cell_terms = np.zeros(len(block.weights))
         feature_terms = np.zeros(len(groups) * has_feature_terms)
-        for (algorithm, alpha), by_group in coefficients.items():
-            by_feature = np.take(by_group, groups, mode="clip")
-            cell_terms += block.rows.spread(by_feature) * ALGORITHMS[algorithm].cell_terms(block, alpha)
-            if has_feature_terms:
-                feature_terms += by_feature * ALGORITHMS[algorithm].feature_terms(block, alpha)
-        idf = weighting.query_idf(block.rows)
-        return [array.astype(np.float32) for array in (NO_VALUES if idf is None else idf, cell_terms, feature_terms)]
+        for formula, by_group in coefficients.items() if has_feature_terms else ():
+            feature_terms += np.take(by_group, groups, mode="clip") * formula.feature_terms(block)
+        idf = weighting.query_idf(block.rows.frequencies)
+        arrays = NO_VALUES if idf is None else idf, algorithms.cell_terms(block, coefficients, groups), feature_terms
+        return [array.astype(np.float32) for array in arrays]
 
     query_idf, cell_terms, feature_terms = disk.joined(table.map_blocks(weigh_block), counts.on_disk)
     label_terms = np.zeros((counts.features.groups, len(counts.labels)))
-    for (algorithm, alpha), by_group in coefficients.items():
-        mass = weighting.smoothing_mass(alpha, table.size)
-        by_label = ALGORITHMS[algorithm].label_terms(table.label_totals, table.total, alpha, mass)
+    for formula, by_group in coefficients.items():
+        mass = weighting.smoothing_mass(formula.alpha, table.size)
+        by_label = formula.label_terms(table.label_totals, table.total, mass)
         label_terms += np.outer(by_group, by_label)
     return {
         "hashes": counts.hashes,

@@ -44,7 +44,7 @@ class Words(SparseChannel):
     def leave_out(self, left_out: LeftOut, overlap: Overlap) -> Scored:
         biases = np.tile(list(self.trends.values()), (left_out.texts.size, 1, 1))
         terms = np.concatenate([*self.term_values(left_out.words), biases], axis=1, dtype=np.float32)
-        return Scored(terms, overlap, len(left_out.words.block.weights))
+        return Scored(terms, overlap, left_out.words.cells)
 
     def weights(self, coefficients: Coefficients) -> WordWeights:
         return WordWeights(**self.sparse_weights(coefficients) | {"biases": self.trend_sum(BIAS, coefficients)})
@@ -71,13 +71,13 @@ class OneFormula(Words):
     def leave_out(self, left_out: LeftOut, overlap: Overlap) -> Scored:
         label_documents = np.maximum(self.table.counts.label_documents - left_out.copies, 1)
 
-        def scores(formula: Formula) -> Array:
-            sums: Array = left_out.words.sums(formula).sum(axis=1) * self.scales(formula)
+        def scores(formula: Formula, by_group: Array) -> Array:
+            sums: Array = by_group.sum(axis=1) * self.scales(formula)
             sums += self.table.weighting.biases(formula.algorithm, label_documents)
             return sums
 
-        terms = np.stack(list(map(scores, self.formulas)), axis=1, dtype=np.float32)
-        return Scored(terms, overlap, len(left_out.words.block.weights))
+        terms = np.stack(list(map(scores, self.formulas, left_out.words.sums(self.formulas))), axis=1, dtype=np.float32)
+        return Scored(terms, overlap, left_out.words.cells)
 
     def weights(self, coefficients: Coefficients) -> WordWeights:
         (formula,) = by_formula(coefficients)

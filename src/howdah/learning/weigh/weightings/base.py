@@ -7,7 +7,7 @@ import numpy as np
 
 from howdah.arrays import Array
 from howdah.learning.features import Scaling
-from howdah.learning.weigh.rows import Block, Rows
+from howdah.learning.weigh.rows import Block, Frequencies, Rows
 
 
 class Totals(Protocol):
@@ -27,6 +27,7 @@ class Weighting:
     query = Scaling()
     unit = float(2**30)  # sums are whole multiples of 1 / unit
     scores_unknown_words = False
+    has_cell_factors = False
     passes = 1
     algorithms: tuple[str, ...] = ("cbayes", "bayes")
     blends = True  # a theta normaliser belongs to one algorithm and alpha, so `auto` then chooses one
@@ -38,7 +39,7 @@ class Weighting:
         """Multiplies a training document's values before they are scaled, where there are two passes."""
         return np.ones(len(rows))
 
-    def query_idf(self, rows: Rows) -> Array | None:
+    def query_idf(self, frequencies: Frequencies) -> Array | None:
         """Multiplies a query's values before they are scaled."""
         return None
 
@@ -47,14 +48,24 @@ class Weighting:
         return 1.0
 
     def weights(self, rows: Rows) -> Array:
-        """W[k,j] of each cell. Balanced, it is as if each label had the same number of documents."""
-        weights = self.plain_weights(rows)
+        """W[k,j] of each cell: its sum, times the three factors below."""
+        weights: Array = rows.sums * rows.spread(self.feature_factors(rows.frequencies))
         if self.is_balanced:
-            weights = weights * (rows.label_documents.mean() / rows.label_documents)[rows.labels]
+            weights *= self.label_factors(rows.label_documents)[rows.labels]
+        if self.has_cell_factors:
+            weights *= self.cell_factors(rows.label_documents, rows.labels, rows.documents)
         return weights
 
-    def plain_weights(self, rows: Rows) -> Array:
-        return rows.sums
+    def feature_factors(self, frequencies: Frequencies) -> Array:
+        return np.ones(len(frequencies.documents))
+
+    def label_factors(self, label_documents: Array) -> Array:
+        """Balanced, it is as if each label had the same number of documents."""
+        return label_documents.mean() / label_documents if self.is_balanced else np.ones(len(label_documents))
+
+    def cell_factors(self, label_documents: Array, labels: Array, documents: Array) -> Array:
+        """Of cells with these labels and documents."""
+        return np.ones(len(labels))
 
     def smoothing_mass(self, alpha: float, features: Array | int) -> Array | float:
         return alpha * features

@@ -4,7 +4,7 @@ import math
 
 from howdah.arrays import Array
 from howdah.learning.features import Scaling
-from howdah.learning.weigh.rows import Rows
+from howdah.learning.weigh.rows import Frequencies
 from howdah.learning.weigh.weightings.base import Weighting
 
 
@@ -12,12 +12,11 @@ class LogTfidf(Weighting):
     document = Scaling(damped=True, length="values")
     query = Scaling(damped=True, length="values")
 
-    def query_idf(self, rows: Rows) -> Array:
-        return rows.smoothed_idf
+    def query_idf(self, frequencies: Frequencies) -> Array:
+        return frequencies.smoothed_idf
 
     def unknown_idf(self, documents: int) -> float:
         return math.log(1 + documents) + 1
 
-    def plain_weights(self, rows: Rows) -> Array:
-        weights: Array = rows.sums * rows.spread(self.query_idf(rows))
-        return weights
+    def feature_factors(self, frequencies: Frequencies) -> Array:
+        return frequencies.smoothed_idf

@@ -4,20 +4,21 @@ import numpy as np
 
 from howdah.arrays import Array
 from howdah.learning.features import Scaling
-from howdah.learning.weigh.rows import Block, Rows
+from howdah.learning.weigh.rows import Block
 from howdah.learning.weigh.weightings.base import Totals, Weighting
 
 
 class Mahout(Weighting):
     document = Scaling(damped=True, length="counts")
     scores_unknown_words = True
+    has_cell_factors = True
     blends = False
 
-    def plain_weights(self, rows: Rows) -> Array:
-        if not rows.total_documents:  # an imported model has its weights in place of sums
-            return rows.sums
-        weights: Array = rows.sums * np.log(rows.label_documents[rows.labels] / np.maximum(rows.documents, 1))
-        return weights
+    def cell_factors(self, label_documents: Array, labels: Array, documents: Array) -> Array:
+        if not label_documents.any():  # an imported model has its weights in place of sums
+            return np.ones(len(labels))
+        idf: Array = np.log(label_documents[labels] / np.maximum(documents, 1))
+        return idf
 
     def smoothing_mass(self, alpha: float, features: Array | int) -> Array | float:
         return features

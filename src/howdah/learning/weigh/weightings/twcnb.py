@@ -4,7 +4,7 @@ import numpy as np
 
 from howdah.arrays import Array
 from howdah.learning.features import Scaling
-from howdah.learning.weigh.algorithms import ComplementBayes
+from howdah.learning.weigh.algorithms import Formula, cell_terms
 from howdah.learning.weigh.rows import Block, Rows
 from howdah.learning.weigh.weightings.base import Totals, Weighting
 
@@ -16,16 +16,17 @@ class Twcnb(Weighting):
     blends = False
 
     def document_idf(self, rows: Rows) -> Array:
-        return rows.plain_idf
+        return rows.frequencies.plain_idf
 
     def theta(self, algorithm: str, alpha: float, table: Totals) -> Array:
         """The sum of each label's weights, none of which is negative."""
-        cbayes = ComplementBayes()
-        label_terms = cbayes.label_terms(table.label_totals, table.total, alpha, self.smoothing_mass(alpha, table.size))
+        cbayes = Formula("cbayes", alpha)
+        label_terms = cbayes.label_terms(table.label_totals, table.total, self.smoothing_mass(alpha, table.size))
 
         def weight_sums(block: Block) -> Array:
-            shared = len(block.rows) * label_terms + cbayes.feature_terms(block, alpha).sum()
-            sums: Array = shared + block.rows.by_label(cbayes.cell_terms(block, alpha))
+            shared = len(block.rows) * label_terms + cbayes.feature_terms(block).sum()
+            one_group = np.zeros(len(block.rows), np.int64)
+            sums: Array = shared + block.rows.by_label(cell_terms(block, {cbayes: [1.0]}, one_group).astype(np.float64))
             return sums
 
         return table.add_up(weight_sums)

@@ -1,0 +1,3 @@
+from howdah.arrays import Array
+
+def line_starts(text: bytes) -> Array: ...

@@ -1,3 +1,0 @@
-from howdah.arrays import Array
-
-def log1p(values: Array) -> Array: ...
