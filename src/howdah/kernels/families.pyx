@@ -152,6 +152,8 @@ cdef class Matcher:
         cdef const Held* ones = self.held + one * SKETCH
         cdef const Held* others = self.held + other * SKETCH
         cdef int64_t i = 0, j = 0, in_one = 0, in_other = 0, shared = 0, only_one = 0, only_other = 0
+        cdef int64_t spare = <int64_t>self.spare
+        cdef int64_t most_unshared = <int64_t>(SKETCH / self.least_share) - SKETCH  # more rule out that share
         cdef bint is_rare
         while True:
             a = ones[i].run if i < self.sizes[one] else UINT32_MAX
@@ -166,6 +168,8 @@ cdef class Matcher:
             shared += is_rare & (a == b)
             only_one, only_other = only_one + ((a == run) & (size == 1)), only_other + ((b == run) & (size == 1))
             i, j = i + (a == run), j + (b == run)
+            if min(in_one - min(only_one, spare), in_other - min(only_other, spare)) - shared > most_unshared:
+                return False
         return shared >= max(
             self.least_shared,
             self.least_share * min(in_one - min(only_one, self.spare), in_other - min(only_other, self.spare)),

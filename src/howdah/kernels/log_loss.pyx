@@ -161,15 +161,15 @@ cdef class Pass:
         cdef const float* targets = &self.targets[text, 0]
         cdef float* errors = &self.errors[0]
         cdef float factor = self.weights[text] * self.scales[text]
-        cdef int64_t label, first, term
+        cdef int64_t first, term
         cdef Lanes total = every_lane(0)
+        set_lanes(errors + self.span - LANES, total)
         memcpy(errors, targets, self.labels * sizeof(float))
         for first from 0 <= first < self.span by LANES:
             total += lanes_at(errors + first) * lanes_at(&self.logits[first])
         self.loss -= self.weights[text] * sum_of_lanes(total)
-        for label in range(self.labels):
-            errors[label] = factor * (self.chances[label] - targets[label])
         for first from 0 <= first < self.span by LANES:
+            set_lanes(errors + first, every_lane(factor) * (lanes_at(&self.chances[first]) - lanes_at(errors + first)))
             add_lanes(&self.offset_gradient[first], lanes_at(errors + first))
         for term in range(self.count):
             total = lanes_at(&self.recent_gradient[term, 0])
@@ -206,19 +206,24 @@ cdef class Pass:
     cdef inline int64_t choose_labels(self) noexcept nogil:
         """Lists them with their masses. A softmax with only one has no curvature."""
         cdef double carried = self.carried, mass
-        cdef int64_t size = 0, label
-        for label in range(self.labels):
-            mass = self.chances[label]
-            if self.independent:
-                mass *= 1 - mass
-            if mass < STANDS_ALONE:
+        cdef int64_t size = 0, first, label
+        for first from 0 <= first < self.span by LANES:
+            mass = sum_of_lanes(lanes_at(&self.chances[first]))
+            if carried + mass < STANDS_ALONE:  # as for most
                 carried += mass
-                if carried < STANDS_ALONE:
-                    continue
-                carried -= STANDS_ALONE
-                mass = STANDS_ALONE
-            self.chosen[size], self.masses[size] = label, mass
-            size += 1
+                continue
+            for label in range(first, min(first + LANES, self.labels)):
+                mass = self.chances[label]
+                if self.independent:
+                    mass *= 1 - mass
+                if mass < STANDS_ALONE:
+                    carried += mass
+                    if carried < STANDS_ALONE:
+                        continue
+                    carried -= STANDS_ALONE
+                    mass = STANDS_ALONE
+                self.chosen[size], self.masses[size] = label, mass
+                size += 1
         self.carried = carried
         return size if self.independent or size > 1 else 0
 

@@ -12,12 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from howdah.arrays import Array
+from howdah.kernels.bounded import bounded_minimum
 from howdah.kernels.log_loss import log_loss
 from howdah.learning.channels.channel import Term
 from howdah.learning.fit.quadratic import Quadratic
 from howdah.parallel import map_in_threads
 
-BLOCK_SCORES = 1 << 15  # texts times labels, for one thread
+BLOCK_SCORES = 1 << 16  # texts times labels, for one thread
+FRACTIONS = [0.5**halvings for halvings in range(20)]  # of a step, which are tried in turn
 TOLERANCE = 0.02  # in nats, over all texts
 
 
@@ -82,7 +84,7 @@ def fit_regression(regression: Regression, prior: Prior, threads: int = 1, start
         foreseen_gain = -((here.gradient * step).sum() + (here.offset_gradient * offset_step).sum()) / 2
         if not foreseen_gain > tolerance:
             break
-        for fraction in 0.5 ** np.arange(20):
+        for fraction in FRACTIONS:
             point = coefficients + fraction * step, offsets + fraction * offset_step
             own_there = _surface(regression, *point, threads)
             there = own_there.plus(belief.surface(*point))
@@ -152,26 +154,11 @@ def _newton_step(surface: _Surface, least_step: Array, prior: Prior) -> tuple[Ar
     """That of the coefficients, and that of the offsets."""
     _, gradient, offset_gradient, curvature, coupling, diagonal = surface
     if prior.offset_deviation is None:
-        return _bounded_minimum(curvature, gradient, least_step), np.zeros(len(diagonal))
+        return bounded_minimum(curvature, gradient, least_step), np.zeros(len(diagonal))
     # The offsets are solved for, and put back in (a Schur complement).
-    step = _bounded_minimum(
+    step = bounded_minimum(
         curvature - np.einsum("lc,ld->cd", coupling / diagonal[:, None], coupling),
         gradient - np.einsum("lc,l->c", coupling, offset_gradient / diagonal),
         least_step,
     )
     return step, -(offset_gradient + np.einsum("c,lc->l", step, coupling)) / diagonal
-
-
-def _bounded_minimum(curvature: Array, gradient: Array, lowest: Array) -> Array:
-    """Walks toward the minimum of a quadratic, and pins each coordinate that meets its bound on the way."""
-    step = np.zeros(len(gradient))
-    free = (lowest < 0) | (gradient < 0)
-    while free.any():
-        move = np.zeros(len(step))
-        move[free] = -np.linalg.solve(curvature[np.ix_(free, free)], (gradient + (curvature * step).sum(axis=1))[free])
-        room = np.divide(lowest - step, move, out=np.full(len(step), np.inf), where=move < 0)
-        step += min(room.min(), 1) * move
-        if room.min() >= 1:
-            break
-        free[room.argmin()] = False
-    return np.maximum(step, lowest)

@@ -21,9 +21,11 @@ class Quadratic:
 
     def on(self, names: Sequence[str]) -> "Quadratic":
         """In these coefficients. It says nothing of one that it lacks, and holds its others at 0."""
-        places = [self.names.index(name) if name in self.names else -1 for name in names]
-        curvature = np.pad(self.curvature, (0, 1))[np.ix_(places, places)]
-        return Quadratic(tuple(names), curvature, np.append(self.pull, 0)[places])
+        known = {name: place for place, name in enumerate(self.names)}
+        places = np.array([known.get(name, -1) for name in names], np.int64)
+        padded = np.zeros((len(known) + 1, len(known) + 1))
+        padded[:-1, :-1] = self.curvature
+        return Quadratic(tuple(names), padded[places[:, None], places], np.append(self.pull, 0)[places])
 
     def __add__(self, other: "Quadratic") -> "Quadratic":
         names = sorted({*self.names, *other.names})

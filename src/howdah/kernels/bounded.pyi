@@ -1,0 +1,3 @@
+from howdah.arrays import Array
+
+def bounded_minimum(curvature: Array, gradient: Array, lowest: Array) -> Array: ...
