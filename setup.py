@@ -15,7 +15,7 @@ extensions = [
         include_dirs=[str(KERNELS)],
         depends=list(map(str, KERNELS.glob("*.h"))),
         # A fused multiply-add rounds differently, and would make sums depend on the processor.
-        extra_compile_args=["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-Wno-psabi"],
+        extra_compile_args=["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-Wno-psabi", "-Wno-unused-function"],
     )
     for source in sorted(KERNELS.glob("*.pyx"))
 ]

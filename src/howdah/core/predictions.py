@@ -9,7 +9,7 @@ import numpy as np
 
 from howdah.arrays import Array
 from howdah.documents.batch import Label
-from howdah.kernels.ranking import highest
+from howdah.kernels.ranking import best_of_known, highest
 from howdah.learning.fit.tuning import Tuning
 from howdah.learning.overlap import Overlap
 
@@ -19,7 +19,7 @@ FEW_PLACES = 32
 Threshold = float | Array | None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)  # a frozen one takes longer to make than a short text takes to score
 class Predictions:
     names: Array  # the labels as objects, and then None
     scores: Array
@@ -53,11 +53,12 @@ class Predictions:
         return self.probabilities_of(self.best[:, None]).ravel()
 
     def winners(self, threshold: Threshold = None) -> Array:
-        answered = self.known
         if threshold is not None:
-            answered = answered & (self.confidences >= np.broadcast_to(threshold, self.scores.shape[1])[self.best])
+            answered = self.known & (self.confidences >= np.broadcast_to(threshold, self.scores.shape[1])[self.best])
         elif self.tuning.calibration.may_be_none:
-            answered = answered & (self.probabilities >= self.tuning.thresholds).any(axis=1)
+            answered = self.known & (self.probabilities >= self.tuning.thresholds).any(axis=1)
+        else:
+            return best_of_known(self.scores, self.overlap.features)
         return np.where(answered, self.best, UNKNOWN)
 
     def labels(self, threshold: Threshold = None) -> list[Label | None]:

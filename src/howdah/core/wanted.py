@@ -31,6 +31,8 @@ class Wanted:
         label: Label | None = None,
         precision: float | None = None,
     ) -> "Wanted":
+        if not (threshold or scores) and top is label is precision is None:
+            return NOTHING_MORE
         check_rate("--threshold", threshold)
         if top is not None and top < 1:
             raise HowdahError(f"--top must be at least 1, not {top}.")
@@ -56,6 +58,9 @@ class Wanted:
     def chosen_threshold(self) -> float | None:
         """The one that was given, or that a precision came to."""
         return float(self.threshold[self.label]) if isinstance(self.threshold, np.ndarray) else self.threshold
+
+
+NOTHING_MORE = Wanted()  # than each label and its probability
 
 
 def check_rate(flag: str, rate: float) -> None:

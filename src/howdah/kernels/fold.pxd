@@ -9,7 +9,9 @@ cdef class Tables:
     cdef const uint64_t[::1] pairs
 
 
-cdef int64_t fold_unicode(Tables tables, const uint8_t* text, int64_t size, Buffer* folded) except -1 nogil
+cdef int64_t fold_unicode(
+    Tables tables, const uint8_t* text, int64_t size, int64_t readable, Buffer* folded
+) except -1 nogil
 cdef int64_t fold_whitespace(const uint8_t* text, int64_t size, Buffer* folded) except -1 nogil
 
 

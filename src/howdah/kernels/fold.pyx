@@ -56,25 +56,31 @@ cdef int64_t fold_whitespace(const uint8_t* text, int64_t size, Buffer* folded) 
     return size
 
 
-cdef int64_t fold_unicode(Tables tables, const uint8_t* text, int64_t size, Buffer* folded) except -1 nogil:
-    """Folds each character alone, and goes back one when the next turns out to attach to it."""
+cdef int64_t fold_unicode(
+    Tables tables, const uint8_t* text, int64_t size, int64_t readable, Buffer* folded
+) except -1 nogil:
+    """Folds each character alone, and goes back one when the next turns out to attach to it.
+
+    So many bytes are `readable`: the text's, and any that follow it.
+    """
     cdef const uint16_t* block_of = &tables.blocks[0]
     cdef const uint32_t* entry_of = &tables.entries[0]
     # Outside clusters, a character at most doubles in size.
     cdef Output output = Output(reserve(folded, 2 * size + SPARE), SEPARATOR)
     cdef Output before = output
-    cdef int64_t position = 0, previous = 0, start, written
+    cdef int64_t position = 0, previous = 0, start, written, last_step = min(size, readable - 15)
     cdef uint32_t code, entry
     while position < size:
-        if text[position] < 128 and position + 16 <= size:
+        if text[position] < 128 and position + 16 <= readable:
             if output.last >= SOLO:
                 output.end[0] = 32
                 output.end += 1
             written = fold_ascii(text + position, output.end)
             # In a loop of its own, the next step need not wait for this one's result.
-            while written == 16 and position + 32 <= size:
+            while written == 16 and position + 16 < last_step:
                 position, output.end = position + 16, output.end + 16
                 written = fold_ascii(text + position, output.end)
+            written = min(written, size - position)
             position += written
             output.end += written
             output.last = (output.end - 1)[0] != 32

@@ -9,7 +9,7 @@
 /* HOWDAH_PORTABLE builds the forms that other processors get. */
 #if defined(__x86_64__) && !defined(HOWDAH_PORTABLE)
 #define WITH_SSE2
-#include <emmintrin.h>
+#include <immintrin.h>
 #endif
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
@@ -24,13 +24,19 @@
 #define bit_length(word) (64 - __builtin_clzll((word) | 1))
 #define add_overflows(a, b, sum) __builtin_add_overflow(a, b, sum)
 
-/* Defines `name`, which runs `body` with AVX2 where the processor has it. No build is tied to a processor. */
+/* Defines `name`, which runs `body` with the widest vectors that the processor has. No build is tied to a processor.
+   The first processors with AVX-512 slow down for it, and they lack VBMI2. */
 #ifdef WITH_SSE2
-#define has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
-#define FOR_AVX2 __attribute__((target("avx2,bmi,popcnt"), flatten))
+#define has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+#define has_avx512() __builtin_cpu_supports("avx512vbmi2")
+#define FOR_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt"), flatten))
+#define FOR_AVX512 __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,avx512vbmi2,bmi,bmi2,popcnt"), flatten))
 #define WITH_WIDEST_VECTORS(type, name, body, parameters, arguments) \
     FOR_AVX2 static inline type name##_avx2 parameters { return body arguments; } \
-    static inline type name parameters { return has_avx2() ? name##_avx2 arguments : body arguments; }
+    FOR_AVX512 static inline type name##_avx512 parameters { return body arguments; } \
+    static inline type name parameters { \
+        return has_avx512() ? name##_avx512 arguments : has_avx2() ? name##_avx2 arguments : body arguments; \
+    }
 #else
 #define WITH_WIDEST_VECTORS(type, name, body, parameters, arguments) \
     static inline type name parameters { return body arguments; }
@@ -45,6 +51,11 @@ static inline uint64_t load64(const uint8_t *bytes) {
     uint64_t word;
     memcpy(&word, bytes, 8);
     return word;
+}
+
+/* A choice that must not become a branch. */
+static inline const void *unforeseen(int condition, const void *if_so, const void *if_not) {
+    return __builtin_expect_with_probability(condition, 1, 0.5) ? if_so : if_not;
 }
 
 /* Both halves of the 128-bit product, so that every input bit reaches every output bit. */
@@ -151,8 +162,31 @@ static inline int64_t list_edges_anywhere(const uint8_t *text, int64_t size, uin
     }
     return next - edges;
 }
-WITH_WIDEST_VECTORS(int64_t, list_edges, list_edges_anywhere,
+WITH_WIDEST_VECTORS(int64_t, list_edges_by_bits, list_edges_anywhere,
                     (const uint8_t *text, int64_t size, uint32_t *edges), (text, size, edges))
+
+#ifdef WITH_SSE2
+/* AVX-512 has an instruction for just this. */
+FOR_AVX512 static inline int64_t list_edges_at_once(const uint8_t *text, int64_t size, uint32_t *edges) {
+    uint32_t *next = edges;
+    uint64_t after_space = 1;
+    __m512i places = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+    for (int64_t start = 0; start <= size; start += 64) {
+        uint64_t spaces = _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(text + start), _mm512_set1_epi8(' '));
+        uint64_t bits = spaces ^ (spaces << 1 | after_space);
+        for (int i = 0; i < 64; i += 16) {
+            _mm512_storeu_si512(next, _mm512_maskz_compress_epi32(bits >> i, places));
+            next += __builtin_popcount((uint16_t)(bits >> i));
+            places = _mm512_add_epi32(places, _mm512_set1_epi32(16));
+        }
+        after_space = spaces >> 63;
+    }
+    return next - edges;
+}
+#define list_edges(...) (has_avx512() ? list_edges_at_once : list_edges_by_bits)(__VA_ARGS__)
+#else
+#define list_edges list_edges_by_bits
+#endif
 
 static inline void add_multiple_anywhere(double *restrict sums, const float *restrict row, double by, int64_t size) {
     for (int64_t i = 0; i < size; i++)
@@ -237,20 +271,17 @@ static inline uint32_t matching_slots(const uint32_t *slots, uint32_t mask, uint
 #endif
 }
 
-/* The same for the first number in each of four pairs. */
-static inline uint32_t matching_keys(const uint64_t *pairs, uint64_t mask, uint64_t wanted) {
+/* A bit for each of four keys that is `wanted`. Their low halves come first, and then their high ones, of which only the
+   bits of `mask` count. */
+static inline uint32_t matching_keys(const uint32_t *halves, uint32_t mask, uint64_t wanted) {
 #ifdef WITH_SSE2
-    __m128 same[2];
-    for (int i = 0; i < 2; i++) {
-        const __m128i *two = (const __m128i *)pairs + 2 * i;
-        __m128i keys = _mm_and_si128(_mm_unpacklo_epi64(two[0], two[1]), _mm_set1_epi64x(mask));
-        same[i] = _mm_castsi128_ps(_mm_cmpeq_epi32(keys, _mm_set1_epi64x(wanted)));
-    }
-    return _mm_movemask_ps(_mm_and_ps(_mm_shuffle_ps(same[0], same[1], 0x88), _mm_shuffle_ps(same[0], same[1], 0xDD)));
+    __m128i both = _mm_set_epi64x(0, wanted), highs = _mm_and_si128(((const __m128i *)halves)[1], _mm_set1_epi32(mask));
+    __m128i same = _mm_cmpeq_epi32(((const __m128i *)halves)[0], _mm_shuffle_epi32(both, 0));
+    return _mm_movemask_ps(_mm_castsi128_ps(_mm_and_si128(same, _mm_cmpeq_epi32(highs, _mm_shuffle_epi32(both, 0x55)))));
 #else
     uint32_t bits = 0;
     for (int i = 0; i < 4; i++)
-        bits |= (uint32_t)((pairs[2 * i] & mask) == wanted) << i;
+        bits |= (uint32_t)((halves[i] | (uint64_t)(halves[4 + i] & mask) << 32) == wanted) << i;
     return bits;
 #endif
 }

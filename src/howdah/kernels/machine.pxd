@@ -9,6 +9,7 @@ cdef extern from "machine.h" nogil:
     int lowest_bit(uint64_t word)
     int bit_length(uint64_t word)
     bint add_overflows(int64_t a, int64_t b, int64_t* total)
+    const void* unforeseen(bint condition, const void* if_so, const void* if_not)
     uint64_t load64(const uint8_t* text)
     uint64_t mix(uint64_t a, uint64_t b)
     int fold_ascii(const uint8_t* text, uint8_t* folded)
@@ -29,7 +30,7 @@ cdef extern from "machine.h" nogil:
 
     enum: BUCKET_SLOTS
     uint32_t matching_slots(const uint32_t* slots, uint32_t mask, uint32_t wanted)
-    uint32_t matching_keys(const uint64_t* pairs, uint64_t mask, uint64_t wanted)
+    uint32_t matching_keys(const uint32_t* halves, uint32_t mask, uint64_t wanted)
 
     ctypedef struct Pages:
         uint8_t* data

@@ -61,3 +61,31 @@ def highest(const double[:, ::1] scores, int64_t count):
                     places[row, place] = i
                     least = scores[row, places[row, count - 1]]
     return result
+
+
+def best_of_known(const double[:, ::1] scores, const double[:] known):
+    """The place of each row's first highest score, or -1 where `known` is not above 0."""
+    result = np.empty(known.shape[0], np.int64)
+    cdef int64_t[::1] places = result
+    cdef int64_t row
+    if scores.shape[0] != known.shape[0] or not scores.shape[1]:
+        raise ValueError("The arrays do not fit together.")
+    with nogil:
+        for row in range(known.shape[0]):
+            places[row] = place_of_highest(&scores[row, 0], scores.shape[1]) if known[row] > 0 else -1
+    return result
+
+
+cdef inline int64_t place_of_highest(const double* values, int64_t size) noexcept nogil:
+    cdef double[4] tops  # side by side, so that no step waits for the one before
+    cdef int64_t first, i
+    for i in range(4):
+        tops[i] = values[max(size - 1 - i, 0)]
+    for first in range(0, size - 3, 4):
+        for i in range(4):
+            tops[i] = max(tops[i], values[first + i])
+    cdef double top = max(max(tops[0], tops[1]), max(tops[2], tops[3]))
+    i = 0
+    while values[i] < top:
+        i += 1
+    return i

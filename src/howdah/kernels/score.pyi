@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 from howdah.arrays import Array
@@ -6,15 +7,12 @@ from howdah.kernels.tokenize import Bag, Texts
 
 LEAST_LIKENESS: float
 
-class Kernel:
+class Linear:
     def __init__(
-        self,
-        weights: Any,
-        slots: Slots,
-        has_unit_length: bool,
-        scores_unknown: bool,
-        unknown_idf: float,
-        letters: Kernel | None,
+        self, weights: Any, slots: Slots, has_unit_length: bool, scores_unknown: bool, unknown_idf: float
     ) -> None: ...
-    def score(self, bag: Bag, texts: Texts) -> tuple[Array, Array]: ...
-    def from_letters(self, bag: Bag, text: Texts) -> Array: ...
+
+class Kernel:
+    def __init__(self, new_bag: Callable[[], Bag], words: Linear, letters: Linear | None = None) -> None: ...
+    def score(self, texts: Texts) -> tuple[Array, Array]: ...
+    def from_letters(self, text: Texts) -> Array: ...

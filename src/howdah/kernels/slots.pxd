@@ -1,16 +1,21 @@
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
-from howdah.kernels.machine cimport Buffer
+from howdah.kernels.machine cimport Buffer, lowest_bit, matching_keys, unforeseen
 from howdah.kernels.tokenize cimport Vocabulary
 
 cdef enum:
-    # A slot's kind, in the low bits of its key. Any lower number is the label of the feature's only cell.
+    # A slot's kind. From `LONE` on, it is the label of the feature's only cell, plus that.
+    UNKNOWN = 0
+    SPARSE = 1  # its row is one or more of `Cells`
+    DENSE = 2  # its row is a float for each label, and one for all of them
+    LONE = 3
     KIND_MASK = 0xFFFF
-    UNKNOWN = 0xFFFD
-    SPARSE = 0xFFFE  # its row is one or more of `Cells`
-    DENSE = 0xFFFF  # its row is a float for each label, and one for all of them
     ROW_UNIT = 16  # bytes
     LAST_CELLS = 0x40000000  # a bit in the fourth label
+    BUCKET = 4  # slots
+    OVERFLOWED = 0x10000
+    TAG_SHIFT = 17
+    FAR_AHEAD = 56  # how many look-ups a bucket is fetched before it is read
 
 
 cdef union Content:
@@ -18,10 +23,20 @@ cdef union Content:
     uint32_t row  # where it starts, in units
 
 
-cdef struct Slot:
-    uint64_t key  # 47 bits of the feature's hash, a bit that is set in a bucket that has overflowed, and the kind
+cdef struct Value:
     float idf  # 0 for an unknown feature
     Content content
+
+
+cdef struct Slot:
+    uint64_t kind
+    Value value
+
+
+cdef struct Bucket:  # one line of cache
+    uint32_t[BUCKET] low_tags  # 32 bits of each feature's hash
+    uint32_t[BUCKET] high_tags  # 15 more, a bit that is set in a bucket that has overflowed, and the kind
+    Value[BUCKET] values
 
 
 cdef struct Cells:
@@ -36,12 +51,31 @@ cdef class Slots:
     cdef const float[::1] cell_terms, feature_terms
     cdef int64_t labels, width  # the floats in a dense row
     cdef object index
-    cdef const Slot* buckets  # NULL until the index is whole
+    cdef const Bucket* buckets  # NULL until the index is whole
     cdef const uint8_t* rows
     cdef uint64_t bucket_count
 
+    cdef const Bucket** homes_of(self, uint64_t* hashes, int64_t size, int64_t* room) noexcept nogil
     cdef const uint8_t* look_up(
         self, uint64_t* hashes, int64_t size, Slot* found, int64_t* room, Buffer* rows
     ) except NULL nogil
     cdef int64_t row_units(self, int64_t feature) noexcept nogil
     cdef Slot slot_of(self, int64_t feature, int64_t units, uint8_t* rows, int64_t row) noexcept nogil
+
+
+cdef inline uint64_t tag_of(uint64_t hash) noexcept nogil:
+    """47 bits. All of the hash counts, because a compact model keeps only its top and its bottom."""
+    return (hash ^ hash >> 32) & 0xFFFFFFFFU | hash >> 32 << 32 + TAG_SHIFT
+
+
+cdef inline Slot from_index(const Bucket* bucket, uint64_t hash, const Bucket* zeros) noexcept nogil:
+    """`zeros` are two empty buckets. No branch could predict which slot matches, or whether any does."""
+    cdef uint64_t tag = tag_of(hash), matches, place
+    while True:
+        matches = matching_keys(bucket.low_tags, <uint32_t>-1 << TAG_SHIFT, tag)
+        if (bucket.high_tags[0] >> 16 & 1) <= matches:  # found, or none has overflowed
+            break
+        bucket += 1
+    place = lowest_bit(matches | 1 << BUCKET)
+    bucket = <const Bucket*>unforeseen(matches != 0, bucket, zeros)
+    return Slot((&bucket.high_tags[0])[place] & KIND_MASK, (&bucket.values[0])[place])

@@ -10,21 +10,13 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport llabs
 from libc.string cimport memset
 
-from howdah.kernels.machine cimport Buffer, lowest_bit, matching_keys, prefetch, prefetch_later, prefetch_row, reserve
+from howdah.kernels.machine cimport Buffer, prefetch, prefetch_later, prefetch_row, reserve
 from howdah.kernels.tokenize cimport Vocabulary
 
 cdef enum:
-    BUCKET = 4  # slots
-    FAR_AHEAD = 40
-    OVERFLOWED = 0x10000
-    TAG_SHIFT = 17
     LINE = 64
 
-cdef Slot NO_SLOT = Slot(UNKNOWN, 0, Content(0))
-
-
-cdef inline uint64_t tag_of(uint64_t hash) noexcept nogil:
-    return (hash ^ hash >> TAG_SHIFT) << TAG_SHIFT  # every bit counts, because a compact model keeps only some
+cdef Slot NO_SLOT = Slot(UNKNOWN, Value(0, Content(0)))
 
 
 cdef class Slots:
@@ -47,7 +39,7 @@ cdef class Slots:
         cdef uint64_t end = min(<uint64_t>self.row_starts[feature + 1], <uint64_t>self.cell_terms.shape[0])
         cdef uint64_t start = min(<uint64_t>self.row_starts[feature], end)
         cdef int64_t cells = min(<int64_t>(end - start), self.labels) + (self.feature_terms.shape[0] > 0)
-        if cells == 1 and not self.feature_terms.shape[0] and self.cell_labels[start] < min(self.labels, UNKNOWN):
+        if cells == 1 and not self.feature_terms.shape[0] and self.cell_labels[start] < min(self.labels, KIND_MASK - LONE):
             return 0
         return self.width // 4 if 4 * cells >= self.width else -2 * max((cells + 3) // 4, 1)
 
@@ -57,11 +49,11 @@ cdef class Slots:
         cdef uint64_t start = min(<uint64_t>self.row_starts[feature], end), labels = self.labels, cell
         cdef int64_t size = min(end - start, labels), i
         cdef Slot slot
-        slot.idf = self.vocabulary.weights[feature] if self.vocabulary.weights.shape[0] else 1
+        slot.value.idf = self.vocabulary.weights[feature] if self.vocabulary.weights.shape[0] else 1
         if units == 0:
-            slot.key, slot.content.term = min(self.cell_labels[start], labels - 1), self.cell_terms[start]
+            slot.kind, slot.value.content.term = LONE + min(self.cell_labels[start], labels - 1), self.cell_terms[start]
             return slot
-        slot.key, slot.content.row = DENSE if units > 0 else SPARSE, row
+        slot.kind, slot.value.content.row = DENSE if units > 0 else SPARSE, row
         cdef float* terms = <float*>(rows + row * ROW_UNIT)
         cdef Cells* cells = <Cells*>terms
         if units > 0:
@@ -89,46 +81,58 @@ cdef class Slots:
     def make_index(self, int64_t most_bytes):
         """Does nothing if it would take more than `most_bytes`. Other threads may score meanwhile."""
         cdef int64_t features = self.vocabulary.hashes.shape[0], feature, units = 0, row = 0
-        cdef uint64_t count = features // 2 + 1, bucket, place = 0
-        cdef int64_t slots = BUCKET * count + features // 8 + 1024  # with room for those that overflow past the end
+        cdef uint64_t count = features * 2 // 3 + 1, bucket, place = 0
+        cdef uint64_t all_buckets = count + features // 32 + 256  # with room for those that overflow past the end
         with nogil:
             for feature in range(features):
                 units += llabs(self.row_units(feature))
-        cdef int64_t size = slots * sizeof(Slot) + units * ROW_UNIT + LINE
+        cdef int64_t size = all_buckets * sizeof(Bucket) + units * ROW_UNIT + LINE
         if size > most_bytes or units >> 32:
             return
-        index = np.empty(size, np.uint8)  # NumPy asks for huge pages
+        index = np.zeros(size, np.uint8)  # NumPy asks for huge pages
         cdef uint8_t[::1] aligned = index[-index.ctypes.data % LINE:]
-        cdef Slot* buckets = <Slot*>&aligned[0]
-        cdef uint8_t* rows = <uint8_t*>(buckets + slots)
+        cdef Bucket* buckets = <Bucket*>&aligned[0]
+        cdef uint8_t* rows = <uint8_t*>(buckets + all_buckets)
         cdef bint fits = True
+        cdef uint64_t tag
+        cdef Slot slot
         with nogil:
-            for feature in range(slots):
-                buckets[feature] = NO_SLOT
             for feature in range(features):  # in order of hash, and so of bucket
                 bucket = (self.vocabulary.hashes[feature] >> 32) * count >> 32
                 place = max(place, BUCKET * bucket)
-                if not (fits := place + BUCKET < <uint64_t>slots):
+                if not (fits := place // BUCKET + 1 < all_buckets):
                     break
                 units = self.row_units(feature)
-                buckets[place] = self.slot_of(feature, units, rows, row)
-                buckets[place].key |= tag_of(self.vocabulary.hashes[feature])
+                slot, tag = self.slot_of(feature, units, rows, row), tag_of(self.vocabulary.hashes[feature])
+                buckets[place // BUCKET].low_tags[place % BUCKET] = tag
+                buckets[place // BUCKET].high_tags[place % BUCKET] = tag >> 32 | slot.kind
+                buckets[place // BUCKET].values[place % BUCKET] = slot.value
                 if bucket < place // BUCKET:  # those between were marked by the features before
-                    buckets[BUCKET * bucket].key |= OVERFLOWED
-                    buckets[BUCKET * (place // BUCKET - 1)].key |= OVERFLOWED
+                    buckets[bucket].high_tags[0] |= OVERFLOWED
+                    buckets[place // BUCKET - 1].high_tags[0] |= OVERFLOWED
                 place, row = place + 1, row + llabs(units)
         if fits:
             self.index, self.rows, self.bucket_count = index, rows, count
             self.buckets = buckets
 
+    cdef const Bucket** homes_of(self, uint64_t* hashes, int64_t size, int64_t* room) noexcept nogil:
+        """The bucket of the index that each hash belongs in, with the first few on their way. It shortens the hashes."""
+        cdef const Bucket** homes = <const Bucket**>room
+        cdef const Bucket* buckets = self.buckets
+        cdef uint64_t mask = self.vocabulary.mask, count = self.bucket_count
+        cdef int64_t i
+        for i in range(size):
+            hashes[i] &= mask
+            homes[i] = buckets + ((hashes[i] >> 32) * count >> 32)
+        for i in range(min(size, FAR_AHEAD)):
+            prefetch_later(homes[i])
+        return homes
+
     cdef const uint8_t* look_up(
         self, uint64_t* hashes, int64_t size, Slot* found, int64_t* room, Buffer* rows
     ) except NULL nogil:
-        """Writes the slot of each hash, and returns where their rows are. `room` is for `size` numbers."""
+        """Without the index: writes each hash's slot, and returns where their rows are. `room` is for `size` numbers."""
         cdef int64_t i, row = 0, units
-        if self.buckets != NULL:
-            from_index(self.buckets, self.bucket_count, self.vocabulary.mask, hashes, size, found, room)
-            return self.rows
         self.vocabulary.find(hashes, size, room)
         for i in range(size):
             prefetch_row(&self.row_starts[max(room[i], 0)], 2)
@@ -144,27 +148,3 @@ cdef class Slots:
                 found[i] = self.slot_of(room[i], units, reserve(rows, (row + llabs(units)) * ROW_UNIT), row)
                 row += llabs(units)
         return reserve(rows, 0)
-
-
-cdef inline void from_index(
-    const Slot* buckets, uint64_t count, uint64_t mask, uint64_t* hashes, int64_t size, Slot* found, int64_t* places
-) noexcept nogil:
-    cdef const Slot* bucket
-    cdef const Slot* choices[2]
-    cdef uint64_t tag, matches
-    cdef int64_t i
-    choices[0] = &NO_SLOT
-    for i in range(size):
-        places[i] = BUCKET * (((hashes[i] & mask) >> 32) * count >> 32)
-    for i in range(min(size, FAR_AHEAD)):
-        prefetch_later(buckets + places[i])
-    for i in range(size):
-        prefetch_later(buckets + places[min(i + FAR_AHEAD, size - 1)])
-        bucket, tag = buckets + places[i], tag_of(hashes[i] & mask)
-        while True:  # no branch could predict which slot matches, or whether any does
-            matches = matching_keys(&bucket.key, <uint64_t>-1 << TAG_SHIFT, tag)
-            if (bucket.key >> 16 & 1) <= matches:  # found, or none has overflowed
-                break
-            bucket += BUCKET
-        choices[1] = bucket + lowest_bit(matches | 16)
-        found[i] = choices[matches != 0][0]

@@ -30,27 +30,29 @@ cdef class Bag:
     cdef bint damped
     cdef int ngrams, unspaced_ngrams, length
     cdef Vocabulary vocabulary
-    cdef Buffer folded, edge_buffer, token_buffer, entry_buffer
+    cdef Buffer folded, edge_buffer, token_buffer, entry_buffer, slot_buffer
 
     # The document that was read last: its folded text, and where each token starts and ends in it.
     cdef int64_t text_size, tokens
     cdef uint32_t* edges
     cdef bint has_unspaced  # False if no token is a letter of an alphabet without spaces
-    cdef uint64_t token_hash, least_phrase
     # Its distinct features, in order of appearance. The first `words_size` are single tokens.
     cdef int64_t size, words_size
+    cdef int64_t[LENGTH_MASK + 1] ends  # of each length of n-gram. The last of `ngrams` has any longer ones too.
     cdef uint64_t* hashes
     cdef uint32_t* counts
     cdef uint32_t* first_tokens  # where one of its occurrences starts
     cdef int64_t* features  # places in the vocabulary; -1 for unknown
     cdef double* values
-    cdef uint32_t* slots
+    cdef uint32_t* totals
+    cdef int64_t places_used
 
     cdef int read(self, Texts texts, int64_t document) except -1 nogil
     cdef uint64_t* cut(self, Texts texts, int64_t document) except NULL nogil
-    cdef uint64_t min_hash(self) noexcept nogil
     cdef void write_identity(self, uint64_t* column, int64_t stride) noexcept nogil
     cdef bint is_unspaced(self, int64_t first, int64_t tokens) noexcept nogil
     cdef int collect(self, uint64_t* tokens) except -1 nogil
-    cdef int64_t make_room(self, int64_t features) except -1 nogil
+    cdef int keep_distinct(self, uint64_t* features, int64_t count, uint64_t extra) except -1 nogil
+    cdef uint32_t* slots_for(self, size_t slots, int64_t count) except NULL nogil
+    cdef int make_room(self, int64_t features) except -1 nogil
     cdef void scale(self) noexcept nogil

@@ -23,6 +23,7 @@ cdef enum:
 
 cdef enum:
     PHRASE_TOKENS = 4
+    SPARE_ENTRIES = 64  # that loops without branches may write, or read ahead
     SPARE_EDGES = 16  # that `list_edges` may write past the end
 
 LENGTHS = {"none": NO_LENGTH, "values": VALUE_LENGTH, "counts": COUNT_LENGTH, "rms": ROOT_MEAN_SQUARE}
@@ -70,11 +71,13 @@ cdef class Texts:
 
     @staticmethod
     def from_strings(strings):
-        encoded = [string.encode("utf-8", "replace") for string in strings]
-        offsets = [0]
-        for text in encoded:
-            offsets.append(offsets[len(offsets) - 1] + len(text))
-        return Texts(b"".join(encoded), np.array(offsets, np.int64))
+        cdef list encoded = [string.encode("utf-8", "replace") for string in strings]
+        cdef bytearray starts = bytearray(8 * (len(encoded) + 1))
+        cdef int64_t* offsets = <int64_t*><char*>starts
+        cdef int64_t i
+        for i in range(len(encoded)):
+            offsets[i + 1] = offsets[i] + len(<bytes>encoded[i])
+        return Texts(b"".join(encoded), memoryview(starts).cast("q"))
 
 
 def directory_of(const uint64_t[::1] hashes):
@@ -186,6 +189,7 @@ cdef class Bag:
         free(self.edge_buffer.data)
         free(self.token_buffer.data)
         free(self.entry_buffer.data)
+        free(self.slot_buffer.data)
 
     cdef int read(self, Texts texts, int64_t document) except -1 nogil:
         self.collect(self.cut(texts, document))
@@ -201,40 +205,26 @@ cdef class Bag:
         if self.tables is None:
             size = fold_whitespace(source, size, &self.folded)
         else:
-            size = fold_unicode(self.tables, source, size, &self.folded)
+            size = fold_unicode(self.tables, source, size, texts.data.shape[0] - texts.offsets[document], &self.folded)
         cdef uint8_t* text = reserve(&self.folded, size + 64)
         memset(text + size, 32, 64)  # `list_edges` reads 64 bytes at a time
 
         cdef uint32_t* edges = <uint32_t*>reserve(&self.edge_buffer, (size + 2 + SPARE_EDGES) * sizeof(uint32_t))
         cdef int64_t found = list_edges(text, size, edges), i
 
-        # The second half is room for the n-grams.
-        cdef uint64_t* tokens = <uint64_t*>reserve(&self.token_buffer, found * sizeof(uint64_t))
-        cdef uint64_t all_tokens = 0, phrase = 0, least_phrase = UINT64_MAX
+        # After the tokens, there is room for twice as many n-grams.
+        cdef uint64_t* tokens = <uint64_t*>reserve(&self.token_buffer, (found // 2 * 3 + 1) * sizeof(uint64_t))
         cdef uint8_t first_bytes = 0
         for i in range(found // 2):
             first_bytes |= text[edges[2 * i]]
             tokens[i] = hash_token(text + edges[2 * i], edges[2 * i + 1] - edges[2 * i])
-            all_tokens = (all_tokens << 23 | all_tokens >> 41) * SEED_D + tokens[i]
-            phrase = (phrase << 64 // PHRASE_TOKENS) + tokens[i]  # earlier tokens are shifted out
-            least_phrase = min(least_phrase, phrase) if i >= PHRASE_TOKENS else phrase
-        self.least_phrase = least_phrase
         self.text_size = size
         self.tokens = found // 2
         self.edges = edges
         self.has_unspaced = False
         for i in range(self.tokens if first_bytes >= 0xE0 else 0):
             self.has_unspaced |= self.is_unspaced(i, 1)
-        self.token_hash = mix(all_tokens ^ SEED_A, SEED_B)
         return tokens
-
-    cdef uint64_t min_hash(self) noexcept nogil:
-        """32 bits that look random, and that near-copies mostly share.
-
-        It is the least hash of any four tokens in a row, times the number of those so that length is no advantage.
-        """
-        cdef uint64_t phrases = max(self.tokens - PHRASE_TOKENS + 1, 1)
-        return min((self.least_phrase >> 32) * phrases >> 4, <uint64_t>UINT32_MAX)
 
     cdef bint is_unspaced(self, int64_t first, int64_t tokens) noexcept nogil:
         """Whether these tokens are all Thai, Lao, Myanmar or Khmer, which their first two bytes tell."""
@@ -249,63 +239,83 @@ cdef class Bag:
         return True
 
     cdef int collect(self, uint64_t* tokens) except -1 nogil:
-        """Counts the n-grams in a small hash table that stays in cache.
-
-        Each distinct feature gets an *entry*, numbered from 1 in order of appearance. A *slot* holds an entry's
-        number, or 0. No branch could predict whether a feature is new, so entry 0 is made to match whatever is looked
-        up: the search then stops at an empty slot just as it does at the feature's own.
-        """
-        cdef uint64_t longest = self.unspaced_ngrams if self.has_unspaced else self.ngrams, always = self.ngrams
-        cdef uint64_t slot_mask = self.make_room(self.tokens * longest) - 1
-        cdef uint64_t* hashes = self.hashes - 1
-        cdef uint32_t* counts = self.counts - 1
-        cdef uint32_t* first_tokens = self.first_tokens - 1
-        cdef uint32_t* slots = self.slots
-        cdef int64_t count = self.tokens, i
-        cdef uint64_t* ngrams = tokens + count  # at i, the hash of the n-gram that starts at token i
-        cdef uint64_t feature, slot, extra
-        cdef uint32_t entry, is_new, size = 0
-        memcpy(ngrams, tokens, count * sizeof(uint64_t))
+        """Finds the distinct n-grams and their counts, one length after another."""
+        cdef uint64_t longest = self.unspaced_ngrams if self.has_unspaced else self.ngrams, extra
+        self.make_room(self.tokens * longest)
+        cdef int64_t count, i
+        cdef uint64_t* ngrams = tokens + self.tokens  # at i, the hash of the n-gram that starts at token i
+        cdef uint64_t* features = ngrams + self.tokens + 1
+        self.size = 0
         for extra in range(longest):  # the tokens after the first
-            if extra:
-                for i in range(count - <int64_t>extra):
-                    ngrams[i] = extend_hash(ngrams[i], tokens[i + extra])
-            for i in range(count - <int64_t>extra):
-                if extra >= always and not self.is_unspaced(i, extra + 1):
-                    continue
-                feature = with_length(ngrams[i], extra)
-                hashes[0] = feature
-                slot = (feature >> LENGTH_BITS) & slot_mask
-                while hashes[slots[slot]] != feature:
-                    slot = (slot + 1) & slot_mask
-                is_new = slots[slot] == 0
-                size += is_new
-                entry = slots[slot] | (size & -is_new)  # the slot's own, or else the next
-                slots[slot] = entry
-                hashes[entry] = feature
-                first_tokens[entry] = i
-                counts[entry] += 1
+            count = max(self.tokens - <int64_t>extra, 0)
+            for i in range(count):
+                ngrams[i] = extend_hash(ngrams[i], tokens[i + extra]) if extra else tokens[i]
+                features[i] = with_length(ngrams[i], extra)
+            self.keep_distinct(features, count, extra)
+            self.ends[extra] = self.size
             if not extra:
-                self.words_size = size
+                self.words_size = self.size
+        self.ends[self.ngrams - 1] = self.size
+        return 0
+
+    cdef int keep_distinct(self, uint64_t* features, int64_t count, uint64_t extra) except -1 nogil:
+        """Adds these to the bag, in order of appearance. There is room for one more before them.
+
+        A small hash table, which stays in cache, has where each was first seen. No branch could predict whether a
+        feature is new, so place 0 is made to match whatever is looked up: the search then stops at an empty slot just
+        as it does at the feature's own.
+        """
+        # Few collisions make the search predictable, but a large table would leave the cache.
+        cdef uint64_t slot_mask = (1ULL << bit_length(max(count * 2, min(count * 12, 4095), 1023))) - 1, slot, feature
+        cdef uint32_t* slots = self.slots_for(slot_mask + 1, count)
+        cdef uint32_t* totals = self.totals  # of each feature, at the place where it was first seen
+        cdef uint64_t* seen = features - 1
+        cdef int64_t i, size = self.size
+        cdef uint32_t first, earlier = self.places_used
+        for i in range(count):
+            seen[0] = feature = features[i]
+            slot = (feature >> LENGTH_BITS) & slot_mask
+            while True:
+                first = max(slots[slot], earlier) - earlier
+                if seen[first] == feature:
+                    break
+                slot = (slot + 1) & slot_mask
+            first |= (i + 1) & -<uint32_t>(first == 0)
+            slots[slot] = earlier + first
+            totals[i + 1] = 0
+            totals[first] += 1
+        self.places_used += count
+        if extra >= <uint64_t>self.ngrams:
+            for i in range(count):
+                totals[i + 1] *= self.is_unspaced(i, extra + 1)
+        cdef uint64_t* hashes = self.hashes
+        cdef uint32_t* counts = self.counts
+        cdef uint32_t* first_tokens = self.first_tokens
+        for i in range(count):
+            hashes[size], counts[size], first_tokens[size] = features[i], totals[i + 1], i
+            size += totals[i + 1] != 0
         self.size = size
         return 0
 
-    cdef int64_t make_room(self, int64_t features) except -1 nogil:
-        """Lays the bag's arrays out in one buffer, with `counts` and `slots` zeroed. Returns the number of slots."""
-        cdef int64_t entries = features + 2  # with entry 0, and one that a branch-free loop may write past the end
-        # Few collisions make the search predictable, but a large table would leave the cache.
-        cdef int64_t slots = 1LL << bit_length(entries * (6 if entries < 4096 else 2))
-        # Three arrays of 8-byte items, and then two of 4-byte items and the slots. The bag sees entries from 1 on.
-        cdef uint64_t* wide = <uint64_t*>reserve(&self.entry_buffer, entries * (3 * 8 + 2 * 4) + slots * 4)
-        cdef uint32_t* narrow = <uint32_t*>(wide + 3 * entries)
-        self.hashes = wide + 1
+    cdef uint32_t* slots_for(self, size_t slots, int64_t count) except NULL nogil:
+        """Places are counted on from one text to the next, so that a slot with an earlier one is as good as empty."""
+        if slots * sizeof(uint32_t) > self.slot_buffer.capacity or self.places_used + count > UINT32_MAX:
+            reserve(&self.slot_buffer, slots * sizeof(uint32_t))
+            memset(self.slot_buffer.data, 0, self.slot_buffer.capacity)
+            self.places_used = 0
+        return <uint32_t*>self.slot_buffer.data
+
+    cdef int make_room(self, int64_t features) except -1 nogil:
+        """Lays the bag's arrays out in one buffer."""
+        cdef int64_t entries = features + SPARE_ENTRIES
+        cdef uint64_t* wide = <uint64_t*>reserve(&self.entry_buffer, entries * (3 * 8 + 3 * 4))
+        self.hashes = wide
         self.features = <int64_t*>(wide + entries)
         self.values = <double*>(wide + 2 * entries)
-        self.first_tokens = narrow + 1
-        self.counts = narrow + entries + 1
-        self.slots = narrow + 2 * entries
-        memset(narrow + entries, 0, (entries + slots) * 4)
-        return slots
+        self.first_tokens = <uint32_t*>(wide + 3 * entries)
+        self.counts = self.first_tokens + entries
+        self.totals = self.counts + entries
+        return 0
 
     cdef void scale(self) noexcept nogil:
         cdef double* values = self.values
@@ -360,9 +370,21 @@ cdef class Bag:
         return result
 
     cdef void write_identity(self, uint64_t* column, int64_t stride) noexcept nogil:
-        column[0] = self.token_hash
+        """The min-hash is 32 bits that look random, and that near-copies mostly share.
+
+        It is the least hash of any four tokens in a row, times the number of those so that length is no advantage.
+        """
+        cdef const uint64_t* tokens = <uint64_t*>self.token_buffer.data
+        cdef uint64_t all_tokens = 0, phrase = 0, least_phrase = UINT64_MAX
+        cdef uint64_t phrases = max(self.tokens - PHRASE_TOKENS + 1, 1)
+        cdef int64_t i
+        for i in range(self.tokens):
+            all_tokens = (all_tokens << 23 | all_tokens >> 41) * SEED_D + tokens[i]
+            phrase = (phrase << 64 // PHRASE_TOKENS) + tokens[i]  # earlier tokens are shifted out
+            least_phrase = min(least_phrase, phrase) if i >= PHRASE_TOKENS else phrase
+        column[0] = mix(all_tokens ^ SEED_A, SEED_B)
         column[stride] = self.tokens
-        column[2 * stride] = self.min_hash()
+        column[2 * stride] = min((least_phrase >> 32) * phrases >> 4, <uint64_t>UINT32_MAX)
 
     def any_unspaced(self, Texts texts):
         cdef int64_t document

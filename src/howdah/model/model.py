@@ -92,8 +92,9 @@ class Model:
 
         `precision` chooses the threshold at which that share of the answers, or of those of `label`, should be right.
         """
-        wanted = Wanted.of(self._state, threshold, label=label, precision=precision)
-        return predict.predict_labels(self._state, texts, wanted, threads)
+        state = self._state
+        wanted = Wanted.of(state, threshold, label=label, precision=precision)
+        return predict.predict_labels(state, texts, wanted, threads)
 
     def predict_proba(self, texts: Corpus | Column, *, threads: int | None = None) -> Array:
         """A row for each text and a column for each label. An unknown text has the same value in each."""

@@ -26,6 +26,8 @@ FEW_TEXTS, FEW_CHARACTERS = 32, 30_000
 
 
 def predict_labels(state: State, texts: Corpus | Column, wanted: Wanted, threads: int | None) -> list[Any]:
+    if few := _few(texts):
+        return answer(state, few).results(wanted.threshold)
     return [label for answers in _predict(state, texts, threads) for label in answers.results(wanted.threshold)]
 
 
@@ -63,8 +65,10 @@ def predict_to(state: State, corpus: Corpus, path: PathLike, wanted: Wanted, wri
 def _few(texts: object) -> Texts | None:
     if not isinstance(texts, list) or len(texts) > FEW_TEXTS:
         return None
-    are_short = all(type(text) is str and len(text) < FEW_CHARACTERS for text in texts)
-    return Texts.from_strings(texts) if are_short else None
+    for text in texts:
+        if type(text) is not str or len(text) >= FEW_CHARACTERS:
+            return None
+    return Texts.from_strings(texts)
 
 
 def write_answers(

@@ -37,9 +37,8 @@ class LetterScoring(WordScoring):
     def explain(self, text: Texts, signs: Signs) -> dict[str, float]:
         """Each word is credited with its letters."""
         added = super().explain(text, signs)
-        bag = self.reading.features.bag(self.unscaled)
-        (tokens,) = bag.words(text)
-        for word, scores in zip(dict.fromkeys(tokens), self.kernel.from_letters(bag, text).tolist(), strict=True):
+        (tokens,) = self.reading.features.bag().words(text)
+        for word, scores in zip(dict.fromkeys(tokens), self.kernel.from_letters(text).tolist(), strict=True):
             if spelling := sum(sign * scores[label] for label, sign in signs.items()):
                 added[word] = added.get(word, 0) + spelling
         return added

@@ -1,12 +1,14 @@
 """Hands the weights of words to the native code."""
 
 from collections import Counter
+from functools import partial
+from math import inf
 from threading import Lock
 
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.kernels.score import Kernel
+from howdah.kernels.score import Kernel, Linear
 from howdah.kernels.slots import Slots
 from howdah.kernels.tokenize import Bag, Texts
 from howdah.learning.channels.channel import Reading, Scoring, Signs
@@ -34,10 +36,11 @@ class WordScoring(Scoring):
         weighting = reading.weighting
         self.slots = [Slots(own, own.vocabulary()) for own in (weights, inner) if own]
         unknown = weighting.scores_unknown_words, weighting.unknown_idf(reading.documents)
-        inner_kernel = Kernel(inner, self.slots[1], False, *unknown, None) if inner else None
-        self.kernel = Kernel(weights, self.slots[0], weighting.query.length == "values", *unknown, inner_kernel)
-        self.unscaled = weighting.query._replace(length="none")  # the kernel applies the idf and the length itself
-        self._bytes_left = BYTES_BEFORE_INDEX * len(weights.hashes)
+        words = Linear(weights, self.slots[0], weighting.query.length == "values", *unknown)
+        unscaled = weighting.query._replace(length="none")  # the kernel applies the idf and the length itself
+        letters = Linear(inner, self.slots[1], False, *unknown) if inner else None
+        self.kernel = Kernel(partial(reading.features.bag, unscaled), words, letters)
+        self._bytes_left: float = BYTES_BEFORE_INDEX * len(weights.hashes)
         self._indexing = Lock()
 
     def score(self, texts: Texts) -> tuple[Array, Overlap]:
@@ -45,9 +48,10 @@ class WordScoring(Scoring):
             self._bytes_left -= texts.nbytes
         if self._bytes_left < 0 and self._indexing.acquire(blocking=False):  # never released, so it is done once
             most = int(LARGEST_INDEX * available_memory())
+            self._bytes_left = inf
             for slots in self.slots:
                 slots.make_index(min(most, LARGEST_INDEX_IF_SHARED) if self.reading.is_shared else most)
-        scores, overlap = self.kernel.score(self.reading.features.bag(self.unscaled), texts)
+        scores, overlap = self.kernel.score(texts)
         return scores, Overlap(*overlap)
 
     def explain(self, text: Texts, signs: Signs) -> dict[str, float]:
