@@ -172,10 +172,10 @@ def test_audit_finds_a_wrong_list_of_labels(run):
 
 def test_every_command_that_reads_has_the_flags_that_the_readers_advise():
     reading = {"--from", "--skip-bad", "--format", "--encoding", "--quotes", "--text-column", "--label-separator"}
-    for function, _ in COMMANDS:
-        parameters = app.commands[function.__name__].params
+    for name in COMMANDS:
+        parameters = app.get_command(None, name).params
         if any(parameter.name == "inputs" for parameter in parameters):
-            assert reading <= {flag for parameter in parameters for flag in parameter.opts}, function.__name__
+            assert reading <= {flag for parameter in parameters for flag in parameter.opts}, name
 
 
 def test_conflicts_are_listed_without_json(run):

@@ -159,6 +159,10 @@ cdef inline uint64_t hash_token(const uint8_t* token, int64_t size) noexcept nog
     return mix(state ^ SEED_C, SEED_D ^ <uint64_t>size << 1)
 
 
+cdef inline double damped(uint32_t count) noexcept nogil:
+    return DAMPED[count] if count < 256 else log1p(count)
+
+
 cdef inline uint64_t extend_hash(uint64_t ngram, uint64_t token) noexcept nogil:
     return mix(ngram ^ SEED_A, token ^ SEED_B)
 
@@ -326,7 +330,7 @@ cdef class Bag:
         cdef double squares = 0, factor
         if self.damped:
             for i in range(size):
-                values[i] = DAMPED[counts[i]] if counts[i] < 256 else log1p(counts[i])
+                values[i] = damped(counts[i])
         else:
             for i in range(size):
                 values[i] = counts[i]
@@ -407,40 +411,33 @@ cdef class Bag:
                 hashes[term] = with_length(tokens[0], i & LENGTH_MASK)
         return result
 
-    def vectors(self, Texts texts):
+    def vectors(self, Texts texts, bint damp_plain_values=False):
         """The known features of the documents as a sparse matrix: row starts, features and values.
 
-        Also gives (documents, 3): the values of the unknown words, those of the unknown phrases, and the number of both.
+        Also gives their *plain* values, without weights or a length; and (documents, 3): the plain values of the unknown
+        words, those of the unknown phrases, and the number of both.
         """
         if self.vocabulary is None:
             raise ValueError("Vectors need a vocabulary.")
         row_starts = np.zeros(texts.size + 1, np.int64)
         unknown_array = np.zeros((texts.size, 3))
-        cdef int64_t[::1] starts = row_starts
+        cdef int64_t[::1] starts = row_starts, features = np.empty(texts.nbytes // 3, np.int64)
         cdef double[:, ::1] unknown = unknown_array
-        cdef Buffer feature_buffer = Buffer(NULL, 0), value_buffer = Buffer(NULL, 0)
+        cdef double[::1] values = np.empty(features.shape[0]), plain = np.empty(features.shape[0])
         cdef int64_t document, i, size = 0
-        cdef int64_t* features = NULL
-        cdef double* values = NULL
-        try:
-            with nogil:
-                for document in range(texts.size):
-                    self.read(texts, document)
-                    features = <int64_t*>reserve(&feature_buffer, (size + self.size) * 8)
-                    values = <double*>reserve(&value_buffer, (size + self.size) * 8)
-                    for i in range(self.size):
-                        features[size], values[size] = self.features[i], self.values[i]
-                        size += self.features[i] >= 0
-                        if self.features[i] < 0:
-                            unknown[document, <int>(i >= self.words_size)] += self.values[i]
-                            unknown[document, 2] += 1
-                    starts[document + 1] = size
-            return (
-                row_starts,
-                np.frombuffer((<char*>features)[:size * 8] if size else b"", np.int64),
-                np.frombuffer((<char*>values)[:size * 8] if size else b"", np.float64),
-                unknown_array,
-            )
-        finally:
-            free(feature_buffer.data)
-            free(value_buffer.data)
+        with nogil:
+            for document in range(texts.size):
+                self.read(texts, document)
+                if size + self.size > features.shape[0]:
+                    with gil:
+                        arrays = features.base, values.base, plain.base
+                        features, values, plain = [np.resize(array, 2 * (size + self.size)) for array in arrays]
+                for i in range(self.size):
+                    features[size], values[size] = self.features[i], self.values[i]
+                    plain[size] = damped(self.counts[i]) if damp_plain_values else self.counts[i]
+                    if self.features[i] < 0:
+                        unknown[document, <int>(i >= self.words_size)] += plain[size]
+                        unknown[document, 2] += 1
+                    size += self.features[i] >= 0
+                starts[document + 1] = size
+        return row_starts, *[x[:size] for x in (features.base, values.base, plain.base)], unknown_array

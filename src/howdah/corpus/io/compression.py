@@ -1,18 +1,18 @@
 """Opens gzip, bzip2, xz and zstd streams. They are known by their first bytes, so pipes work too."""
 
 import bz2
-import gzip
 import io
 import lzma
 import os
 import re
 import sys
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 from typing import IO, Any, cast
+
+from isal import igzip, igzip_lib
 
 from howdah.parallel import map_in_threads
 
@@ -22,7 +22,7 @@ else:
     from backports import zstd
 
 SUFFIXES = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zst": "zstd", ".zstd": "zstd"}
-DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError)
+DAMAGE: tuple[Any, ...] = (OSError, EOFError, igzip_lib.IsalError, lzma.LZMAError, zstd.ZstdError)
 PACKED_BYTES, UNPACKED_BYTES = 1 << 20, 8 << 20
 
 _SIGNATURES = re.compile(
@@ -36,10 +36,10 @@ _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
     "zstd": partial(zstd.ZstdDecompressor, options={zstd.DecompressionParameter.window_log_max: 31}),  # --long=31
 }
 COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
-    "gzip": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
+    "gzip": lambda file: igzip.IGzipFile("", "wb", 3, file, mtime=0),  # type: ignore[no-untyped-call]
     "bz2": partial(bz2.open, mode="wb"),
     "xz": partial(lzma.open, mode="wb"),
-    "zstd": partial(zstd.open, mode="wb"),
+    "zstd": partial(zstd.open, mode="wb", level=2),
 }
 
 
@@ -61,7 +61,7 @@ def compression_of(first_bytes: bytes) -> str | None:
 def decompressed(stream: io.BufferedReader, threads: int = 1) -> IO[bytes]:
     name = compression_of(stream.peek(10))
     if name == "gzip":
-        return cast(IO[bytes], gzip.open(stream))
+        return cast(IO[bytes], igzip.open(stream))  # type: ignore[no-untyped-call]
     return stream if name is None else io.BufferedReader(_Chunks(_unpacked(stream, name, threads)))
 
 

@@ -115,14 +115,6 @@ class Source:
             copy.seek(0)
             yield copy
 
-    @contextmanager
-    def local_copy(self, start: bytes) -> Iterator[str]:
-        """A path to the content, for a library that takes no stream. `start` stands in for `first_bytes`."""
-        with tempfile.NamedTemporaryFile() as copy:
-            copy.writelines(chain([start], islice(self.chunks(), 1, None)))
-            copy.flush()
-            yield copy.name
-
     def whole(self) -> bytes:
         """The content as one document."""
         data = self.first_bytes

@@ -55,15 +55,14 @@ class LeftOut:
         self.query_bag = near.features.bag(Scaling(weighting.query.damped), near.vocabulary)
 
         document_bag = near.features.bag(weighting.document, near.document_vocabulary)
-        starts, features, values, _ = document_bag.vectors(self.texts)
+        starts, features, values, query_values, unknown = document_bag.vectors(self.texts, weighting.query.damped)
         added = np.floor(values * weighting.unit + 0.5)  # rounded as the counting kernel rounds
         self.hashes = near.counts.hashes.take(features)  # (rows,)
         self.is_word = token_counts(self.hashes) == 1
         self.words = self._take_out(taken, row_of_cells(starts), features, added, near, relatives)
 
-        _, _, values, unknown = self.query_bag.vectors(self.texts)
         self._unknown_word_values, self._unknown_phrase_values, self._unknown_features = unknown.T
-        self.overlap = self._ask(values)
+        self.overlap = self._ask(query_values)
         if weighting.scores_unknown_words:  # such a query is raw counts, and t tokens hold t - n + 1 n-grams
             self.words.masses = np.maximum(taken.tokens[:, None] - np.arange(table.features.groups), 0.0)
 

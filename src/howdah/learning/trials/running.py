@@ -23,7 +23,7 @@ from howdah.parallel import in_groups, map_in_threads
 BUDGET = 8_000_000  # cells of the table, for each channel
 MOST_SCORES = 600_000  # trials times labels
 FEWEST_TRIALS = 100  # whatever they cost
-CHUNK_CELLS, CHUNK_TOKENS = 200_000, 6_000  # the most at once, so that `LeftOut` stays in cache
+CHUNK_CELLS, CHUNK_TOKENS = 300_000, 24_000  # the most at once, so that `LeftOut` stays in cache
 SWEEP_TOKENS = 300_000  # whose rows are fetched at once from a table on disk
 
 
@@ -47,7 +47,7 @@ def run_trials(texts: TrialTexts, channels: Sequence[Channel], label_sizes: Arra
         return scored.overlap, left_out.is_lonely, left_out.seems_copied, scored.cost
 
     results, tried, cost = [(Overlap.none(), np.empty(0, bool), np.empty(0, bool))], 0, 0
-    chunks = in_chunks(texts.labelled, picks.texts, table)
+    chunks = in_chunks(texts.labelled, picks.texts, table, len(channels))
     for overlap, is_lonely, seems_copied, own_cost in map_in_threads(try_chunk, chunks, table.threads):
         results.append((overlap, is_lonely, seems_copied))
         tried += len(is_lonely)
@@ -113,10 +113,12 @@ def trials_of(
     )
 
 
-def in_chunks(sample: Sample, texts: Array, table: WeightedTable) -> Iterator[tuple[slice, WeightedTable]]:
+def in_chunks(
+    sample: Sample, texts: Array, table: WeightedTable, channels: int = 1
+) -> Iterator[tuple[slice, WeightedTable]]:
     """Slices of `texts`, which are places in the sample. Each comes with a table in memory that has its rows."""
     tokens = sample.tokens[texts]
-    chunks = cut_runs(starts_of(tokens + 1), chunk_tokens(table))
+    chunks = cut_runs(starts_of(tokens + 1), chunk_tokens(table, channels))
     for group in in_groups(chunks, lambda chunk: int(tokens[chunk].sum()), SWEEP_TOKENS):
         near = table
         if table.counts.on_disk:  # one sweep through it is far cheaper than looking all over it
@@ -125,8 +127,9 @@ def in_chunks(sample: Sample, texts: Array, table: WeightedTable) -> Iterator[tu
         yield from ((chunk, near) for chunk in group)
 
 
-def chunk_tokens(table: WeightedTable) -> int:
-    return min(max(CHUNK_CELLS // len(table.counts.labels), 1), CHUNK_TOKENS)
+def chunk_tokens(table: WeightedTable, channels: int) -> int:
+    """Letters have several times the rows of words."""
+    return min(max(CHUNK_CELLS // len(table.counts.labels), 1), CHUNK_TOKENS // channels**2)
 
 
 def _feature_hashes(sample: Sample, table: WeightedTable) -> Array:

@@ -3,9 +3,9 @@
 import codecs
 import re
 from collections.abc import Iterator
-from contextlib import closing
+from itertools import chain, islice
 
-from howdah.corpus.io.source import Source
+from howdah.corpus.io.source import HEAD_BYTES, Source
 from howdah.documents.batch import BATCH_BYTES, Batch, text_table
 from howdah.documents.corpus import Stream
 from howdah.documents.memory import text_array
@@ -16,6 +16,7 @@ BOX_SUFFIXES = (".mbox", ".mbx")
 SUFFIXES = (".eml", *BOX_SUFFIXES)
 APPLE_BOX = "mbox"  # the file in a mailbox that Apple Mail has exported
 GARBLED = "mails with text that could not be decoded"
+LONGEST_ENVELOPE = 4096  # bytes, up to its message's first header
 _OLD_ENVELOPES = rb"(?:>From [^\n]*\n)*"  # of the boxes that a message was in before
 # The line that starts a message in an mbox file, with the first header after it.
 ENVELOPE = rb"From (?=[^\n]*\d{4})[^\n]*\d:\d\d[^\n]*\n" + _OLD_ENVELOPES + rb"[!-9;-~]+:"
@@ -58,13 +59,16 @@ def texts_in(source: Source) -> Iterator[str | Tally]:
     garbled = 0
     for number, content in enumerate(_messages(source), 1):
         try:
-            mail = Mail(_ENVELOPES.sub(b"", content), source.options.encoding)
+            mail = Mail(
+                content[found.end() :] if (found := _ENVELOPES.match(content)) else content, source.options.encoding
+            )
         except RecursionError:
             yield source.broken(f"the parts of message {number:,} are nested too deeply to read.")
             continue
         yield mail.text
         garbled += mail.is_garbled
-    yield noted(GARBLED, garbled)
+    if garbled:
+        yield noted(GARBLED, garbled)
 
 
 def _messages(source: Source) -> Iterator[bytes]:
@@ -73,14 +77,18 @@ def _messages(source: Source) -> Iterator[bytes]:
         if start:
             yield source.whole().removeprefix(codecs.BOM_UTF8).lstrip()
         return
-    import mailbox
-
-    parts: list[bytes] = []
-    with source.local_copy(start) as path, closing(mailbox.mbox(path, create=False)) as box:
-        for key in box.iterkeys():
-            content = box.get_bytes(key, from_=True)
-            if parts and _NEXT_MESSAGE.match(content):  # `mailbox` cuts at every line that starts with "From "
-                yield b"\n".join(parts)
-                parts = []
-            parts.append(content)
-    yield b"\n".join(parts)
+    if len(source.first_bytes) < HEAD_BYTES and b"\nFrom " not in start:  # a short file of one message, as most are
+        yield start
+        return
+    held, searched = bytearray(), 0
+    for chunk in chain([start], islice(source.chunks(), 1, None), [b""]):
+        held += chunk
+        first, sure = 0, len(held) - LONGEST_ENVELOPE * bool(chunk)
+        while 0 < (end := held.find(b"\nFrom ", searched) + 1) < sure:
+            if _NEXT_MESSAGE.match(held, end, end + LONGEST_ENVELOPE):
+                yield bytes(held[first:end])
+                first = end
+            searched = end
+        del held[:first]
+        searched = max(searched, sure - 1) - first
+    yield bytes(held)

@@ -1,22 +1,24 @@
 """What a reader of some HTML sees."""
 
 import re
-from collections.abc import Iterator
 from email.message import Message
+from functools import lru_cache
 from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-UNSEEN_TAGS = frozenset(["script", "style", "title", "template"])
-# A parser opens these again in each later paragraph, so a short hostile text could fill the memory. It does not do
-# that for tags that it does not know.
-_FORMATTING_TAG = re.compile(r"(?i)<(/?)(?=(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>])")
+UNSEEN_TAGS = ["script", "style", "title", "template"]
+# A parser opens these again in each later paragraph, so a hostile text with many could fill the memory. It does not do
+# that for tags that it does not know, so they then get other names.
+_FORMATTING = r"(?=(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>])"
+FEW_TAGS = 600
 # All others, unknown ones too, stand inside a line.
-BLOCK_TAGS = frozenset(
-    """address article aside blockquote br button caption center dd details div dl dt fieldset figcaption figure footer
-    form h1 h2 h3 h4 h5 h6 header hr img input legend li main nav ol option p pre section select summary table td
-    textarea th tr ul""".split()  # noqa: SIM905
+_BLOCK = (
+    r"(?:t(?:[dhr]|able|extarea)|br|p|div|h[1-6r]|li|img|center|[dou]l|d[dt]|address|article|aside|blockquote|button"
+    r"|caption|details|fieldset|figcaption|figure|footer|form|header|input|legend|main|nav|option|pre|section|select"
+    r"|summary)(?=[\s/>])"
 )
+_BLOCK_START, _BLOCK_END = re.compile(rf"(?ai)(<{_BLOCK}[^<>]*+>)"), re.compile(rf"(?ai)</(?={_BLOCK})")
 TAGS_AT_ONCE = 10_000  # the time to parse grows with the square of the depth
 PRESCAN_BYTES = 1024  # in which a page must name its charset
 
@@ -43,33 +45,48 @@ def declared_charset(markup: bytes) -> str | None:
 
 
 def visible_text(markup: str) -> str:
-    markup = _FORMATTING_TAG.sub(r"<\1inline-", markup)
-    cuts = (tag.start() for tag in islice(re.finditer("<", markup), TAGS_AT_ONCE, None, TAGS_AT_ONCE))
-    pages = (LexborHTMLParser(markup[start:end]) for start, end in pairwise([0, *cuts, len(markup)]))
-    text = "".join(piece for page in pages if page.body for piece in _pieces(page.body))
-    return "\n".join(" ".join(words) for words in map(str.split, text.split("\n")) if words)
+    """A line ends only at a block's edges. The line ends are put inside the block, so that they go if it is hidden."""
+    pieces = _BLOCK_START.split(_BLOCK_END.sub("\n</", markup.replace("\n", " ").replace("\r", " ")))
+    pieces[1::2] = [f"{tag}\n" for tag in pieces[1::2]]
+    markup, cuts = "".join(pieces), []
+    if markup.count("<") > FEW_TAGS:
+        for start in ("<", "</"):
+            markup = re.sub(f"(?ai){start}{_FORMATTING}", f"{start}inline-", markup)
+        cuts = [tag.start() for tag in islice(re.finditer("<", markup), TAGS_AT_ONCE, None, TAGS_AT_ONCE)]
+    edges = [0, *cuts, len(markup)]
+    text = "".join(_text_of(markup[start:end]) for start, end in pairwise(edges))
+    return "\n".join(filter(None, map(" ".join, map(str.split, text.split("\n")))))
 
 
-def _pieces(body: LexborNode) -> Iterator[str]:
-    """A line ends only at a block's edges."""
-    waiting: list[tuple[LexborNode | None, tuple[bool, ...]]] = [(body, (False,) * len(_INHERITED))]
+def _text_of(markup: str) -> str:
+    page = LexborHTMLParser(markup)
+    page.strip_tags(UNSEEN_TAGS)
+    if page.body is None:
+        return ""
+    if page.css_first("[hidden]") or any(_may_hide(node.attrs.sget("style")) for node in page.css("[style]")):
+        _remove_hidden(page.body)
+    return page.body.text() if page.body else ""
+
+
+def _remove_hidden(body: LexborNode) -> None:
+    waiting = [(body, (False,) * len(_INHERITED))]
     while waiting:
         node, hiding = waiting.pop()
-        if node is None:  # the end of a block
-            yield "\n"
-        elif node.is_text_node:
-            yield "" if any(hiding) else (node.text_content or "").replace("\n", " ")
-        elif node.is_element_node and node.tag not in UNSEEN_TAGS:
+        if node.is_text_node and any(hiding):
+            node.replace_with("\n" * ("\n" in (node.text_content or "")))
+        elif node.is_element_node:
             attributes = node.attributes
-            style = attributes.get("style")
-            if "hidden" in attributes or (style and _removes(style)):
+            style = attributes.get("style") or ""
+            if "hidden" in attributes or _removes(style):
+                node.decompose()
                 continue
-            if style:
-                hiding = tuple(map(_hides, _INHERITED, [style] * len(hiding), hiding))
-            if node.tag in BLOCK_TAGS:
-                yield "\n"
-                waiting.append((None, hiding))
-            waiting += [(child, hiding) for child in node.iter(include_text=True)][::-1]
+            hiding = tuple(map(_hides, _INHERITED, [style] * len(hiding), hiding)) if style else hiding
+            waiting += [(child, hiding) for child in node.iter(include_text=True)]
+
+
+@lru_cache(1024)
+def _may_hide(style: str) -> bool:
+    return _removes(style) or any(_hides(rule, style) for rule in _INHERITED)
 
 
 def _removes(style: str) -> bool:

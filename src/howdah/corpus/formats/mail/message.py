@@ -1,15 +1,15 @@
 """The text of one message, as a mail program shows it: its subject and its body, without attachments."""
 
-import email
 import email.errors
+from collections.abc import Iterator
 from contextlib import suppress
 from email.header import decode_header
-from email.message import Message
-from typing import cast
+from functools import lru_cache
 
 import webencodings
 
 from howdah.corpus.formats.mail.markup import declared_charset, visible_text
+from howdah.corpus.formats.mail.parts import Part
 
 
 class Mail:
@@ -17,38 +17,35 @@ class Mail:
         """`encoding` is for the parts that name no charset, or one that does not exist, as spam often does."""
         self._encoding = encoding
         self.is_garbled = False  # whether some bytes of the text could not be decoded
-        message = email.message_from_bytes(content)
+        message = Part(content)
         self.text = f"{self._subject(message)}\n{self._body(message).strip()}".strip()
 
-    def _subject(self, message: Message) -> str:
-        subject = message.get("subject", "")
-        with suppress(email.errors.HeaderParseError):  # an encoded word that is broken stays as it is
-            subject = "".join(self._word(*word, message) for word in decode_header(subject))
-        return " ".join(str(subject).split())
+    def _subject(self, message: Part) -> str:
+        subject = message.headers.get(b"subject", "")
+        if not subject.isascii():  # raw bytes, which are UTF-8 by RFC 6532, and were in the body's charset before
+            raw = subject.encode("ascii", "surrogateescape")
+            try:
+                subject = raw.decode()
+            except UnicodeDecodeError:
+                subject = self._decoded(raw, next(_charsets(message), None))
+        elif "=?" in subject:
+            with suppress(email.errors.HeaderParseError):  # an encoded word that is broken stays as it is
+                words = decode_header(subject)
+                subject = "".join(word if isinstance(word, str) else self._decoded(word, own) for word, own in words)
+        return " ".join(subject.split())
 
-    def _word(self, word: bytes | str, charset: str | None, message: Message) -> str:
-        if isinstance(word, str):
-            return word
-        if charset == "unknown-8bit":  # raw bytes, which are UTF-8 by RFC 6532, and were in the body's charset before
-            with suppress(UnicodeDecodeError):
-                return word.decode()
-            charset = next(filter(None, message.get_charsets()), None)
-        return self._decoded(word, charset)
-
-    def _body(self, part: Message) -> str:
-        if part.get_content_disposition() == "attachment":
+    def _body(self, part: Part) -> str:
+        if part.is_attachment:
             return ""
-        if part.is_multipart():
-            parts = cast(list[Message], part.get_payload())
-            if part.get_content_subtype() == "alternative":  # the last one that can be shown is meant: RFC 2046
+        kind, charset, _ = part.kind
+        if parts := part.parts():
+            if kind == "multipart/alternative":  # the last one that can be shown is meant: RFC 2046
                 return next(filter(str.strip, map(self._body, reversed(parts))), "")
             return "\n".join(filter(str.strip, map(self._body, parts)))
-        if part.get_content_type() == "text/html":
-            data = _payload(part)
-            return visible_text(self._decoded(data, part.get_content_charset() or declared_charset(data)))
-        if part.get_content_type() == "text/plain" or part.get_content_maintype() == "multipart":  # with no boundary
-            return self._decoded(_payload(part), part.get_content_charset())
-        return ""
+        if kind == "text/html":
+            content = part.content()
+            return visible_text(self._decoded(content, charset or declared_charset(content)))
+        return self._decoded(part.content(), charset) if kind == "text/plain" or kind.startswith("multipart/") else ""
 
     def _decoded(self, data: bytes, charset: str | None) -> str:
         try:
@@ -59,12 +56,14 @@ class Mail:
         return text
 
 
-def _payload(part: Message) -> bytes:
-    if transfer := part["content-transfer-encoding"]:  # Python does not decode `base64 `, with a space
-        part.replace_header("content-transfer-encoding", str(transfer).strip())
-    return cast(bytes, part.get_payload(decode=True))
+def _charsets(part: Part) -> Iterator[str]:
+    if part.kind.charset:
+        yield part.kind.charset
+    for inner in part.parts() or ():
+        yield from _charsets(inner)
 
 
+@lru_cache(256)
 def _codec(charset: str) -> str:
     """Mail programs go by the web's names, where `iso-8859-1` is Windows-1252. Python knows some that the web bans."""
     found = webencodings.lookup(charset)

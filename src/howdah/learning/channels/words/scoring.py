@@ -60,7 +60,7 @@ class WordScoring(Scoring):
         occurrences = Counter(" ".join(tokens[span]) for span in features.phrase_spans(len(tokens)))
         hashes = Bag(None, 1).feature_hashes(Texts.from_strings(occurrences))
         places = self.weights.find(hashes)
-        _, known, known_values, _ = features.bag(weighting.query, self.weights.vocabulary()).vectors(text)
+        _, known, known_values, _, _ = features.bag(weighting.query, self.weights.vocabulary()).vectors(text)
         value_at = dict(zip(known.tolist(), known_values.tolist(), strict=True))
         values = [value_at.get(*pair) for pair in zip(places.tolist(), occurrences.values(), strict=True)]
         groups = features.groups_of(hashes)
