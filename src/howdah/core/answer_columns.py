@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from howdah import arrow
 from howdah.arrays import Array, starts_of
 from howdah.core.predictions import Predictions
 from howdah.core.wanted import Wanted
@@ -17,8 +18,8 @@ class Numbers(NamedTuple):
     values: Array
     missing: Array | None = None
 
-    def arrow(self, is_for_text: bool) -> pa.Array:
-        return pa.array(self.values, mask=self.missing)
+    def to_arrow(self, is_for_text: bool) -> pa.Array:
+        return arrow.array(self.values, mask=self.missing)
 
     def objects(self) -> list[Any]:
         values: list[Any] = self.values.tolist()
@@ -31,9 +32,9 @@ class Labels(NamedTuple):
     places: Array  # -1 for none
     names: Array  # the labels as objects, and then None
 
-    def arrow(self, is_for_text: bool) -> pa.Array:
+    def to_arrow(self, is_for_text: bool) -> pa.Array:
         """For a text format it is a dictionary, so that each label is spelled once."""
-        names, places = pa.array(self.names[:-1].tolist()), pa.array(self.places, mask=self.places < 0)
+        names, places = arrow.array(self.names[:-1].tolist()), arrow.array(self.places, mask=self.places < 0)
         if is_for_text and len(names) <= len(places):
             return pa.DictionaryArray.from_arrays(places, names)
         return names.take(places)
@@ -47,8 +48,8 @@ class Lists(NamedTuple):
     starts: Array
     items: "Column"
 
-    def arrow(self, is_for_text: bool) -> pa.Array:
-        return pa.ListArray.from_arrays(self.starts.astype(np.int32), self.items.arrow(is_for_text))
+    def to_arrow(self, is_for_text: bool) -> pa.Array:
+        return pa.ListArray.from_arrays(self.starts.astype(np.int32), self.items.to_arrow(is_for_text))
 
     def objects(self) -> list[Any]:
         items = self.items.objects()
@@ -58,9 +59,9 @@ class Lists(NamedTuple):
 class Records(NamedTuple):
     columns: dict[Label, "Column"]
 
-    def arrow(self, is_for_text: bool) -> pa.Array:
+    def to_arrow(self, is_for_text: bool) -> pa.Array:
         keys = [key if isinstance(key, str) else json_line(key) for key in self.columns]
-        return pa.StructArray.from_arrays([column.arrow(is_for_text) for column in self.columns.values()], keys)
+        return pa.StructArray.from_arrays([column.to_arrow(is_for_text) for column in self.columns.values()], keys)
 
     def objects(self) -> list[Any]:
         rows = zip(*(column.objects() for column in self.columns.values()), strict=True)
@@ -109,7 +110,7 @@ def _top(answers: Predictions, wanted: Wanted, top: int, nested: bool) -> dict[s
 def answer_table(ids: pa.Array, answers: Predictions, wanted: Wanted, suffix: str) -> pa.Table:
     """As it is written to a file with this ending."""
     columns, is_for_text = answer_columns(answers, wanted, nested=suffix == ".jsonl"), suffix != ".parquet"
-    return pa.table({"id": ids} | {name: column.arrow(is_for_text) for name, column in columns.items()})
+    return pa.table({"id": ids} | {name: column.to_arrow(is_for_text) for name, column in columns.items()})
 
 
 def answer_records(ids: list[Any], answers: Predictions, wanted: Wanted) -> list[dict[str, Any]]:

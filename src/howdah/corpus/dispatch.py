@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.corpus.arranging import Arrangement, arrange
 from howdah.corpus.detection import format_of
 from howdah.corpus.formats import folders
@@ -134,7 +135,7 @@ class Reader:
                 yield item
                 continue
             if file.label is not None:
-                item = replace(item, labels=pa.repeat(pa.scalar(file.label, pa.large_string()), len(item)))
+                item = replace(item, labels=pa.repeat(arrow.scalar(file.label, pa.large_string()), len(item)))
             elif is_first and source.request.labelled:
                 check_not_swapped(item.texts, item.labels, str(file))
             if self.request.row_ids:
@@ -156,7 +157,9 @@ class Reader:
         """A row without an id of its own gets its number."""
         if batch.ids is not None and not batch.ids.null_count:
             return batch.ids
-        numbers = pa.array(np.arange(first, first + len(batch)) + (0 if batch.gaps is None else batch.gaps.to_numpy()))
+        numbers = arrow.array(
+            np.arange(first, first + len(batch)) + (0 if batch.gaps is None else arrow.to_numpy(batch.gaps))
+        )
         if self.several_files:
             numbers = pc.binary_join_element_wise(folders.spelled(file.id), numbers.cast(pa.string()), ":")
         if batch.ids is None or batch.ids.null_count == len(batch):

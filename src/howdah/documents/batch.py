@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.arrays import Array
 
 Label = str | int | float | bool
@@ -37,7 +38,7 @@ class Batch:
 
     def __post_init__(self) -> None:
         if self.texts.null_count:
-            object.__setattr__(self, "texts", pc.fill_null(self.texts, ""))
+            object.__setattr__(self, "texts", self.texts.fill_null(arrow.scalar("", self.texts.type)))
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -53,7 +54,7 @@ class Batch:
     @property
     def sizes(self) -> Array:
         """The bytes in each text."""
-        sizes: Array = pc.binary_length(self.texts).to_numpy()
+        sizes: Array = arrow.to_numpy(pc.binary_length(self.texts))
         return sizes
 
     def with_each_label(self, labels: pa.Array) -> "Batch":
@@ -76,7 +77,7 @@ def _filtered(rows: Any, keep: pa.Array) -> Any:
 
 def gaps_before(kept: Array | list[int], broken: Array | list[int]) -> pa.Array:
     """Both are rising places among some rows."""
-    return pa.array(np.searchsorted(broken, kept))
+    return arrow.array(np.searchsorted(broken, kept))
 
 
 def marked(name: str, column: pa.Array, *marks: bytes) -> pa.Field:

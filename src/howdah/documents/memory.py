@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.arrays import cut_runs, starts_of
 from howdah.documents.batch import BATCH_BYTES, BATCH_ROWS, Batch, text_table
 from howdah.documents.corpus import Corpus, Request, Stream
@@ -45,9 +46,11 @@ class Columns(Corpus):
         for batch in self._labelled(request.multi_label) if request.labelled else map(Batch, _text_arrays(self.texts)):
             rows = np.arange(done, done := done + len(batch))
             others = text_table(batch.texts) if request.other_columns else None
-            batch = Batch(batch.texts, batch.labels, pa.array(rows) if request.row_ids else None, others)
+            batch = Batch(batch.texts, batch.labels, arrow.array(rows) if request.row_ids else None, others)
             if self.weights is not None and done <= len(self.weights):
-                batch = replace(batch, weights=pa.array(self.weights[rows])).filter(pa.array(self.weights[rows] > 0))
+                batch = replace(batch, weights=arrow.array(self.weights[rows])).filter(
+                    arrow.array(self.weights[rows] > 0)
+                )
             yield batch
         if self.weights is not None and done != len(self.weights):
             raise HowdahError(f"There are {done:,} texts, and sample_weight has {len(self.weights):,} numbers.")
@@ -86,7 +89,7 @@ def _as_column(values: Any, name: str) -> Any:
     if isinstance(values, pa.Array):
         return pa.chunked_array([values])
     if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
-        return pa.chunked_array([pa.array(values, from_pandas=True)])
+        return pa.chunked_array([arrow.array(values, from_pandas=True)])
     # A column of Python objects can hold anything, so it is checked like a list.
     if hasattr(values, "__arrow_c_stream__") and str(getattr(values, "dtype", "")) != "object":
         return pa.chunked_array(values)
@@ -103,7 +106,7 @@ def _text_arrays(texts: Any) -> Iterator[pa.Array]:
 
 
 def cut_by_bytes(texts: pa.Array) -> Iterator[pa.Array]:
-    sizes = pc.binary_length(texts).fill_null(0).to_numpy() + 1
+    sizes = arrow.to_numpy(pc.binary_length(texts).fill_null(0)) + 1
     return (texts[rows] for rows in cut_runs(starts_of(sizes), BATCH_BYTES))
 
 
@@ -121,7 +124,7 @@ def _arrow_texts(array: pa.Array) -> pa.Array:
 
 def text_array(texts: list[Any]) -> pa.Array:
     try:
-        return pa.array(texts, pa.large_string(), from_pandas=True)
+        return arrow.array(texts, pa.large_string(), from_pandas=True)
     except UnicodeEncodeError:  # half of a surrogate pair, as in a tweet that was cut short
         return text_array([text.encode(errors="replace") if isinstance(text, str) else text for text in texts])
     except pa.ArrowException:
@@ -144,11 +147,11 @@ def _take_labels(labels: Any, start: int, count: int, multi_label: bool) -> pa.A
     if multi_label:
         is_empty = (isinstance(row, _LISTS) and not len(row) for row in rows)  # no label applies
         kept = [row if row or empty else None for row, empty in zip(lists, is_empty, strict=True)]
-        return pa.array(kept, pa.list_(pa.string() if kind == pa.null() else kind))
+        return arrow.array(kept, pa.list_(pa.string() if kind == pa.null() else kind))
     for row in lists:
         if len(row) > 1:
             raise several_labels("The labels", row)
-    return pa.array([row[0] if row else None for row in lists], kind)
+    return arrow.array([row[0] if row else None for row in lists], kind)
 
 
 def _label_array(labels: list[Any]) -> pa.Array:
@@ -157,7 +160,7 @@ def _label_array(labels: list[Any]) -> pa.Array:
         if len(examples) > 1:
             raise mixed_labels(examples.values())
     try:
-        return pa.array(labels, from_pandas=True)
+        return arrow.array(labels, from_pandas=True)
     except (pa.ArrowException, OverflowError, UnicodeError) as error:
         raise HowdahError(f"Labels must be strings, numbers or booleans: {error}.") from None
 

@@ -9,6 +9,7 @@ from typing import IO
 
 import pyarrow as pa
 
+from howdah import arrow
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus, Request, Stream
 
@@ -46,4 +47,4 @@ class _Spool(Corpus):
 
 def _compact(batch: Batch) -> Batch:
     """A slice of an Arrow array would be pickled with all that it was cut from."""
-    return batch.filter(pa.repeat(pa.scalar(True), len(batch)))
+    return batch.filter(pa.repeat(arrow.scalar(True), len(batch)))

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from howdah import arrow
 from howdah.arrays import Array
 from howdah.core.predictions import Predictions
 from howdah.core.wanted import Wanted
@@ -72,7 +73,7 @@ class Evaluation:
             return
         each = batch.each_label.dictionary_encode()
         is_it = np.array([self._index_of(label) == self.wanted.label for label in each.dictionary.to_pylist()], bool)
-        truths = is_it[each.indices.to_numpy()]
+        truths = is_it[arrow.to_numpy(each.indices)]
         if answers.is_multi_label:
             truths = np.isin(
                 np.arange(len(batch)), np.repeat(np.arange(len(batch)), batch.labels.value_lengths())[truths]
@@ -81,7 +82,7 @@ class Evaluation:
 
     def add(self, batch: Batch, winners: Array, confidences: Array, learned: Array) -> None:
         encoded = batch.labels.dictionary_encode()
-        given, rows = encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.int64)
+        given, rows = encoded.dictionary.to_pylist(), arrow.to_numpy(encoded.indices).astype(np.int64)
         indices = list(map(self._index_of, given))
         truths = list(map(self.as_the_models, given))
         answered = winners >= 0

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import pyarrow as pa
-
+from howdah import arrow
 from howdah.arrays import Array
 from howdah.core.predictions import Predictions
 from howdah.core.wanted import Wanted
@@ -49,11 +48,11 @@ class MultiLabelEvaluation(Evaluation):
                 self.bare[bool(given)] += 1
         if len(set(map(type, compared))) > 1:  # a file's label that a model of numbers lacks
             compared = list(map(str, compared))
-        has_labels = batch.labels.value_lengths().to_numpy() > 0
+        has_labels = arrow.to_numpy(batch.labels.value_lengths()) > 0
         self.already_learned += int(learned[~has_labels].sum())
         self._learned_correct += int((learned & (winners < 0))[~has_labels].sum())
         if compared:
-            batch = replace(batch.filter(pa.array(has_labels)), labels=pa.array(compared))
+            batch = replace(batch.filter(arrow.array(has_labels)), labels=arrow.array(compared))
             self.add(batch, *(values[has_labels] for values in (winners, answers.confidences, learned)))
 
     def merge(self, other: Evaluation) -> None:

@@ -56,6 +56,10 @@ cdef class Texts:
             raise IndexError(place)
         return (<const char*>&self.data[0])[self.offsets[place]:self.offsets[place + 1]].decode("utf-8", "replace")
 
+    def contents(self):
+        """Each one's bytes."""
+        return [(<const char*>&self.data[0])[self.offsets[i]:self.offsets[i + 1]] for i in range(self.size)]
+
     def strings(self):
         return [self.string(place) for place in range(self.size)]
 

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.arrays import Array
 from howdah.core.answer_columns import answer_columns
 from howdah.core.predictions import Predictions
@@ -75,8 +76,8 @@ def _above(form: Form) -> list[Sequence[Any]]:
 def _filled(batch: Batch, answers: Predictions, wanted: Wanted, label_column: int, is_typed: bool) -> tuple[Array, int]:
     rows = batch.originals
     if isinstance(rows, pa.Table):
-        rows = np.column_stack([unguarded(column.combine_chunks()).to_numpy(False) for column in rows.columns])
-    is_empty = pc.equal(pc.utf8_trim_whitespace(batch.labels), "").to_numpy(False)
+        rows = np.column_stack([arrow.to_numpy(unguarded(column.combine_chunks())) for column in rows.columns])
+    is_empty = arrow.to_numpy(pc.equal(pc.utf8_trim_whitespace(batch.labels), ""))
     columns = answer_columns(answers, wanted, nested=False)
     labels = np.array(columns["label"].objects(), object)
     if "labels" in columns:

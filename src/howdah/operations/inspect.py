@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.arrays import Array
 from howdah.core.state import State
 from howdah.documents.batch import Label
@@ -52,7 +53,7 @@ def dump(state: State) -> Iterator[DumpRow]:
         lambda rows, block: (block.rows.row_of_cell + rows.start, block.weights, block.feature_totals)
     )
     features, weights, feature_totals = map(np.concatenate, zip(*blocks, strict=True))
-    alphabetical = pc.sort_indices(counts.terms).to_numpy()
+    alphabetical = arrow.to_numpy(pc.sort_indices(counts.terms))
     for cell in np.lexsort((np.argsort(alphabetical)[features], counts.cell_labels)):
         yield ("weight", counts.labels[counts.cell_labels[cell]], counts.term(features[cell]), float(weights[cell]))
     for feature in alphabetical.tolist():

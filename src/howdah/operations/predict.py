@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 import pyarrow as pa
 
+from howdah import arrow
 from howdah.arrays import Array
 from howdah.core.answer_columns import answer_records, answer_table
 from howdah.core.predictions import Predictions
@@ -80,5 +81,5 @@ def write_answers(
     for encoded in map_answers(state, encode, batches, threads):
         writer.write(encoded)
     if not writer.rows:  # the columns, at least
-        nothing = pa.array([], pa.large_string())
+        nothing = arrow.array([], pa.large_string())
         writer.write(encode(Batch(nothing, ids=nothing), answer(state, Texts.from_strings([]))))

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.core.answer_columns import Column, Labels, Lists, Numbers, answer_columns, answer_table
 from howdah.core.predictions import Predictions
 from howdah.core.scoring import map_answers
@@ -22,7 +23,7 @@ from howdah.output import UNKNOWN_LABEL, printable
 
 def predict_lines(state: State, corpus: Corpus, wanted: Wanted, as_json: bool, threads: int) -> Iterator[pa.Buffer]:
     """Whole lines in UTF-8, many at a time."""
-    names = pa.array(map(printable, state.labels), TEXT)
+    names = arrow.array(map(printable, state.labels), TEXT)
 
     def lines(batch: Batch, answers: Predictions) -> pa.Buffer:
         if as_json:
@@ -45,7 +46,7 @@ def _cells(columns: dict[str, Column], wanted: Wanted, names: pa.Array) -> Itera
             yield cells.joined(f"{names[wanted.label]}=", _spelled(column, names).fill_null(""))
         elif name.startswith("score_"):
             start = printable(name.removeprefix("score_"))
-            yield pa.array([f"{start}={score:.6g}" for score in column.objects()], TEXT)
+            yield arrow.array([f"{start}={score:.6g}" for score in column.objects()], TEXT)
         elif name in ("label_1", "probability_1"):  # shown only where the label was held back
             yield pc.if_else(label.is_null(), _spelled(column, names), None)
         else:
@@ -55,16 +56,16 @@ def _cells(columns: dict[str, Column], wanted: Wanted, names: pa.Array) -> Itera
 def _spelled(column: Column, names: pa.Array) -> pa.Array:
     """Null for no label, an empty list or no probability."""
     if isinstance(column, Labels):
-        return names.take(pa.array(column.places, mask=column.places < 0))
+        return names.take(arrow.array(column.places, mask=column.places < 0))
     if isinstance(column, Lists):
-        is_empty = pa.array(np.diff(column.starts) == 0)
+        is_empty = arrow.array(np.diff(column.starts) == 0)
         lists = pa.LargeListArray.from_arrays(column.starts, _spelled(column.items, names), mask=is_empty)
-        return pc.binary_join(lists, pa.scalar(", ", TEXT))
+        return pc.binary_join(lists, arrow.scalar(", ", TEXT))
     assert isinstance(column, Numbers)
     thousandths = np.minimum(np.rint(column.values * 1000), 999)  # rounding must not promise certainty
-    return _thousandths().take(pa.array(thousandths.astype(np.int32), mask=column.missing))
+    return _thousandths().take(arrow.array(thousandths.astype(np.int32), mask=column.missing))
 
 
 @cache
 def _thousandths() -> pa.Array:
-    return pa.array([f"0.{number:03}" for number in range(1000)], TEXT)
+    return arrow.array([f"0.{number:03}" for number in range(1000)], TEXT)

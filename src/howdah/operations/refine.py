@@ -12,8 +12,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
+from howdah import arrow
 from howdah.arrays import Array
 from howdah.core.kinds import Kind
 from howdah.core.state import State
@@ -64,7 +64,7 @@ def refine(state: State, texts: TrialTexts, batches: Iterable[Batch], threads: i
 
         def documents(held_back: Array) -> Iterator[Batch]:
             for batch, token_hashes in corpus.ranges():
-                if len(kept := batch.filter(pa.array(~np.isin(token_hashes, held_back)))):
+                if len(kept := batch.filter(arrow.array(~np.isin(token_hashes, held_back)))):
                     yield kept
 
         def on_all() -> WordWeights:

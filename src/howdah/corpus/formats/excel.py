@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from howdah import arrow
 from howdah.corpus.formats import grid
 from howdah.corpus.io.files import check_expansion
 from howdah.corpus.io.source import Form, Source
@@ -57,7 +58,9 @@ def _read_sheet(rows: Iterator[list[Any]], sheet: str, source: Source) -> Stream
     for group in in_groups(chain(head[start:], rows), lambda row: sum(map(len, map(str, row))), BATCH_BYTES):
         columns, others = list(zip(*group, strict=True)), None
         if source.request.other_columns:
-            values = [pa.array([json_line(_value(cell)) for cell in column], pa.large_string()) for column in columns]
+            values = [
+                arrow.array([json_line(_value(cell)) for cell in column], pa.large_string()) for column in columns
+            ]
             fields = [
                 marked(name, column, RAW_JSON) for name, column in zip(heading.layout.names, values, strict=False)
             ]

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.arrays import Array
 from howdah.corpus.io.source import Lines, Source
 from howdah.corpus.layout.columns import Layout
@@ -32,11 +33,11 @@ def _read_block(source: Source, block: Lines) -> list[Batch | Tally]:
     text_starts, text_bytes, label_starts, label_bytes, starts = split_tags(block.data, block.count)
     texts, each = pc.utf8_trim_whitespace(_strings(text_starts, text_bytes)), _strings(label_starts, label_bytes)
     has_none = starts[1:] == starts[:-1]
-    labels = pa.ListArray.from_arrays(starts, each, mask=pa.array(has_none))
-    kept = ~has_none | (pc.binary_length(texts).to_numpy() > 0)
+    labels = pa.ListArray.from_arrays(starts, each, mask=arrow.array(has_none))
+    kept = ~has_none | (arrow.to_numpy(pc.binary_length(texts)) > 0)
     tally, gaps = skipped("blank line", len(kept) - int(kept.sum())), None
     if faults := _faults(set(each.unique().to_pylist()), source):
-        places = np.flatnonzero(pc.is_in(each, pa.array(list(faults), each.type)).to_numpy(False))
+        places = np.flatnonzero(arrow.to_numpy(pc.is_in(each, arrow.array(list(faults), each.type))))
         broken = np.unique(starts.searchsorted(places, "right") - 1)
         tally += source.broken(faults[each[places[0]].as_py()], block.first_line + int(broken[0]), len(broken))
         kept[broken] = False

@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.corpus.io.formulas import unguarded
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout.header import Heading
@@ -38,7 +39,7 @@ def batches(
         if heading.rows:
             unwanted["repeated header"] = names
     for reason, cells in unwanted.items():
-        found = reduce(pc.and_, map(pc.equal, trimmed, cells))
+        found = reduce(pc.and_, map(pc.equal, trimmed, arrow.array(list(cells), pa.large_string())))
         if found.true_count:
             yield skipped(reason, found.true_count)
             trimmed = [column.filter(pc.invert(found)) for column in trimmed]

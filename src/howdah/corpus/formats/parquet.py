@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from howdah import arrow
 from howdah.arrays import Array, starts_of
 from howdah.corpus.formats.json import values
 from howdah.corpus.formats.parquet_types import int96_unit, marked_schema
@@ -94,11 +95,11 @@ def _class_names(schema: pa.Schema, path: str, source: Source) -> list[str]:
 def _named(numbers: pa.Array, names: list[str]) -> pa.Array:
     """-1 stands for no label."""
     if is_list(numbers.type):
-        starts = starts_of(pc.list_value_length(numbers).fill_null(0).to_numpy()).astype("int32")
+        starts = starts_of(arrow.to_numpy(pc.list_value_length(numbers).fill_null(0))).astype("int32")
         return pa.ListArray.from_arrays(starts, _named(numbers.flatten(), names), mask=numbers.is_null())
     if not pa.types.is_integer(numbers.type):
         return numbers
-    return pa.array(names).take(pc.if_else(pc.less(numbers, 0), None, numbers))
+    return arrow.array(names).take(pc.if_else(pc.less(numbers, 0), None, numbers))
 
 
 def group_sizes(source: Source) -> Array:

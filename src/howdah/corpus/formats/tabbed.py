@@ -2,6 +2,7 @@
 
 import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout.columns import Layout
 from howdah.corpus.layout.header import check_first_row_is_data
@@ -23,7 +24,7 @@ def read(source: Source) -> Stream:
         broken = pc.and_(filled, pc.less(pc.list_value_length(parts), 2))
         tally, gaps, is_kept = Tally(), None, pc.and_not(filled, broken)
         if broken.true_count:
-            gaps = gaps_before(*(pc.indices_nonzero(rows).to_numpy() for rows in (is_kept, broken)))
+            gaps = gaps_before(*(arrow.to_numpy(pc.indices_nonzero(rows)) for rows in (is_kept, broken)))
             cure = "Mend the line, or give --quotes csv if a quoted text goes on here."
             line = block.first_line + pc.index(broken, True).as_py()
             tally = source.broken(f"there is no tab between a label and a text. {cure}", line, broken.true_count)

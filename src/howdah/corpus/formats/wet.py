@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from howdah import arrow
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout.choosing import choose_layout
 from howdah.documents.batch import BATCH_BYTES
@@ -41,9 +42,9 @@ def read(source: Source) -> Stream:
     yield replace(layout.tally, choices=frozenset())  # the names are Howdah's own, so there was no choice to tell of
     for group in in_groups(_pages(source), _size, BATCH_BYTES):
         if pages := [item for item in group if isinstance(item, _Record)]:
-            texts = pa.array([page.content for page in pages], pa.large_binary()).view(pa.large_string())
+            texts = arrow.array([page.content for page in pages], pa.large_binary()).view(pa.large_string())
             cells = (text_array(list(column)) for column in zip(*(page.cells for page in pages), strict=True))
-            originals = pa.array([page.original for page in pages], pa.large_binary())
+            originals = arrow.array([page.original for page in pages], pa.large_binary())
             yield from layout.batches(dict(enumerate([texts, *cells])), source, originals=originals)
         yield from (item for item in group if isinstance(item, Tally))
 

@@ -3,6 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.arrays import Array
 
 _FORMULA = r"'*(?:\s*[=+\-@]|[\t\r])"  # a spreadsheet may trim a cell before it looks
@@ -11,11 +12,11 @@ _NUMBER = r"^ *[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)? *$"
 
 def guarded(cells: pa.Array) -> tuple[pa.Array, Array]:
     """Puts an apostrophe before each cell that starts like a formula and is not just a number. Also says which."""
-    risky = pc.match_substring_regex(cells, f"^{_FORMULA}").fill_null(False)
+    risky = pc.match_substring_regex(cells, f"^{_FORMULA}").fill_null(arrow.scalar(False))
     if risky.true_count:
-        risky = pc.and_not(risky, pc.match_substring_regex(cells, _NUMBER).fill_null(False))
+        risky = pc.and_not(risky, pc.match_substring_regex(cells, _NUMBER).fill_null(arrow.scalar(False)))
         cells = pc.if_else(risky, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
-    return cells, risky.to_numpy(zero_copy_only=False)
+    return cells, arrow.to_numpy(risky)
 
 
 def unguarded(cells: pa.Array) -> pa.Array:

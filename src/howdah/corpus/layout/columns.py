@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.arrays import cut_runs, starts_of
 from howdah.corpus.io.source import Source
 from howdah.documents.batch import BATCH_BYTES, IN_USE, RAW_JSON, STORAGE_MARKS, Batch, has_mark, marked
@@ -47,11 +48,13 @@ class Layout:
         if others is None and source.request.other_columns:
             others = pa.table(list(columns.values()), [self.names[index] for index in columns])
         rows = len(others if others is not None else next(iter(columns.values())))
-        constants = {key: pa.repeat(pa.scalar(value, pa.large_string()), rows) for key, value in self.constants.items()}
+        constants = {
+            key: pa.repeat(arrow.scalar(value, pa.large_string()), rows) for key, value in self.constants.items()
+        }
         columns = columns | {self.names.index(key): column for key, column in constants.items()}
 
         parts = [self._as_text(index, columns[index], "text", source) for index in self.texts]
-        space = pa.scalar(" ", pa.large_string())
+        space = arrow.scalar(" ", pa.large_string())
         texts = parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, space, null_handling="replace")
         ids = None if self.id is None else columns[self.id]
         if self.id is not None and not pa.types.is_integer(columns[self.id].type):
@@ -94,7 +97,7 @@ class Layout:
                 f"{quoted(self.names[index])} holds lists of lists, such as spans inside a text. Howdah labels whole "
                 "texts, so it needs a label, or a list of labels, for each."
             )
-        starts = starts_of(pc.list_value_length(column).fill_null(0).to_numpy()).astype("int32")
+        starts = starts_of(arrow.to_numpy(pc.list_value_length(column).fill_null(0))).astype("int32")
         labels = self._as_text(index, column.flatten(), "label", source)
         return pa.ListArray.from_arrays(starts, labels, mask=column.is_null())
 
@@ -109,12 +112,12 @@ class Layout:
                     f"with several --label-column, each column is one label and holds 1 or 0. "
                     f"{quoted(self.names[index])} holds {quoted(odd)}. Name just one column."
                 )
-            applies.append(pc.is_in(cells, pa.array(YES, cells.type)).to_numpy(False))
-            is_filled.append(pc.not_equal(cells, "").to_numpy(False))
+            applies.append(arrow.to_numpy(pc.is_in(cells, arrow.array(YES, cells.type))))
+            is_filled.append(arrow.to_numpy(pc.not_equal(cells, "")))
         table = np.column_stack(applies)
-        names = pa.array([self.names[index] for index in self.labels], pa.large_string()).take(table.nonzero()[1])
+        names = arrow.array([self.names[index] for index in self.labels], pa.large_string()).take(table.nonzero()[1])
         starts = starts_of(table.sum(axis=1)).astype("int32")
-        return pa.ListArray.from_arrays(starts, names, mask=pa.array(~np.any(is_filled, axis=0)))
+        return pa.ListArray.from_arrays(starts, names, mask=arrow.array(~np.any(is_filled, axis=0)))
 
     def _as_text(self, index: int, column: pa.Array, role: str, source: Source) -> pa.Array:
         name = self.names[index]
@@ -122,7 +125,7 @@ class Layout:
         if role == "text" and was_chosen and is_list(column.type) and not pa.types.is_nested(column.type.value_type):
             # Paragraphs, or the turns of a chat.
             turns = column.cast(pa.large_list(pa.large_string()))
-            return pc.binary_join(turns, pa.scalar("\n", pa.large_string()))
+            return pc.binary_join(turns, arrow.scalar("\n", pa.large_string()))
         if pa.types.is_nested(column.type):
             inner = [path for path in self.names if path.startswith(f"{name}.")]
             cure = (

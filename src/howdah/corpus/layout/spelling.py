@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.arrays import starts_of
 from howdah.corpus.layout.label_lists import USUAL_SEPARATORS, is_bracketed, joining_mark, parse_list
 from howdah.corpus.options import ReadOptions
@@ -36,9 +37,9 @@ class Speller:
         encoded = labels.dictionary_encode()
         cells = encoded.dictionary.to_pylist()
         if multi_label or self.separator:
-            lists = pa.array([self._split(cell.strip(), place) for cell in cells], pa.list_(pa.large_string()))
+            lists = arrow.array([self._split(cell.strip(), place) for cell in cells], pa.list_(pa.large_string()))
             return self._clean_lists(lists, place, multi_label).take(encoded.indices)
-        return pa.array([self.spell(cell, place) for cell in cells], pa.large_string()).take(encoded.indices)
+        return arrow.array([self.spell(cell, place) for cell in cells], pa.large_string()).take(encoded.indices)
 
     def check_none_is_a_list(self, place: str, multi_label: bool) -> None:
         """Stops at a label such as `a|b`, where `a` and `b` are labels too."""
@@ -94,22 +95,25 @@ class Speller:
 
     def _clean_lists(self, lists: pa.Array, place: str, multi_label: bool) -> pa.Array:
         """Each row's different labels, sorted."""
-        each, sizes = lists.flatten().fill_null("").dictionary_encode(), lists.value_lengths().fill_null(0).to_numpy()
+        each, sizes = (
+            lists.flatten().fill_null("").dictionary_encode(),
+            arrow.to_numpy(lists.value_lengths().fill_null(0)),
+        )
         spelt = [self.spell(label, place) or "" for label in each.dictionary.to_pylist()]
         places = {name: place for place, name in enumerate(sorted({"", *spelt}))}
-        codes = np.array([places[name] for name in spelt], np.int64)[each.indices.to_numpy()]
+        codes = np.array([places[name] for name in spelt], np.int64)[arrow.to_numpy(each.indices)]
         keys = np.sort((np.repeat(np.arange(len(lists)), sizes) << 32 | codes)[codes > 0], kind="stable")
         keys = keys[np.diff(keys, prepend=-1) > 0]
-        counts, names = np.bincount(keys >> 32, minlength=len(lists)), pa.array(list(places), pa.large_string())
+        counts, names = np.bincount(keys >> 32, minlength=len(lists)), arrow.array(list(places), pa.large_string())
         # An empty list says that no label applies. One of empty names says nothing.
-        is_missing = lists.is_null().to_numpy(False) | (counts == 0) & (sizes > 0)
+        is_missing = arrow.to_numpy(lists.is_null()) | (counts == 0) & (sizes > 0)
         starts, labels = starts_of(counts).astype(np.int32), names.take(keys & 0xFFFFFFFF)
-        rows = pa.ListArray.from_arrays(starts, labels, mask=pa.array(is_missing))
+        rows = pa.ListArray.from_arrays(starts, labels, mask=arrow.array(is_missing))
         if multi_label:
             return rows
         if counts.max(initial=0) > 1:
             raise several_labels(place, rows[int((counts > 1).argmax())].as_py())
-        return labels.take(pa.array(starts[:-1], mask=counts == 0))
+        return labels.take(arrow.array(starts[:-1], mask=counts == 0))
 
 
 def commonest_spellings(counts: Counter[str], known: Iterable[Label]) -> list[str]:

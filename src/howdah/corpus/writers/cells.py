@@ -9,18 +9,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.arrays import starts_of
 from howdah.documents.memory import text_array
 from howdah.output import json_line, printable
 
 TEXT = pa.large_string()
+EMPTY = arrow.scalar("", TEXT)
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _UNPRINTABLE = r"[\x00-\x1f\x7f-\x{9f}\x{2028}-\x{202e}\x{2066}-\x{2069}]"  # as in output.py
 
 
 def joined(*parts: pa.Array | str, between: str = "", skip_nulls: bool = False) -> pa.Array:
     """Each row's parts end to end. A null part makes the row null, unless nulls are skipped."""
-    values = [pa.scalar(part, TEXT) if isinstance(part, str) else part for part in (*parts, between)]
+    values = [arrow.scalar(part, TEXT) if isinstance(part, str) else part for part in (*parts, between)]
     return pc.binary_join_element_wise(*values, null_handling="skip" if skip_nulls else "emit_null")
 
 
@@ -44,11 +46,11 @@ def as_plain(column: pa.Array) -> pa.Array:
     if pa.types.is_nested(kind):
         return pc.if_else(column.is_valid(), as_json(column), None)
     if pa.types.is_binary(kind) or pa.types.is_large_binary(kind) or pa.types.is_fixed_size_binary(kind):
-        return pa.array([cell and base64.b64encode(cell).decode() for cell in column.to_pylist()], TEXT)
+        return arrow.array([cell and base64.b64encode(cell).decode() for cell in column.to_pylist()], TEXT)
     try:
         texts = column.cast(TEXT)
     except pa.ArrowException:
-        return pa.array([None if cell is None else str(cell) for cell in column.to_pylist()], TEXT)
+        return arrow.array([None if cell is None else str(cell) for cell in column.to_pylist()], TEXT)
     if pa.types.is_floating(kind):  # Arrow writes 1.0 as 1, which would be read back as an integer
         is_whole = pc.and_(pc.equal(pc.floor(column), column), pc.is_finite(column))
         if is_whole.true_count:
@@ -66,9 +68,9 @@ def as_json(column: pa.Array) -> pa.Array:
     elif pa.types.is_map(kind):
         return as_json(column.view(pa.list_(pa.struct([kind.key_field, kind.item_field]))))
     elif pa.types.is_nested(kind):
-        starts = starts_of(pc.list_value_length(column).fill_null(0).to_numpy())
+        starts = starts_of(arrow.to_numpy(pc.list_value_length(column).fill_null(0)))
         items = pa.LargeListArray.from_arrays(starts, as_json(column.flatten()))
-        texts = joined("[", pc.binary_join(items, pa.scalar(", ", TEXT)), "]")
+        texts = joined("[", pc.binary_join(items, arrow.scalar(", ", TEXT)), "]")
     elif pa.types.is_floating(kind):
         texts = as_plain(column)
         if not pc.all(pc.is_finite(column)).as_py():  # JSON has no such numbers
@@ -84,7 +86,7 @@ def as_json(column: pa.Array) -> pa.Array:
 def json_objects(keys: list[str], values: list[pa.Array], rows: int, end: str = "") -> pa.Array:
     """`values` are JSON already. A row leaves out the keys whose values are null."""
     if not keys:
-        return pa.repeat(pa.scalar("{}" + end, TEXT), rows)
+        return pa.repeat(arrow.scalar("{}" + end, TEXT), rows)
     parts: list[pa.Array | str] = []
     for place, (key, column) in enumerate(zip(keys, values, strict=True)):
         start = f"{', ' if place else '{'}{json_line(key)}: "
@@ -98,8 +100,8 @@ def _json_strings(texts: pa.Array) -> pa.Array:
         if character.encode() in content:
             escaped = pc.replace_substring(escaped, character, escape)
     strings = joined('"', escaped, '"')
-    if (rare := pc.match_substring_regex(escaped, _UNPRINTABLE).fill_null(False)).true_count:
-        strings = pc.replace_with_mask(strings, rare, pa.array(map(json_line, texts.filter(rare).to_pylist()), TEXT))
+    if (rare := pc.match_substring_regex(escaped, _UNPRINTABLE).fill_null(arrow.scalar(False))).true_count:
+        strings = pc.replace_with_mask(strings, rare, arrow.array(map(json_line, texts.filter(rare).to_pylist()), TEXT))
     return strings
 
 
@@ -108,12 +110,12 @@ def as_printable(column: pa.Array) -> pa.Array:
     texts = as_plain(column)
     if pa.types.is_integer(column.type) or not (rare := pc.match_substring_regex(texts, _UNPRINTABLE)).true_count:
         return texts
-    return pc.replace_with_mask(texts, rare, pa.array(map(printable, texts.filter(rare).to_pylist()), TEXT))
+    return pc.replace_with_mask(texts, rare, arrow.array(map(printable, texts.filter(rare).to_pylist()), TEXT))
 
 
 def json_as_plain(values: pa.Array) -> pa.Array:
     """JSON as a cell shows it: a string without its quotes, null as nothing, and all else as it was written."""
-    is_string = pc.starts_with(values, '"').fill_null(False)
+    is_string = pc.starts_with(values, '"').fill_null(arrow.scalar(False))
     strings = values.filter(is_string)
     if b"\\" in content_of(strings).to_pybytes():
         strings = text_array(json.loads(b"[%b0]" % content_of(joined(strings, ",")).to_pybytes())[:-1])
@@ -130,7 +132,7 @@ def json_as_typed(values: pa.Array) -> pa.Array:
     if not pc.starts_with(values, '"').true_count:
         objects = json.loads(b"[%b0]" % content_of(joined(values.fill_null("null"), ",")).to_pybytes())[:-1]
         with suppress(pa.ArrowException, OverflowError, UnicodeError):
-            typed = pa.array(objects)
+            typed = arrow.array(objects)
             kinds = set(map(type, objects)) - {type(None)}
             is_same = typed.to_pylist() == objects and (bool not in kinds or kinds == {bool})  # True equals 1
             if is_same and "struct<>" not in str(typed.type):  # Parquet has no empty struct

@@ -9,6 +9,7 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.corpus.io.formulas import guarded
 from howdah.corpus.writers import cells
 from howdah.corpus.writers.writer import Encoded, TextWriter
@@ -59,7 +60,7 @@ class CsvWriter(TextWriter):
 
 def _as_text(rows: Iterable[Sequence[Any]]) -> pa.Table:
     texts = (["" if cell is None else str(cell) for cell in column] for column in zip(*rows, strict=True))
-    columns = [pa.array(column, cells.TEXT) for column in texts]
+    columns = [arrow.array(column, cells.TEXT) for column in texts]
     return pa.table(columns, [""] * len(columns))
 
 
@@ -73,12 +74,13 @@ def _lines(table: pa.Table, separator: str, exact: bool) -> tuple[pa.Buffer, int
         texts = cells.json_as_plain(values) if has_mark(own, RAW_JSON) else cells.as_plain(values)
         if not (exact or pa.types.is_integer(values.type) or pa.types.is_floating(values.type)):
             texts, which = guarded(texts)
-            guards += int((which if indices is None else which[indices.drop_null().to_numpy()]).sum())
+            guards += int((which if indices is None else which[arrow.to_numpy(indices.drop_null())]).sum())
         plain.append((texts, indices))
 
     def lines(quote: Callable[[pa.Array], pa.Array]) -> pa.Array:
         parts = [
-            (quote(texts) if indices is None else quote(texts).take(indices)).fill_null("") for texts, indices in plain
+            (quote(texts) if indices is None else quote(texts).take(indices)).fill_null(cells.EMPTY)
+            for texts, indices in plain
         ]
         return cells.joined(parts[0], *chain.from_iterable([separator, part] for part in parts[1:]), "\r\n")
 

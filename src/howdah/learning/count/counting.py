@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from howdah import arrow
 from howdah.arrays import Array, cut_runs, starts_of
 from howdah.documents.batch import Batch
 from howdah.kernels.count import Table
@@ -89,7 +90,7 @@ class _Counter:
         batch, starts, codes = item
         bag = self.features.bag(self.weighting.document, self.idf)
         texts = Texts.from_arrow(batch.texts)
-        weights = np.ones(len(batch)) if batch.weights is None else batch.weights.to_numpy()
+        weights = np.ones(len(batch)) if batch.weights is None else arrow.to_numpy(batch.weights)
         identities = Identities.from_tokens(texts, self.table.add(bag, texts, starts, codes, weights))
         self.sampler.offer(batch.texts, identities, starts, codes, weights)
         if self.settings.multi_label:

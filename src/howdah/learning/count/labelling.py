@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
+from howdah import arrow
 from howdah.arrays import Array, starts_of
 from howdah.documents.batch import Label
 from howdah.documents.labels import mixed_labels
@@ -22,12 +23,12 @@ class LabelCodes:
         """Where each document's labels start, and their numbers."""
         starts = np.arange(len(labels) + 1)
         if pa.types.is_list(labels.type):
-            starts, labels = starts_of(labels.value_lengths().to_numpy()), labels.flatten()
+            starts, labels = starts_of(arrow.to_numpy(labels.value_lengths())), labels.flatten()
         if not len(labels):
             return starts, np.empty(0, np.uint32)
         encoded = labels.dictionary_encode()
         codes = np.array([self._code(label) for label in encoded.dictionary.to_pylist()], np.uint32)
-        return starts, codes[encoded.indices.to_numpy()]
+        return starts, codes[arrow.to_numpy(encoded.indices)]
 
     def _code(self, label: Label) -> int:
         if not isinstance(label, Label):

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.arrays import Array, starts_of
 from howdah.kernels.entries import ENTRY
 from howdah.learning.sums.ledger import LabelSet, Ledger, add_ledgers, entries_of
@@ -44,10 +45,10 @@ def label_sets_of(labels: pa.Array) -> tuple[list[LabelSet], Array]:
     """The different sets of labels in a batch, and which of them each document has."""
     if not pa.types.is_list(labels.type):
         encoded = labels.dictionary_encode()
-        return [(label,) for label in encoded.dictionary.to_pylist()], encoded.indices.to_numpy()
+        return [(label,) for label in encoded.dictionary.to_pylist()], arrow.to_numpy(encoded.indices)
     if not len(labels.flatten()):
         return [()], np.zeros(len(labels), np.int64)
     codes = labels.flatten().dictionary_encode().indices.cast(pa.string())
-    starts = starts_of(labels.value_lengths().to_numpy()).astype(np.int32)
-    keys = pc.binary_join(pa.ListArray.from_arrays(starts, codes), " ").dictionary_encode().indices.to_numpy()
+    starts = starts_of(arrow.to_numpy(labels.value_lengths())).astype(np.int32)
+    keys = arrow.to_numpy(pc.binary_join(pa.ListArray.from_arrays(starts, codes), " ").dictionary_encode().indices)
     return list(map(tuple, labels.take(np.unique(keys, return_index=True)[1]).to_pylist())), keys

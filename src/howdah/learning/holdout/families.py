@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from howdah import arrow
 from howdah.arrays import Array, cut_runs, starts_of
 from howdah.errors import HowdahError
 from howdah.kernels.families import SKETCH_SIZE, Matcher, sketches
@@ -65,7 +66,7 @@ class Kinship(NamedTuple):
         def read(texts: pa.Array) -> tuple[Array, Array]:
             return features.bag().identify(Texts.from_arrow(texts))[0], sketch(features, texts)
 
-        parts = [read(pa.array([], pa.string())), *map_in_threads(read, batches, threads)]
+        parts = [read(arrow.array([], pa.string())), *map_in_threads(read, batches, threads)]
         token_hashes, firsts, text_of = np.unique(np.concatenate([own for own, _ in parts]), True, True)
         sketched = np.concatenate([own for _, own in parts])
         del parts

@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
+from howdah import arrow
 from howdah.arrays import Array, ratios, starts_of, take_runs
 from howdah.kernels.sparse import row_of_cells, row_sums
+from howdah.kernels.tokenize import Texts
 from howdah.learning.identity import Identities
 
 MOST_TEXTS = 20_000
@@ -40,7 +42,7 @@ class Sample:
 
     @property
     def strings(self) -> pa.Array:
-        return pa.array(self.texts, pa.large_binary()).view(pa.large_string())
+        return arrow.array(self.texts.tolist(), pa.large_binary()).view(pa.large_string())
 
     def __getitem__(self, texts: slice | Array) -> "Sample":
         starts, pairs = take_runs(
@@ -122,8 +124,7 @@ def draws_of(identities: Identities) -> Array:
 
 
 def as_objects(texts: pa.Array) -> Array:
-    objects: Array = texts.cast(pa.large_binary()).to_numpy(zero_copy_only=False)
-    return objects
+    return np.fromiter(Texts.from_arrow(texts).contents(), object, len(texts))
 
 
 class Sampler:
@@ -132,7 +133,7 @@ class Sampler:
     def __init__(self) -> None:
         none = Identities(*(np.empty(0, kind) for kind in (np.uint64, np.uint64, np.int64, np.uint64)))
         no_labels = np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0)
-        self._parts = [Sample.of_documents(pa.array([], pa.large_string()), none, *no_labels)]
+        self._parts = [Sample.of_documents(arrow.array([], pa.large_string()), none, *no_labels)]
         self._waiting = 0.0
         self._highest = np.uint64(2**64 - 1)  # no higher draw can enter any more
         self._lock = threading.Lock()
@@ -140,7 +141,9 @@ class Sampler:
     def offer(self, texts: pa.Array, identities: Identities, starts: Array, labels: Array, weights: Array) -> None:
         chosen = np.flatnonzero((draws_of(identities) <= self._highest) & (identities.tokens > 0))
         starts, places = take_runs(starts, chosen)
-        part = Sample.of_documents(texts.take(chosen), identities.take(chosen), starts, labels[places], weights[chosen])
+        part = Sample.of_documents(
+            texts.take(arrow.array(chosen)), identities.take(chosen), starts, labels[places], weights[chosen]
+        )
         with self._lock:
             self._parts.append(part)
             self._waiting += max(len(part) / MOST_TEXTS, part.tokens.sum() / MOST_TOKENS, 0.001)

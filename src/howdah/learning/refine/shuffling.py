@@ -8,6 +8,7 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 
+from howdah import arrow
 from howdah.arrays import Array
 from howdah.documents.batch import Batch, Label
 from howdah.documents.labels import label_hashes
@@ -36,13 +37,13 @@ class Shuffled:
         """Each range's documents, with the hashes of their tokens."""
         count = 6 * self.tokens // RUN_BYTES + 1  # so the edges do not depend on how the documents came in batches
         edges = np.array([part * 2**64 // count for part in range(count)], np.uint64)
-        cuts = [pairwise([*np.searchsorted(run["token_hash"].to_numpy(), edges), len(run)]) for run in self._runs]
+        cuts = [pairwise([*np.searchsorted(arrow.to_numpy(run["token_hash"]), edges), len(run)]) for run in self._runs]
         for spans in zip(*cuts, strict=True):
             table = pa.Table.from_batches(run[start:end] for run, (start, end) in zip(self._runs, spans, strict=True))
             table = table.sort_by([("token_hash", "ascending"), ("tiebreak", "ascending")])
             texts, labels, token_hashes = (table[name].combine_chunks() for name in ("text", "label", "token_hash"))
             disk.release_pages()
-            yield Batch(texts, labels), token_hashes.to_numpy()
+            yield Batch(texts, labels), arrow.to_numpy(token_hashes)
 
     def _keyed(self, batch: Batch, features: Features, example: Label) -> pa.Table:
         if batch.weights is not None:
@@ -50,13 +51,13 @@ class Shuffled:
         token_hashes, tokens, _ = features.bag().identify(Texts.from_arrow(batch.texts))
         self.tokens += int(tokens.sum())
         labels = batch.labels.to_pylist()
-        kind = pa.scalar(example).type
+        kind = arrow.scalar(example).type
         kind = pa.list_(kind) if pa.types.is_list(batch.labels.type) else kind  # the same for every batch
         texts = batch.texts.cast(pa.large_string())
         return pa.table(
             {
                 "text": texts,
-                "label": pa.array(labels, kind),
+                "label": arrow.array(labels, kind),
                 "token_hash": token_hashes,
                 "tiebreak": label_hashes(labels),
             }

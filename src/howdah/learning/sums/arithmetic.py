@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from howdah import arrow
 from howdah.arrays import Array, starts_of
 from howdah.documents.batch import Label
 from howdah.documents.labels import mixed_labels
@@ -100,7 +101,7 @@ def _without_empty(counts: Counts) -> Counts:
         labels=tuple(counts.labels[label] for label in labels),
         label_documents=counts.label_documents[labels],
         hashes=counts.hashes[rows],
-        **term_arrays(counts.terms.take(rows)),
+        **term_arrays(counts.terms.take(arrow.array(rows))),
         row_starts=starts_of(row_sizes[rows]),
         cell_labels=new_places[counts.cell_labels[cells]].astype(np.uint32),
         cell_sums=counts.cell_sums[cells],
@@ -130,7 +131,7 @@ def _signed_sum(tables: Sequence[Counts]) -> Counts:
 
     old_hashes = np.concatenate([table.hashes for table in tables])  # (old rows,)
     rows = _Runs.of(old_hashes)
-    terms = pa.concat_arrays([table.terms for table in tables]).take(rows.firsts)
+    terms = pa.concat_arrays([table.terms for table in tables]).take(arrow.array(rows.firsts))
 
     old_starts = starts_of(np.concatenate([np.diff(table.row_starts) for table in tables]))
     cell_rows = rows.numbers()[row_of_cells(old_starts)]  # (old cells,)

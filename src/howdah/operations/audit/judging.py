@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
+from howdah import arrow
 from howdah.arrays import Array, cut_runs, starts_of
 from howdah.core.state import State
 from howdah.documents.batch import Batch
@@ -66,7 +66,7 @@ class Judge:
         is_judged = self.is_judged[texts] & (identities.tokens > 0)
         if not is_judged.any():
             return Verdicts(batch, texts, {})
-        judged, rows = batch.filter(pa.array(is_judged)), np.flatnonzero(is_judged)
+        judged, rows = batch.filter(arrow.array(is_judged)), np.flatnonzero(is_judged)
         starts, labels = self.codes.encode(judged.labels)
         given = Sample.of_documents(judged.texts, identities.take(rows), starts, labels, np.ones(len(rows)))
         has_label = np.zeros((len(rows), len(self.state.labels)), bool)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-import pyarrow as pa
 
+from howdah import arrow
 from howdah.arrays import Array
 from howdah.core.predictions import Predictions
 from howdah.core.scoring import map_answers
@@ -26,7 +26,7 @@ def chosen_rows(batches: Batches, chosen: Array) -> Iterator[Batch]:
     """`chosen` has a truth value for each document."""
     first = 0
     for batch in batches():
-        if len(kept := batch.filter(pa.array(chosen[first : first + len(batch)]))):
+        if len(kept := batch.filter(arrow.array(chosen[first : first + len(batch)]))):
             yield kept
         first += len(batch)
 

@@ -6,8 +6,8 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
+from howdah import arrow
 from howdah.arrays import Array
 from howdah.core.predictions import Predictions
 from howdah.core.scoring import map_answers
@@ -51,14 +51,16 @@ class Shard:
         """With each row's key for its id."""
         row = 0
         for batch in opened.batches:
-            yield Batch(batch.texts, ids=pa.array(random_keys(self.number, row, len(batch))), originals=batch.originals)
+            yield Batch(
+                batch.texts, ids=arrow.array(random_keys(self.number, row, len(batch))), originals=batch.originals
+            )
             row += len(batch)
 
 
 def draw(choice: Choice, state: State, shard: Shard, threads: int) -> Array:
     def pairs(batch: Batch, answers: Predictions) -> Array:
         drawn = np.empty(len(batch), DRAWN)
-        drawn["probability"], drawn["key"] = choice.probabilities(answers), batch.ids.to_numpy()
+        drawn["probability"], drawn["key"] = choice.probabilities(answers), arrow.to_numpy(batch.ids)
         return drawn
 
     with shard.open(state, threads) as opened:
@@ -75,12 +77,14 @@ def write_kept(choice: Choice, state: State, shard: Shard, threads: int, is_alon
 
         def choose(batch: Batch, answers: Predictions) -> list[Encoded]:
             probabilities = choice.probabilities(answers)
-            keeps = choice.keeps(answers, probabilities, batch.ids.to_numpy())
+            keeps = choice.keeps(answers, probabilities, arrow.to_numpy(batch.ids))
             pieces = []
             for writer, rows in zip(writers, (keeps, ~keeps), strict=False):
-                scores = pa.array(probabilities[rows], mask=~answers.known[rows])
+                scores = arrow.array(probabilities[rows], mask=~answers.known[rows])
                 pieces.append(
-                    writer.encode(with_scores(opened, batch.originals.filter(rows), choice.score_column, scores))
+                    writer.encode(
+                        with_scores(opened, batch.originals.filter(arrow.array(rows)), choice.score_column, scores)
+                    )
                 )
             return pieces
 

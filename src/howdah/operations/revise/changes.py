@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from howdah import arrow
 from howdah.arrays import Array, find_sorted, take_runs
 from howdah.core.state import State
 from howdah.documents.batch import Batch, Label
@@ -83,7 +84,7 @@ class Change:
     def _planned(self, plan: Ledger) -> Iterator[Batch]:
         if not len(plan.entries):
             return
-        labels = pa.array(
+        labels = arrow.array(
             [list(own) if self.state.given.multi_label else own[0] for own in plan.label_sets], self._label_type
         )
         texts, starts = np.unique(plan.texts, return_index=True)
@@ -96,16 +97,16 @@ class Change:
             new_starts, chosen = take_runs(starts, places[is_wanted])
             entries, rows = plan.entries[chosen], np.repeat(rows[is_wanted], np.diff(new_starts))
             if len(rows):
-                copies = pa.array(entries["copies"].astype(np.float64))
+                copies = arrow.array(entries["copies"].astype(np.float64))
                 yield Batch(
-                    batch.texts.take(rows), labels.take(np.ascontiguousarray(entries["labels"])), weights=copies
+                    batch.texts.take(arrow.array(rows)), labels.take(arrow.array(entries["labels"])), weights=copies
                 )
         if not is_done.all():
             raise HowdahError(f"{self.corpus.name} changed while it was read. Nothing was changed; try again.")
 
     @property
     def _label_type(self) -> pa.DataType:
-        kind = pa.scalar(self.state.labels[0]).type
+        kind = arrow.scalar(self.state.labels[0]).type
         return pa.list_(kind) if self.state.given.multi_label else kind
 
     def _identified(self, batch: Batch) -> tuple[Batch, Array]:
@@ -133,10 +134,10 @@ class TypedLikeModel(Corpus):
 
 def _typed(batch: Batch, known: Sequence[Label]) -> Batch:
     batch = batch.with_each_label(
-        pa.array([like(known[0], text) for text in batch.each_label.to_pylist()], pa.scalar(known[0]).type)
+        arrow.array([like(known[0], text) for text in batch.each_label.to_pylist()], arrow.scalar(known[0]).type)
     )
     if pa.types.is_list(batch.labels.type):  # numbers sort otherwise than their digits
-        return replace(batch, labels=pa.array(list(map(sorted, batch.labels.to_pylist())), batch.labels.type))
+        return replace(batch, labels=arrow.array(list(map(sorted, batch.labels.to_pylist())), batch.labels.type))
     return batch
 
 

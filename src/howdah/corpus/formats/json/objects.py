@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
+from howdah import arrow
 from howdah.corpus.formats.json import values
 from howdah.corpus.formats.json.values import Record
 from howdah.corpus.io.source import Lines, Source
@@ -188,4 +189,4 @@ def _parse_slowly(
     tally = skipped("blank line", blank if lines or faults else block.count * (not texts_too))
     if faults:
         tally += source.broken(faults[0][0], block.line_at(faults[0][1]), len(faults))
-    return records, lines, tally, pa.array(gaps, pa.int64())
+    return records, lines, tally, arrow.array(gaps, pa.int64())

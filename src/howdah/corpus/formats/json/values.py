@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.arrays import Array
 from howdah.documents.batch import RAW_JSON, marked
 from howdah.documents.labels import as_text
@@ -57,10 +58,10 @@ def column(values: list[Any]) -> pa.Array:
         lists = (
             list(map(_text, value)) if isinstance(value, list) else _text(value) and [_text(value)] for value in values
         )
-        return pa.array([None if labels == "" else labels for labels in lists], pa.list_(pa.large_string()))
+        return arrow.array([None if labels == "" else labels for labels in lists], pa.list_(pa.large_string()))
     if {type(value) for value in values if value is not None} == {int}:
         with suppress(OverflowError):
-            return pa.array(values, pa.int64())
+            return arrow.array(values, pa.int64())
     return text_array(list(map(_text, values)))
 
 
@@ -73,12 +74,12 @@ def _text(value: object) -> str | None:
 def raw_columns(data: bytes, rows: int) -> pa.Table:
     """A column for each key of some sound objects, with its values as they were written."""
     objects, pieces, keys = _members(data)
-    codes = keys.indices.to_numpy()
+    codes = arrow.to_numpy(keys.indices)
     places: dict[str, Array] = defaultdict(lambda: np.full(rows, -1))
     for code, key in enumerate(keys.dictionary.to_pylist()):
         own = np.flatnonzero(codes == code)
         places[_text(json.loads(key)) or ""][objects[own]] = 4 * own + 2
-    columns = [pc.ascii_trim_whitespace(pieces.take(pa.array(own, mask=own < 0))) for own in places.values()]
+    columns = [pc.ascii_trim_whitespace(pieces.take(arrow.array(own, mask=own < 0))) for own in places.values()]
     if not columns:
         return pa.table({"": pa.nulls(rows)}).select([])
     return pa.table(columns, schema=pa.schema(marked(key, columns[0], RAW_JSON) for key in places))

@@ -7,6 +7,7 @@ from itertools import chain
 
 import pyarrow as pa
 
+from howdah import arrow
 from howdah.corpus.formats.wikipedia.categories import Categories
 from howdah.corpus.formats.wikipedia.pages import Page, PageReader
 from howdah.corpus.io.source import Source
@@ -50,7 +51,7 @@ def read(source: Source) -> Stream:
             texts.append(html.unescape(text.decode(errors="replace")).strip())
             labels.append(found)
         most = None if source.request.multi_label else 1
-        chosen = pa.array([found[:most] for found in labels], pa.list_(pa.large_string()))
+        chosen = arrow.array([found[:most] for found in labels], pa.list_(pa.large_string()))
         bodies = text_array(texts)
         others = text_table(bodies) if source.request.other_columns else None
         several = sum(found[:most] != found for found in labels)
