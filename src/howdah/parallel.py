@@ -1,8 +1,9 @@
 """Runs work on threads. The kernels, NumPy and Arrow release the GIL."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -17,6 +18,8 @@ Result = TypeVar("Result")
 # Until then, it asks the system for fresh pages for every batch.
 bytes(8 << 20)
 
+_worker = threading.local()
+
 
 def thread_count(wanted: int | None) -> int:
     if wanted is None:
@@ -26,14 +29,23 @@ def thread_count(wanted: int | None) -> int:
     return wanted
 
 
+def stop_if_unwanted() -> None:
+    """Long work calls this now and then. It ends a thread whose result nobody waits for any more, as after Ctrl-C."""
+    if getattr(_worker, "is_unwanted", bool)():
+        raise CancelledError
+
+
 def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
     """Like `map`, in order, and only a few items ahead of the consumer, so that memory stays bounded."""
     items = iter(items)
     first = list(islice(items, 2))
     if threads == 1 or len(first) < 2:
-        yield from map(work, chain(first, items))
+        for item in chain(first, items):
+            stop_if_unwanted()
+            yield work(item)
         return
-    pool = ThreadPoolExecutor(threads)
+    has_ended = threading.Event()
+    pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "is_unwanted", has_ended.is_set))
     try:
         pending: deque[Future[Result]] = deque()
         for item in chain(first, items):
@@ -49,6 +61,7 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item], thread
         while pending:
             yield pending.popleft().result()
     finally:
+        has_ended.set()
         pool.shutdown(cancel_futures=True)
 
 

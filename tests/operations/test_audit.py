@@ -1,7 +1,9 @@
 import pytest
 
 import howdah
-from tests.samples import multi_label_corpus, write_jsonl
+from howdah.documents import memory
+from howdah.operations.audit import auditing
+from tests.samples import multi_label_corpus, tickets, write_jsonl
 
 
 def corpus():
@@ -52,3 +54,11 @@ def test_several_labels(cli, monkeypatch, is_screened):
     assert found == {0: ["cats"], 1: ["dogs"], 3: ["cats", "dogs"]}
     write_jsonl(cli.folder / "a.jsonl", texts, labels)
     assert "cats|owls" in cli("audit", "a.jsonl", "--multi-label", "-o", "suspects.xlsx")
+
+
+def test_an_input_that_does_not_fit_in_memory_gives_the_same(monkeypatch):
+    texts, labels = tickets()
+    whole = howdah.audit(texts, labels)
+    monkeypatch.setattr(auditing, "MOST_KEPT_BYTES", 100)
+    monkeypatch.setattr(memory, "BATCH_BYTES", 5_000)
+    assert howdah.audit(iter(texts), iter(labels)).suspects == whole.suspects != []

@@ -24,6 +24,29 @@ def rereadable(corpus: Corpus, request: Request | None = None) -> Iterator[Corpu
         yield _Spool(corpus, file, request)
 
 
+class Kept(Corpus):
+    """A corpus that is read many times with one request. Its batches stay in memory, if they fit."""
+
+    def __init__(self, corpus: Corpus, request: Request, most_bytes: int) -> None:
+        self.name, self.labels_are_text = corpus.name, corpus.labels_are_text
+        self.corpus, self.request, self.most_bytes = corpus, request, most_bytes
+        self.kept: list[Batch] | None = None
+
+    def load(self) -> bool:
+        """Returns whether they fit. It gives up at once on files that are too large."""
+        kept, size = [], 0
+        for batch in self.corpus.batches(self.request) if (self.corpus.size or 0) <= self.most_bytes else ():
+            kept.append(batch)
+            if (size := size + batch.texts.nbytes + 64 * len(batch)) > self.most_bytes:
+                kept.clear()  # the pass goes on to its end, since a pipe is being copied by it
+        self.kept = kept or None
+        return bool(kept)
+
+    def stream(self, request: Request) -> Stream:
+        yield from self.kept or self.corpus.batches(self.request)
+        yield replace(self.corpus.tally, documents=0)  # this pass counts the documents itself
+
+
 class _Spool(Corpus):
     """Keeps the first pass on disk, and reads the later ones from there."""
 

@@ -12,10 +12,13 @@ class Descent:
         biases: Array,
         bias_rate: float,
     ) -> None: ...
+    def rows_of(self, features: Array) -> Array: ...
+    def cells(self) -> Array: ...
     def run(
         self,
         starts: Array,
         features: Array,
+        rows: Array,
         values: Array,
         label_starts: Array,
         labels: Array,

@@ -2,99 +2,222 @@
 
 import numpy as np
 
+cimport cython
 from libc.math cimport sqrt
-from libc.stdint cimport int64_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.stdlib cimport free
 
-from howdah.kernels.machine cimport add_multiple, prefetch
+from howdah.kernels.lanes cimport LANES, Lanes, every_lane, lanes_at, set_lanes
+from howdah.kernels.machine cimport Buffer, prefetch, reserve
+
+cdef extern from * nogil:
+    "WIDENED(run_step)"
+    void run_step(void* job)
 
 cdef enum:
-    LOOK_AHEAD = 8
+    RUN = 4  # cells of a sparse row that are listed at once
+    # A row's *code* is where it starts, in bytes, and in these low bits its number of cells. With all of them set, it is
+    # dense: a weight for each label, and then a rate for each, which is 0 where there is no cell.
+    SIZE_BITS = 20
+    DENSE = 0xFFFFF
 
 
+cdef struct Cell:
+    uint32_t label
+    float weight, rate
+
+
+cdef struct Use:  # of a cell or a dense row, by one document
+    void* place
+    float value
+
+
+@cython.final
 cdef class Descent:
-    """Moves `cells`, `features` and `biases` in place, each at its own rate. `features` may be empty.
+    """Moves its own copy of the cells, and `features` and `biases` in place. `features` may be empty.
 
     A label's margin is its bias plus the sum of value * (cell + feature), all over the values' L2 length.
     """
 
     cdef const int64_t[::1] row_starts
     cdef const uint32_t[::1] cell_labels
-    cdef const float[::1] cell_rates
-    cdef float[::1] cells, features
-    cdef double[::1] biases, steps
+    cdef float[::1] features, steps
+    cdef double[::1] biases
     cdef double feature_rate, bias_rate
+    cdef int64_t labels, width
+    cdef int64_t[::1] rows  # their codes
+    cdef uint8_t[::1] memory
+    cdef Buffer dense_buffer, sparse_buffer
+    # The document of this step.
+    cdef Use* dense
+    cdef Use* sparse
+    cdef int64_t dense_size, sparse_size, own_count
+    cdef const uint32_t* own_labels
+    cdef double shared, scale, rate, total
 
-    def __init__(self, row_starts, cell_labels, cells, cell_rates, features, feature_rate, biases, bias_rate):
-        self.row_starts, self.cell_labels, self.cells, self.cell_rates = row_starts, cell_labels, cells, cell_rates
+    def __init__(
+        self, row_starts, cell_labels, const float[::1] cells, const float[::1] rates, features, feature_rate, biases,
+        bias_rate,
+    ):
+        self.row_starts, self.cell_labels = row_starts, cell_labels
         self.features, self.feature_rate, self.biases, self.bias_rate = features, feature_rate, biases, bias_rate
-        self.steps = np.empty(len(biases))
+        self.labels = len(biases)
+        self.width = (self.labels + LANES - 1) // LANES * LANES
+        self.steps = np.zeros(self.width, np.float32)
+        self.rows = np.empty(len(row_starts) - 1, np.int64)
+        cdef int64_t feature, cell, size, start = 0, dense_bytes = 2 * self.width * sizeof(float)
+        cdef Cell* own
+        cdef float* dense
+        with nogil:
+            for feature in range(self.rows.shape[0]):
+                size = self.row_starts[feature + 1] - self.row_starts[feature]
+                self.rows[feature] = start << SIZE_BITS | DENSE
+                start += dense_bytes * (6 * size > self.width)
+            for feature in range(self.rows.shape[0]):  # after the dense ones, which are read most and so lie together
+                size = self.row_starts[feature + 1] - self.row_starts[feature]
+                if 6 * size <= self.width:
+                    self.rows[feature] = start << SIZE_BITS | size
+                    start += size * <int64_t>sizeof(Cell)
+        memory = np.zeros(start + 64, np.uint8)
+        self.memory = memory[-memory.ctypes.data % 64:]
+        with nogil:
+            for feature in range(self.rows.shape[0]):
+                own = <Cell*>&self.memory[self.rows[feature] >> SIZE_BITS]
+                dense = <float*>own
+                for cell in range(self.row_starts[feature], self.row_starts[feature + 1]):
+                    if self.rows[feature] & DENSE == DENSE:
+                        dense[self.cell_labels[cell]] = cells[cell]
+                        dense[self.width + self.cell_labels[cell]] = rates[cell]
+                    else:
+                        own[cell - self.row_starts[feature]] = Cell(self.cell_labels[cell], cells[cell], rates[cell])
+
+    def __dealloc__(self):
+        free(self.dense_buffer.data)
+        free(self.sparse_buffer.data)
+
+    def rows_of(self, features):
+        """Their codes, to be looked up once for all passes."""
+        return self.rows.base.take(features)
+
+    def cells(self):
+        """As they are now."""
+        result = np.empty(self.cell_labels.shape[0], np.float32)
+        cdef float[::1] weights = result
+        cdef int64_t feature, cell
+        cdef void* own
+        with nogil:
+            for feature in range(self.rows.shape[0]):
+                own = &self.memory[self.rows[feature] >> SIZE_BITS]
+                for cell in range(self.row_starts[feature], self.row_starts[feature + 1]):
+                    if self.rows[feature] & DENSE == DENSE:
+                        weights[cell] = (<float*>own)[self.cell_labels[cell]]
+                    else:
+                        weights[cell] = (<Cell*>own)[cell - self.row_starts[feature]].weight
+        return result
 
     def run(
-        self, const int64_t[::1] starts, const int64_t[::1] features, const double[::1] values,
+        self, const int64_t[::1] starts, const int64_t[::1] features, const int64_t[::1] rows, const double[::1] values,
         const int64_t[::1] label_starts, const uint32_t[::1] labels, const int64_t[::1] order,
         double first_rate, double last_rate,
     ):
-        """One step for each document in `order`, at a rate that falls evenly."""
-        cdef int64_t done, document, start, size
+        """One step for each document in `order`, at a rate that falls evenly. `rows` are from `rows_of`."""
+        cdef int64_t done, document, start, size, i
         with nogil:
             for done in range(order.shape[0]):
                 document = order[done]
                 start, size = starts[document], starts[document + 1] - starts[document]
-                if size:
-                    self.step(
-                        &features[start], &values[start], size,
-                        &labels[label_starts[document]], label_starts[document + 1] - label_starts[document],
-                        first_rate + (last_rate - first_rate) * done / order.shape[0],
-                    )
+                if not size:
+                    continue
+                self.list_uses(&rows[start], &values[start], size)
+                self.shared = 0
+                for i in range(start, start + size if self.features.shape[0] else 0):
+                    self.shared += values[i] * self.features[features[i]]
+                self.own_labels = &labels[label_starts[document]]
+                self.own_count = label_starts[document + 1] - label_starts[document]
+                self.rate = first_rate + (last_rate - first_rate) * done / order.shape[0]
+                run_step(<void*>self)
+                for i in range(start, start + size if self.features.shape[0] else 0):
+                    self.features[features[i]] += values[i] * self.total * self.feature_rate
 
-    cdef void step(
-        self, const int64_t* features, const double* values, int64_t size,
-        const uint32_t* own_labels, int64_t own_count, double rate,
-    ) noexcept nogil:
-        cdef const int64_t* row_starts = &self.row_starts[0]
-        cdef const uint32_t* cell_labels = &self.cell_labels[0]
-        cdef const float* cell_rates = &self.cell_rates[0]
-        cdef float* cells = &self.cells[0]
-        cdef double* steps = &self.steps[0]
-        cdef int64_t labels = self.biases.shape[0], i, label, cell, start, end, own = 0
-        cdef double squares = 0, shared = 0, total = 0, largest = 0, scale, margin
+    cdef int list_uses(self, const int64_t* rows, const double* values, int64_t size) except -1 nogil:
+        """No branch could predict a row's kind or size, so each is written to both lists, and mostly in vain."""
+        cdef Use* dense = <Use*>reserve(&self.dense_buffer, (size + 1) * sizeof(Use))
+        cdef Use* sparse = <Use*>reserve(&self.sparse_buffer, (size * (self.width // 6) + RUN) * sizeof(Use))
+        cdef int64_t dense_size = 0, sparse_size = 0, i, cell, cells, ahead, is_dense
+        cdef uint8_t* memory = &self.memory[0]
+        cdef double squares = 0
+        cdef Cell* own
         for i in range(size):
-            prefetch(row_starts + features[i])
+            own, cells = <Cell*>(memory + (rows[i] >> SIZE_BITS)), rows[i] & DENSE
+            is_dense = cells == DENSE
+            cells &= is_dense - 1
+            prefetch(own)
+            prefetch(<char*>own + 64 * is_dense)
+            prefetch(<char*>own + 128 * is_dense)
+            dense[dense_size] = Use(own, values[i])
+            dense_size += is_dense
+            cell = 0
+            while True:
+                for ahead in range(RUN):
+                    sparse[sparse_size + cell + ahead] = Use(own + cell + ahead, values[i])
+                cell += RUN
+                if cell >= cells:
+                    break
+            sparse_size += cells
             squares += values[i] * values[i]
-        if self.features.shape[0]:
-            for i in range(size):
-                shared += values[i] * self.features[features[i]]
-        for label in range(labels):
-            steps[label] = self.biases[label] + shared
-        for i in range(size):
-            if i + LOOK_AHEAD < size:
-                start = row_starts[features[i + LOOK_AHEAD]]
-                prefetch(cells + start)
-                prefetch(cell_labels + start)
-                prefetch(cell_rates + start)
-            start, end = row_starts[features[i]], row_starts[features[i] + 1]
-            if end - start == labels:
-                add_multiple(steps, cells + start, values[i], labels)
-            else:
-                for cell in range(start, end):
-                    steps[cell_labels[cell]] += values[i] * cells[cell]
+        self.dense, self.dense_size, self.sparse, self.sparse_size = dense, dense_size, sparse, sparse_size
+        self.scale = 1 / sqrt(squares)
+        return 0
 
-        scale = 1 / sqrt(squares)
-        for label in range(labels):  # the document's own labels come in order
-            margin = steps[label] * scale
-            if own < own_count and own_labels[own] == label:
-                steps[label] = min(max(1 - margin, 0.0), 2.0) * rate * scale
+    cdef inline void step(self) noexcept nogil:
+        cdef float* steps = &self.steps[0]
+        cdef const Use* dense = self.dense
+        cdef const Use* sparse = self.sparse
+        cdef int64_t width = self.width, first, i
+        cdef Lanes even, odd, moves
+        cdef float* weights
+        cdef Cell* cell
+        for first from 0 <= first < width by LANES:
+            even = odd = every_lane(0)  # two sums, so that neither waits for the other
+            for i in range(0, self.dense_size - 1, 2):
+                even += every_lane(dense[i].value) * lanes_at(<float*>dense[i].place + first)
+                odd += every_lane(dense[i + 1].value) * lanes_at(<float*>dense[i + 1].place + first)
+            for i in range(self.dense_size // 2 * 2, self.dense_size):
+                even += every_lane(dense[i].value) * lanes_at(<float*>dense[i].place + first)
+            set_lanes(steps + first, even + odd)
+        for i in range(self.sparse_size):
+            cell = <Cell*>sparse[i].place
+            steps[cell.label] += sparse[i].value * cell.weight
+        if not self.find_steps():
+            return
+        for i in range(self.dense_size):
+            weights = <float*>dense[i].place
+            for first from 0 <= first < width by LANES:
+                moves = every_lane(dense[i].value) * lanes_at(steps + first) * lanes_at(weights + width + first)
+                set_lanes(weights + first, lanes_at(weights + first) + moves)
+        for i in range(self.sparse_size):
+            cell = <Cell*>sparse[i].place
+            cell.weight += sparse[i].value * steps[cell.label] * cell.rate
+
+    cdef inline bint find_steps(self) noexcept nogil:
+        """Turns each label's sum into its step, and moves the biases. Returns whether any step is not 0."""
+        cdef int64_t label, own = 0
+        cdef double margin, step
+        cdef bint moves = False
+        self.total = 0
+        for label in range(self.labels):  # the document's own labels come in order
+            margin = (self.steps[label] + self.biases[label] + self.shared) * self.scale
+            if own < self.own_count and self.own_labels[own] == label:
+                step = min(max(1 - margin, 0.0), 2.0) * self.rate * self.scale
                 own += 1
             else:
-                steps[label] = -min(max(1 + margin, 0.0), 2.0) * rate * scale
-            total += steps[label]
-            largest = max(largest, steps[label] * steps[label])
-            self.biases[label] += steps[label] * self.bias_rate
-        if largest == 0:
-            return
-        for i in range(size):
-            for cell in range(row_starts[features[i]], row_starts[features[i] + 1]):
-                cells[cell] += values[i] * steps[cell_labels[cell]] * cell_rates[cell]
-        if self.features.shape[0]:
-            for i in range(size):
-                self.features[features[i]] += values[i] * total * self.feature_rate
+                step = -min(max(1 + margin, 0.0), 2.0) * self.rate * self.scale
+            self.steps[label] = step
+            self.total += step
+            self.biases[label] += step * self.bias_rate
+            moves |= step != 0
+        return moves
+
+
+cdef void run_step_anywhere "run_step_anywhere"(void* job) noexcept nogil:
+    (<Descent>job).step()

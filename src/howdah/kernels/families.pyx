@@ -125,7 +125,8 @@ cdef class Matcher:
             last, chosen = best, held[best % SKETCH]
             place = chosen.place
             for i in range(max(place - NEIGHBOURS, chosen.run), min(place + NEIGHBOURS + 1, chosen.run + chosen.run_size)):
-                others[count], count = self.keys[i] & self.text_mask, count + 1
+                others[count] = self.keys[i] & self.text_mask
+                count += others[count] != text
         for i in range(count):  # all are fetched at once
             prefetch(&self.parents[others[i]])
             prefetch(&self.sizes[others[i]])

@@ -415,10 +415,11 @@ cdef class Bag:
                 hashes[term] = with_length(tokens[0], i & LENGTH_MASK)
         return result
 
-    def vectors(self, Texts texts, bint damp_plain_values=False):
+    def vectors(self, Texts texts, damp_plain_values=None):
         """The known features of the documents as a sparse matrix: row starts, features and values.
 
-        Also gives their *plain* values, without weights or a length; and (documents, 3): the plain values of the unknown
+        Unless the option is None, it also gives their *plain* values, without weights or a length; and
+        (documents, 3): the plain values of the unknown
         words, those of the unknown phrases, and the number of both.
         """
         if self.vocabulary is None:
@@ -429,6 +430,7 @@ cdef class Bag:
         cdef double[:, ::1] unknown = unknown_array
         cdef double[::1] values = np.empty(features.shape[0]), plain = np.empty(features.shape[0])
         cdef int64_t document, i, size = 0
+        cdef bint wants_plain = damp_plain_values is not None, is_damped = bool(damp_plain_values)
         with nogil:
             for document in range(texts.size):
                 self.read(texts, document)
@@ -438,10 +440,11 @@ cdef class Bag:
                         features, values, plain = [np.resize(array, 2 * (size + self.size)) for array in arrays]
                 for i in range(self.size):
                     features[size], values[size] = self.features[i], self.values[i]
-                    plain[size] = damped(self.counts[i]) if damp_plain_values else self.counts[i]
-                    if self.features[i] < 0:
-                        unknown[document, <int>(i >= self.words_size)] += plain[size]
-                        unknown[document, 2] += 1
+                    if wants_plain:
+                        plain[size] = damped(self.counts[i]) if is_damped else self.counts[i]
+                        if self.features[i] < 0:
+                            unknown[document, <int>(i >= self.words_size)] += plain[size]
+                            unknown[document, 2] += 1
                     size += self.features[i] >= 0
                 starts[document + 1] = size
         return row_starts, *[x[:size] for x in (features.base, values.base, plain.base)], unknown_array

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from howdah.arrays import Array
+from howdah.arrays import Array, cut_runs, starts_of
 from howdah.documents.batch import Batch
 from howdah.kernels.descend import Descent
 from howdah.kernels.tokenize import Texts
@@ -18,6 +18,7 @@ from howdah.learning.count.labelling import LabelCodes
 from howdah.learning.features import token_counts
 from howdah.learning.weigh.rows import Block
 from howdah.learning.weigh.weighted import WeightedTable
+from howdah.parallel import stop_if_unwanted
 from howdah.settings import Settings
 
 PASSES, BIAS_RATE, FEATURE_RATE = 8, 0.02, 30
@@ -25,6 +26,7 @@ PASSES, BIAS_RATE, FEATURE_RATE = 8, 0.02, 30
 RATES, MULTI_LABEL_RATES = (0.5, 1.0), (0.2, 0.2)
 HEAD_START = 0.1  # the share of the calibrated Bayes weights that the SVM starts from
 FEWEST_PASSES, AMPLE_STEPS = 2, 1_000_000  # a large corpus needs fewer passes
+FEATURES_AT_ONCE = 1 << 19  # so that Ctrl-C need not wait long
 
 
 def train_svm(
@@ -55,18 +57,22 @@ def train_svm(
     steps, done = passes * table.counts.documents, 0
 
     def vectors() -> Iterator[tuple[Array, ...]]:
-        return ((*bag.vectors(Texts.from_arrow(batch.texts))[:3], *codes.encode(batch.labels)) for batch in ranges())
+        for batch in ranges():
+            starts, features, values, _, _ = bag.vectors(Texts.from_arrow(batch.texts))
+            yield starts, features, descent.rows_of(features), values, *codes.encode(batch.labels)
 
     first = next(vectors())
     is_whole = len(first[0]) - 1 == table.counts.documents  # then it need not be read again
     for _ in range(passes):
-        for starts, features, values, label_starts, own_labels in [first] if is_whole else vectors():
+        for starts, features, rows, values, label_starts, own_labels in [first] if is_whole else vectors():
             size = len(starts) - 1
             order = np.argsort(np.random.PCG64(done).random_raw(size))
-            rates = rate * (1 - done / steps), rate * (1 - (done + size) / steps)
-            descent.run(starts, features, values, label_starts, own_labels, order, *rates)
+            for some in cut_runs(starts_of(np.diff(starts)[order] + labels), FEATURES_AT_ONCE):
+                stop_if_unwanted()
+                rates = (rate * (1 - (done + edge) / steps) for edge in (some.start, some.stop))
+                descent.run(starts, features, rows, values, label_starts, own_labels, order[some], *rates)
             done += size
-    return svm
+    return replace(svm, cell_terms=descent.cells())
 
 
 def _rates(table: WeightedTable, bayes: WordWeights, phrase_rate: float) -> Array:

@@ -1,19 +1,20 @@
 """It trains, finds near-copies, picks candidates, and scores each of those with its near-copies left out."""
 
 import heapq
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
 from howdah.arrays import Array
 from howdah.documents.corpus import Corpus, Request
-from howdah.documents.spool import rereadable
+from howdah.documents.spool import Kept, rereadable
 from howdah.errors import HowdahError
 from howdah.learning.count.spilling import memory_bound
+from howdah.learning.features import Features
 from howdah.operations.audit.census import Census
 from howdah.operations.audit.judging import Judge, Verdicts
 from howdah.operations.audit.results import Audit, Conflict, Suspect
@@ -24,6 +25,7 @@ from howdah.refusals import refuse_clashes
 from howdah.settings import Settings
 
 EXCERPT = 200
+MOST_KEPT_BYTES = 1 << 30  # of the input, which is otherwise parsed eight times
 
 
 def audit(corpus: Corpus, settings: Settings, top: int, threads: int, memory: int | str | None) -> Audit:
@@ -32,9 +34,14 @@ def audit(corpus: Corpus, settings: Settings, top: int, threads: int, memory: in
     refuse_clashes("audit", *settings.facts)
     request = Request(threads=threads, multi_label=settings.multi_label)
     with rereadable(corpus, request) as corpus:
+        corpus = Kept(corpus, request, min(memory_bound(memory) // 8, MOST_KEPT_BYTES))
         batches = partial(corpus.batches, request)
-        state = train(corpus, settings, threads, memory)
-        census = Census(state, batches, threads)
+        tasks: list[Callable[[], Any]] = [
+            partial(train, corpus, settings, threads, memory),
+            partial(Census, Features(settings.tokenizer, settings.ngrams), batches, threads),
+        ]
+        # Much of the census runs on one core, so it runs beside training where both can read the corpus at once.
+        state, census = map_in_threads(lambda task: task(), tasks, threads if corpus.load() else 1)
         is_judged = np.zeros(len(census.families), bool)
         is_judged[census.text_of[candidates(state, census, top, threads, memory_bound(memory))]] = True
         judge = Judge(state, census, is_judged, threads)

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from howdah.arrays import Array, starts_of, take_runs
-from howdah.core.state import State
 from howdah.kernels.sparse import row_of_cells
 from howdah.kernels.tokenize import Texts
 from howdah.learning.count.listing import label_sets_of
+from howdah.learning.features import Features
 from howdah.learning.holdout.families import Kinship
 from howdah.learning.holdout.family_sums import ALONE, FamilySums, Members
 from howdah.learning.sums.arithmetic import positions
@@ -21,7 +21,7 @@ from howdah.operations.folds import Batches
 class Census:
     """A *text* here stands for all documents with the same tokens. Texts are numbered in order of their hashes."""
 
-    def __init__(self, state: State, batches: Batches, threads: int) -> None:
+    def __init__(self, features: Features, batches: Batches, threads: int) -> None:
         self.batches = batches
         numbers: dict[LabelSet, int] = {}
         parts = []
@@ -32,19 +32,13 @@ class Census:
                 parts.append(np.array([numbers.setdefault(own, len(numbers)) for own in label_sets])[places])
                 yield batch.texts
 
-        self.token_hashes, self.families, self.text_of = Kinship.of(state.features, texts(), threads)
+        self.token_hashes, self.families, self.text_of = Kinship.of(features, texts(), threads)
         self.label_set_of = np.concatenate(parts)  # (documents,)
         entries = entries_of(self.token_hashes[self.text_of], self.label_set_of, 1)
         self.ledger = add_ledgers([Ledger(tuple(numbers), entries, has_token_hashes=True)], bounded=False)
 
-        # Each set's places among the model's labels. One more stands for the total of a multi-label model.
-        total = [len(state.labels)] * state.given.multi_label
-        places = positions([label for own in numbers for label in own], state.labels)
-        own_places = np.split(places, np.cumsum(list(map(len, numbers)))[:-1])
-        self._set_labels = np.concatenate([np.append(own, total) for own in own_places]).astype(np.int64)
-        self._set_starts = starts_of(np.array([len(own) + len(total) for own in numbers]))
-
-        (wordless,), _, _ = state.features.bag().identify(Texts.from_strings([""]))
+        self._label_sets = list(numbers)
+        (wordless,), _, _ = features.bag().identify(Texts.from_strings([""]))
         label_sets = np.diff(self.ledger.entries_for(self.token_hashes)[0])
         self.in_conflict = (label_sets > 1) & (self.token_hashes != wordless)  # (texts,)
 
@@ -58,11 +52,17 @@ class Census:
     def family_sums(self, table: WeightedTable, families: Array) -> FamilySums:
         """Of the texts whose `families` are not `ALONE`. It takes a pass."""
         families = families[self.text_of]
+        # Each set's places among the model's labels. One more stands for the total of a multi-label model.
+        total = [len(table.counts.labels)] * bool(table.counts.total)
+        places = positions([label for own in self._label_sets for label in own], table.counts.labels)
+        own_places = np.split(places, np.cumsum(list(map(len, self._label_sets)))[:-1])
+        set_labels = np.concatenate([np.append(own, total) for own in own_places]).astype(np.int64)
+        set_starts = starts_of(np.array([len(own) + len(total) for own in self._label_sets]))
 
         def labelled(documents: Array) -> tuple[Array, Array]:
             """Each document once for each of its labels, and those."""
-            starts, places = take_runs(self._set_starts, self.label_set_of[documents])
-            return documents[row_of_cells(starts)], self._set_labels[places]
+            starts, places = take_runs(set_starts, self.label_set_of[documents])
+            return documents[row_of_cells(starts)], set_labels[places]
 
         def members() -> Iterator[Members]:
             first = 0
