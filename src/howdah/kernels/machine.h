@@ -22,7 +22,6 @@
 #define prefetch_row(first, size) (prefetch(first), prefetch((first) + (size) - 1)) /* both ends */
 #define lowest_bit(word) __builtin_ctzll(word)
 #define bit_length(word) (64 - __builtin_clzll((word) | 1))
-#define add_overflows(a, b, sum) __builtin_add_overflow(a, b, sum)
 
 /* Defines `name`, which runs `body` with the widest vectors that the processor has. No build is tied to a processor.
    The first processors with AVX-512 slow down for it, and they lack VBMI2. */
@@ -255,8 +254,16 @@ WITH_WIDEST_VECTORS(void, add_label_terms, add_label_terms_anywhere,
 #define BUCKET_SLOTS 16
 
 /* A bit for each slot of a bucket, set where the bits of `mask` equal `wanted`. */
+#ifdef WITH_SSE2
+FOR_AVX512 static inline uint32_t matching_slots_at_once(const uint32_t *slots, uint32_t mask, uint32_t wanted) {
+    return _mm512_cmpeq_epi32_mask(_mm512_loadu_si512(slots) & _mm512_set1_epi32(mask), _mm512_set1_epi32(wanted));
+}
+#endif
+
 static inline uint32_t matching_slots(const uint32_t *slots, uint32_t mask, uint32_t wanted) {
 #ifdef WITH_SSE2
+    if (has_avx512())
+        return matching_slots_at_once(slots, mask, wanted);
     __m128i same[4];
     for (int i = 0; i < 4; i++) {
         __m128i masked = _mm_and_si128(_mm_loadu_si128((const __m128i *)slots + i), _mm_set1_epi32(mask));

@@ -8,7 +8,6 @@ cdef extern from "machine.h" nogil:
     void prefetch_row(const void* first, int64_t size)
     int lowest_bit(uint64_t word)
     int bit_length(uint64_t word)
-    bint add_overflows(int64_t a, int64_t b, int64_t* total)
     const void* unforeseen(bint condition, const void* if_so, const void* if_not)
     uint64_t load64(const uint8_t* text)
     uint64_t mix(uint64_t a, uint64_t b)

@@ -8,7 +8,7 @@ from libc.stdint cimport UINT32_MAX, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from howdah.kernels.machine cimport (
-    BUCKET_SLOTS, add_overflows, free_pages, lowest_bit, matching_slots, prefetch, prefetch_to_write, reserve_pages,
+    BUCKET_SLOTS, free_pages, grow_pages, lowest_bit, matching_slots, prefetch_later, prefetch_to_write, reserve_pages,
     space_bits,
 )
 from howdah.kernels.tokenize cimport LENGTH_MASK
@@ -17,6 +17,21 @@ cdef enum:
     FIRST_BITS = 10
     MOST_BITS = 31
     LOOK_AHEAD = 32
+    RING = 4 * LOOK_AHEAD
+
+cdef uint32_t NO_LABEL = UINT32_MAX
+
+cdef extern from * nogil:
+    "WIDENED(run_adding)"
+    void run_adding(void* job)
+
+
+cdef struct Adding:
+    Shard* shard
+    const Cell* additions
+    int64_t size
+    const uint8_t* text
+    bint has_overflowed, has_failed
 
 
 cdef struct Index:
@@ -51,52 +66,68 @@ cdef inline bint is_same(const Cell* a, const Cell* b) noexcept nogil:
 
 
 cdef int add_cells(Shard* shard, const Cell* additions, int64_t size, const uint8_t* text) except -1 nogil:
-    """Works in three steps, each some way ahead of the next, so that none waits for memory."""
     while (shard.size + size) * 4 > 3LL << shard.bits:
         grow_index(shard)
     cdef Cell* cells = <Cell*>reserve_pages(&shard.cells, (shard.size + size + 1) * sizeof(Cell))
-    cdef Index index = index_of(shard)
-    cdef uint32_t[2 * LOOK_AHEAD] guesses
-    cdef const Cell* addition
-    cdef Cell* cell
-    cdef uint32_t guess
-    cdef int64_t i
-    cdef bint overflow = False
-    for i in range(-2 * LOOK_AHEAD, size):
-        if i + 2 * LOOK_AHEAD < size:
-            prefetch(bucket_of(index, key_of(additions + i + 2 * LOOK_AHEAD)))
-        if 0 <= i + LOOK_AHEAD < size:
-            guesses[(i + LOOK_AHEAD) & (2 * LOOK_AHEAD - 1)] = guess_cell(index, cells, additions + i + LOOK_AHEAD)
-        if i < 0:
-            continue
-        addition, guess = additions + i, guesses[i & (2 * LOOK_AHEAD - 1)]
-        cell = cells + guess
-        if not (is_same(cell, addition) & (guess < shard.size)):
-            cell = find_or_make(shard, index, addition, text)
-        overflow |= add_overflows(cell.sum, addition.sum, &cell.sum) | (addition.sum < 0)
-        cell.documents += addition.documents
-        overflow |= cell.documents < addition.documents
-        cell.occurrences = min(<uint64_t>cell.occurrences + addition.occurrences, <uint64_t>UINT32_MAX)
+    cdef Adding job = Adding(shard, additions, size, text, False, False)
+    run_adding(&job)
     cells[shard.size].term = shard.terms_size
-    if overflow or shard.terms_size > UINT32_MAX:
+    if job.has_failed:
+        with gil:
+            raise MemoryError()
+    if job.has_overflowed or shard.terms_size > UINT32_MAX:
         with gil:
             raise OverflowError()
     return 0
 
 
-cdef inline uint32_t guess_cell(Index index, const Cell* cells, const Cell* addition) noexcept nogil:
-    """The number of the cell that is probably the one, or else 0. Fetches what will be read next."""
-    cdef uint64_t key = key_of(addition)
+cdef void run_adding_anywhere "run_adding_anywhere"(void* adding) noexcept nogil:
+    """Works in three steps, each some way ahead of the next, so that none waits for memory."""
+    cdef Adding* job = <Adding*>adding
+    cdef const Cell* additions = job.additions
+    cdef Cell* cells = <Cell*>job.shard.cells.data
+    cdef Index index = index_of(job.shard)
+    cdef uint64_t[RING] keys
+    cdef Cell* guesses[RING]
+    cdef const Cell* addition
+    cdef Cell* cell
+    cdef int64_t size = job.size, signs = 0
+    cdef uint64_t i, carries = 0, documents
+    cells[job.shard.size].label = NO_LABEL  # in an empty shard, that is what a guess finds
+    for i in range(<uint64_t>(2 * LOOK_AHEAD + size)):
+        if i < <uint64_t>size:
+            keys[i % RING] = key_of(additions + i)
+            prefetch_later(bucket_of(index, keys[i % RING]))
+        if i - LOOK_AHEAD < <uint64_t>size:
+            guesses[(i - LOOK_AHEAD) % RING] = guess_cell(index, cells, keys[(i - LOOK_AHEAD) % RING])
+        if i < 2 * LOOK_AHEAD:
+            continue
+        addition, cell = additions + i - 2 * LOOK_AHEAD, guesses[(i - 2 * LOOK_AHEAD) % RING]
+        if not is_same(cell, addition):
+            cell = find_or_make(job.shard, index, addition, job.text)
+            if cell == NULL:
+                job.has_failed = True
+                return
+        cell.sum = <uint64_t>cell.sum + <uint64_t>addition.sum
+        signs |= cell.sum | addition.sum
+        documents = <uint64_t>cell.documents + addition.documents
+        cell.documents = documents
+        carries |= documents
+        cell.occurrences = min(<uint64_t>cell.occurrences + addition.occurrences, <uint64_t>UINT32_MAX)
+    job.has_overflowed = signs < 0 or carries > UINT32_MAX
+
+
+cdef inline Cell* guess_cell(Index index, Cell* cells, uint64_t key) noexcept nogil:
+    """The cell that is probably the one, or else any. Fetches it."""
     cdef const uint32_t* bucket = bucket_of(index, key)
     cdef uint32_t matches = matching_slots(bucket, ~index.numbers, tag_of(index, key))
-    cdef uint32_t last = bucket[BUCKET_SLOTS - 1]
-    cdef uint32_t guess = bucket[lowest_bit(matches | 1 << (BUCKET_SLOTS - 1))] & index.numbers & -(matches != 0)
-    prefetch_to_write(cells + guess)
-    prefetch(bucket + BUCKET_SLOTS * ((last != 0) & (matches == 0)))
+    cdef Cell* guess = cells + (bucket[lowest_bit(matches | 1 << (BUCKET_SLOTS - 1))] & index.numbers & -(matches != 0))
+    prefetch_to_write(guess)
     return guess
 
 
-cdef inline Cell* find_or_make(Shard* shard, Index index, const Cell* addition, const uint8_t* text) except NULL nogil:
+cdef inline Cell* find_or_make(Shard* shard, Index index, const Cell* addition, const uint8_t* text) noexcept nogil:
+    """NULL if there is no memory."""
     cdef uint64_t key = key_of(addition)
     cdef uint32_t* bucket = bucket_of(index, key)
     cdef uint32_t matches
@@ -114,7 +145,8 @@ cdef inline Cell* find_or_make(Shard* shard, Index index, const Cell* addition, 
     enter(index, key, shard.size)
     cell = <Cell*>shard.cells.data + shard.size
     cell[0] = Cell(addition.hash, 0, addition.label, 0, 0, shard.terms_size)
-    keep_term(shard, text + addition.term, addition.hash & LENGTH_MASK)
+    if not keep_term(shard, text + addition.term, addition.hash & LENGTH_MASK):
+        return NULL
     shard.size += 1
     return cell
 
@@ -143,7 +175,7 @@ cdef int grow_index(Shard* shard) except -1 nogil:
     return 0
 
 
-cdef inline int keep_term(Shard* shard, const uint8_t* text, int order) except -1 nogil:
+cdef inline bint keep_term(Shard* shard, const uint8_t* text, int order) noexcept nogil:
     """Stores the `order` + 1 tokens at `text`, with one space between them. Reads up to 64 bytes past them."""
     cdef size_t end = shard.terms_size, size
     cdef uint64_t spaces
@@ -155,10 +187,12 @@ cdef inline int keep_term(Shard* shard, const uint8_t* text, int order) except -
         while not spaces:
             spaces = space_bits(text)
             size = lowest_bit(spaces) + 1 if spaces else 64
-            memcpy(reserve_pages(&shard.terms, end + 64) + end, text, 64)
+            if end + 64 > shard.terms.capacity and not grow_pages(&shard.terms, end + 64):
+                return False
+            memcpy(shard.terms.data + end, text, 64)
             text, end = text + size, end + size
     shard.terms_size = end - 1
-    return 0
+    return True
 
 
 cdef void free_shard(Shard* shard) noexcept nogil:
