@@ -67,9 +67,12 @@ def _values(rows: Iterable[Iterable[Any]]) -> Iterator[Keyed]:
 def streamed(results: DataFrame, pieces: int) -> Iterator[Keyed]:
     """In pieces, so that the driver's JVM never holds them all. The shuffle lets all tasks run at once first."""
     with one_message():
+        if pieces == 1:
+            yield from _values(results.collect())
+            return
         cut = results.repartition(pieces, "key")
         # A DataFrame's own iterator keeps every piece in the JVM until the last has come. Connect has no other.
-        yield from _values((cut if is_connect(results.sparkSession) or pieces == 1 else cut.rdd).toLocalIterator())
+        yield from _values((cut if is_connect(results.sparkSession) else cut.rdd).toLocalIterator())
 
 
 def collect(results: DataFrame, pieces: int = 1) -> list[Keyed]:
