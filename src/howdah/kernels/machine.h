@@ -27,7 +27,11 @@
    The first processors with AVX-512 slow down for it, and they lack VBMI2. */
 #ifdef WITH_SSE2
 #define has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+#ifdef HOWDAH_NO_AVX512 /* so that the forms for AVX2 can be tested on any machine */
+#define has_avx512() 0
+#else
 #define has_avx512() __builtin_cpu_supports("avx512vbmi2")
+#endif
 #define FOR_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt"), flatten))
 #define FOR_AVX512 __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,avx512vbmi2,bmi,bmi2,popcnt"), flatten))
 #define WITH_WIDEST_VECTORS(type, name, body, parameters, arguments) \
