@@ -60,7 +60,7 @@ class Tried(NamedTuple):
 
 def refine(state: State, texts: TrialTexts, batches: Iterable[Batch], threads: int, memory: int) -> State:
     """`batches` are the documents that `state` was trained on, and `texts` those that it was tuned on."""
-    with shuffled(batches, state.features, state.labels[0]) as corpus:
+    with shuffled(batches, state.features, state.labels[0], threads) as corpus:
 
         def documents(held_back: Array) -> Iterator[Batch]:
             for batch, token_hashes in corpus.ranges():
@@ -70,12 +70,18 @@ def refine(state: State, texts: TrialTexts, batches: Iterable[Batch], threads: i
         def on_all() -> WordWeights:
             return _svm(state, lambda: (batch for batch, _ in corpus.ranges() if len(batch)))
 
-        def on_fold(fold: Fold) -> Tried | None:
-            return _try(state, partial(documents, fold.held_back), texts.labelled, fold.picks, memory)
+        def bayes_without(fold: Fold) -> State | None:
+            return trained_like(state, partial(documents, fold.held_back), max(threads // len(folds), 1), memory)
 
-        tasks: list[Callable[[], Any]] = [on_all, *(partial(on_fold, fold) for fold in _folds(state, texts))]
-        svm, *results = map_in_threads(lambda task: task(), tasks, threads)
-    tried = [result for result in results if result is not None]
+        # An SVM runs on one thread, so the Bayes models come first, and have them all.
+        folds = [fold for fold in _folds(state, texts) if len(fold.picks.texts)]
+        tasks: list[Callable[[], Any]] = [on_all]
+        for fold, bayes in zip(folds, map_in_threads(bayes_without, folds, threads), strict=True):
+            if bayes:
+                tasks.append(
+                    partial(_try, state, bayes, partial(documents, fold.held_back), texts.labelled, fold.picks)
+                )
+        svm, *tried = map_in_threads(lambda task: task(), tasks, threads)
     if not tried:
         return state
     each_picks, terms, overlaps, lonely = zip(*tried, strict=True)
@@ -120,10 +126,8 @@ def _svm(bayes: State, batches: Batches) -> WordWeights:
     return train_svm(batches, bayes.table(), bayes.given, bayes.scorer.words, bayes.tuning.calibration.usual_sharpness)
 
 
-def _try(state: State, rest: Batches, sample: Sample, picks: Picks, memory: int) -> Tried | None:
-    """Scores the picked texts by a Bayes model and an SVM of the rest. None if either side is too small."""
-    if not len(picks.texts) or not (bayes := trained_like(state, rest, 1, memory)):
-        return None
+def _try(state: State, bayes: State, rest: Batches, sample: Sample, picks: Picks) -> Tried:
+    """Scores the picked texts by a Bayes model of the rest, and by an SVM of the rest."""
     given = sample[picks.texts]
     texts = Texts.from_arrow(given.strings)
     bayes_scores, overlap = bayes.scoring.score(texts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import pairwise
 from typing import IO
 
@@ -15,7 +16,7 @@ from howdah.documents.labels import label_hashes
 from howdah.kernels.tokenize import Texts
 from howdah.learning.features import Features
 from howdah.learning.sums import disk
-from howdah.parallel import in_groups
+from howdah.parallel import in_groups, map_in_threads
 from howdah.refusals import refuse_clashes
 
 RUN_BYTES = 32 << 20
@@ -24,10 +25,11 @@ RUN_BYTES = 32 << 20
 class Shuffled:
     """Sorted runs on disk, read back as ranges of hashes that are each about the size of a run."""
 
-    def __init__(self, batches: Iterable[Batch], features: Features, example: Label, file: IO[bytes]) -> None:
+    def __init__(self, keyed: Iterable[pa.Table], file: IO[bytes]) -> None:
         self.tokens, writer = 0, None
-        for run in in_groups(batches, lambda batch: batch.texts.nbytes + 64 * len(batch), RUN_BYTES):
-            table = pa.concat_tables(self._keyed(batch, features, example) for batch in run).sort_by("token_hash")
+        for run in in_groups(keyed, lambda table: table.nbytes + 32 * len(table), RUN_BYTES):
+            table = pa.concat_tables(run).sort_by("token_hash")
+            self.tokens += int(arrow.to_numpy(table["tokens"].combine_chunks()).sum())
             writer = writer or pa.ipc.new_stream(file, table.schema)
             writer.write_table(table.combine_chunks())
         # Arrow takes the zeros that end a mapped file for the end of the stream.
@@ -45,26 +47,20 @@ class Shuffled:
             disk.release_pages()
             yield Batch(texts, labels), arrow.to_numpy(token_hashes)
 
-    def _keyed(self, batch: Batch, features: Features, example: Label) -> pa.Table:
-        if batch.weights is not None:
-            refuse_clashes("--refine", "sample_weight")
-        token_hashes, tokens, _ = features.bag().identify(Texts.from_arrow(batch.texts))
-        self.tokens += int(tokens.sum())
-        labels = batch.labels.to_pylist()
-        kind = arrow.scalar(example).type
-        kind = pa.list_(kind) if pa.types.is_list(batch.labels.type) else kind  # the same for every batch
-        texts = batch.texts.cast(pa.large_string())
-        return pa.table(
-            {
-                "text": texts,
-                "label": arrow.array(labels, kind),
-                "token_hash": token_hashes,
-                "tiebreak": label_hashes(labels),
-            }
-        )
+
+def _keyed(features: Features, example: Label, batch: Batch) -> pa.Table:
+    if batch.weights is not None:
+        refuse_clashes("--refine", "sample_weight")
+    token_hashes, tokens, _ = features.bag().identify(Texts.from_arrow(batch.texts))
+    labels = batch.labels.to_pylist()
+    kind = arrow.scalar(example).type
+    kind = pa.list_(kind) if pa.types.is_list(batch.labels.type) else kind  # the same for every batch
+    columns = {"text": batch.texts.cast(pa.large_string()), "label": arrow.array(labels, kind)}
+    numbers = {"token_hash": token_hashes, "tiebreak": label_hashes(labels), "tokens": tokens}
+    return pa.table(columns | {name: arrow.array(values) for name, values in numbers.items()})
 
 
 @contextmanager
-def shuffled(batches: Iterable[Batch], features: Features, example: Label) -> Iterator[Shuffled]:
+def shuffled(batches: Iterable[Batch], features: Features, example: Label, threads: int) -> Iterator[Shuffled]:
     with disk.scratch_file() as file:
-        yield Shuffled(batches, features, example, file)
+        yield Shuffled(map_in_threads(partial(_keyed, features, example), batches, threads), file)

@@ -5,6 +5,7 @@ As in Wang and Manning's NBSVM, a cell learns as fast as its Bayes log-count rat
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,9 +22,16 @@ from howdah.learning.weigh.weighted import WeightedTable
 from howdah.parallel import stop_if_unwanted
 from howdah.settings import Settings
 
-PASSES, BIAS_RATE, FEATURE_RATE = 8, 0.02, 30
-# The rate, and that of longer n-grams beside it. Phrases would learn the few examples of a rare label by heart.
-RATES, MULTI_LABEL_RATES = (0.5, 1.0), (0.2, 0.2)
+
+class Schedule(NamedTuple):
+    passes: int
+    rate: float
+    phrase_rate: float  # beside that of words
+
+
+ONE_LABEL = Schedule(passes=5, rate=0.5, phrase_rate=1.0)
+MULTI_LABEL = Schedule(passes=8, rate=0.2, phrase_rate=0.2)  # phrases would learn a rare label's few examples by heart
+BIAS_RATE, FEATURE_RATE = 0.02, 30
 HEAD_START = 0.1  # the share of the calibrated Bayes weights that the SVM starts from
 FEWEST_PASSES, AMPLE_STEPS = 2, 1_000_000  # a large corpus needs fewer passes
 FEATURES_AT_ONCE = 1 << 19  # so that Ctrl-C need not wait long
@@ -48,12 +56,12 @@ def train_svm(
         label_scales=np.ones(labels),
         biases=np.full(labels, -1.0),
     )
-    rate, phrase_rate = MULTI_LABEL_RATES if settings.multi_label else RATES
+    most_passes, rate, phrase_rate = MULTI_LABEL if settings.multi_label else ONE_LABEL
     cells = svm.row_starts, svm.cell_labels, svm.cell_terms, _rates(table, bayes, phrase_rate)
     descent = Descent(*cells, svm.feature_terms, min(FEATURE_RATE / labels, 0.3), svm.biases, BIAS_RATE)
     bag = table.features.bag(table.weighting.query, bayes.vocabulary())
     codes = LabelCodes(table.counts.labels)
-    passes = min(max(AMPLE_STEPS // table.counts.documents, FEWEST_PASSES), PASSES)
+    passes = min(max(AMPLE_STEPS // table.counts.documents, FEWEST_PASSES), most_passes)
     steps, done = passes * table.counts.documents, 0
 
     def vectors() -> Iterator[tuple[Array, ...]]:
