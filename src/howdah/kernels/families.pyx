@@ -11,6 +11,7 @@ cdef enum:
     SKETCH = 24  # hashes kept of each text
     RAREST = 4  # of those, how many lead to other texts that are compared with it
     NEIGHBOURS = 2  # among the texts with one hash, how many on each side
+    MOST_OTHERS = RAREST * (2 * NEIGHBOURS + 1)
     LOOK_AHEAD = 16
 
 SKETCH_SIZE = SKETCH
@@ -99,20 +100,46 @@ cdef class Matcher:
                     self.sizes[text] += 1
                 start = end
 
+    def near_pairs(self, int64_t first, int64_t end):
+        """(pairs, 2) these texts with the others that they are near. Threads may ask while earlier pairs are joined.
+
+        A pair that is in one family already may be left out, since to join it would change nothing.
+        """
+        result = np.empty(((end - first) * MOST_OTHERS, 2), np.int64)
+        cdef int64_t[:, ::1] pairs = result
+        cdef int64_t[MOST_OTHERS] others
+        cdef int64_t text, i, count = 0
+        with nogil:
+            for text in range(first, end):
+                for i in range(self.find_others(text, others)):
+                    if self.parents[text] != self.parents[others[i]] and self.are_near(text, others[i]):
+                        pairs[count, 0], pairs[count, 1] = text, others[i]
+                        count += 1
+        return result[:count]
+
+    def join(self, const int64_t[:, ::1] pairs):
+        cdef int64_t i, one, other, first, second
+        with nogil:
+            for i in range(pairs.shape[0]):
+                one = self.root(pairs[i, 0])
+                other = self.root(pairs[i, 1])
+                first, second = min(one, other), max(one, other)
+                if first != second and self.members[first] + self.members[second] <= self.most:
+                    self.parents[second] = first
+                    self.members[first] += self.members[second]
+
     def families(self):
         """For each text, the first text of its family."""
         cdef int64_t text
         with nogil:
             for text in range(self.sizes.shape[0]):
-                self.meet_others(text)
-            for text in range(self.sizes.shape[0]):
                 self.parents[text] = self.root(text)
         return np.asarray(self.parents)
 
-    cdef void meet_others(self, int64_t text) noexcept nogil:
+    cdef int64_t find_others(self, int64_t text, int64_t* others) noexcept nogil:
+        """Lists the texts to compare this one with, and returns their number."""
         cdef const Held* held = self.held + text * SKETCH
         cdef uint64_t last = 2 * SKETCH - 1, rank, best
-        cdef int64_t[RAREST * (2 * NEIGHBOURS + 1)] others
         cdef int64_t i, place, count = 0
         cdef Held chosen
         for _ in range(RAREST):
@@ -132,14 +159,7 @@ cdef class Matcher:
             prefetch(&self.sizes[others[i]])
             for place in range(0, SKETCH, 5):
                 prefetch(self.held + others[i] * SKETCH + place)
-        for i in range(count):
-            self.join_if_near(text, others[i])
-
-    cdef void join_if_near(self, int64_t text, int64_t other) noexcept nogil:
-        cdef int64_t first = min(self.root(text), self.root(other)), second = max(self.root(text), self.root(other))
-        if first != second and self.members[first] + self.members[second] <= self.most and self.are_near(text, other):
-            self.parents[second] = first
-            self.members[first] += self.members[second]
+        return count
 
     cdef int64_t root(self, int64_t text) noexcept nogil:
         while self.parents[text] != text:

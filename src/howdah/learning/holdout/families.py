@@ -6,6 +6,7 @@ signature or `the`, does not count either way, and all numbers count as one word
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ LEAST_SHARED = 4  # features; one rare word makes three
 LEAST_SHARE = 0.9  # of the shorter text's features...
 SPARE = 3  # ...but for so many that no other text has, as a name or a code makes
 LEAST_OF_LONGER = 0.3  # so that a long text does not take in all the short ones whose words it has
+TEXTS_AT_ONCE = 4096
 MOST_TEXTS = 2**32 // SKETCH_SIZE - 1
 
 
@@ -33,12 +35,16 @@ def sketch(features: Features, texts: pa.Array) -> Array:
     return sketches(replace(features, ngrams=2, unspaced_ngrams=0).bag(), Texts.from_arrow(texts))
 
 
-def families_of(sketched: Array) -> Array:
+def families_of(sketched: Array, threads: int) -> Array:
     """For each of some distinct texts, the place of its family's first. It writes over `sketched`."""
     if len(sketched) > MOST_TEXTS:
         raise HowdahError(f"Near-copies can be found among {MOST_TEXTS:,} texts at most. Give a part of the corpus.")
     most = max(int(COMMON_SHARE * len(sketched)), FEWEST_COMMON)
-    return Matcher(sketched, most, LEAST_SHARED, LEAST_SHARE, SPARE, LEAST_OF_LONGER).families()
+    matcher = Matcher(sketched, most, LEAST_SHARED, LEAST_SHARE, SPARE, LEAST_OF_LONGER)
+    edges = [*range(0, len(sketched), TEXTS_AT_ONCE), len(sketched)]
+    for pairs in map_in_threads(lambda span: matcher.near_pairs(*span), pairwise(edges), threads):
+        matcher.join(pairs)
+    return matcher.families()
 
 
 def with_families(sample: Sample, features: Features, threads: int) -> tuple[Sample, Array]:
@@ -50,7 +56,7 @@ def with_families(sample: Sample, features: Features, threads: int) -> tuple[Sam
     _, firsts, wording_of = np.unique(sample.token_hashes, return_index=True, return_inverse=True)
     parts = (firsts[some] for some in cut_runs(starts_of(sample.tokens[firsts]), 1 << 16))
     sketched = map_in_threads(lambda texts: sketch(features, sample[texts].strings), parts, threads)
-    families = families_of(np.concatenate([np.empty((0, SKETCH_SIZE), np.uint64), *sketched]))
+    families = families_of(np.concatenate([np.empty((0, SKETCH_SIZE), np.uint64), *sketched]), threads)
     return sample, firsts[families[wording_of]]
 
 
@@ -71,4 +77,4 @@ class Kinship(NamedTuple):
         sketched = np.concatenate([own for _, own in parts])
         del parts
         sketched = sketched[firsts]
-        return cls(token_hashes, families_of(sketched), text_of)
+        return cls(token_hashes, families_of(sketched, threads), text_of)
