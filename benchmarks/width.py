@@ -14,7 +14,8 @@ from benchmarks.measure import HOWDAH, ROOT, markdown, run, timed
 
 FOLDER = CACHE / "width"
 SHORT_ROWS = 500_000
-TOO_SLOW = {("short, 10,000", "train --refine")}  # it takes minutes
+# The first takes minutes, and the second is refused, since many labels have one text.
+LEFT_OUT = {("short, 10,000", "train --refine"), ("short, 10,000", "tune")}
 
 
 CORPORA = {
@@ -85,7 +86,7 @@ def main(pattern=""):
     for name in names:
         folder = files_of(name)
         for task, arguments in commands(folder):
-            if (name, task) in TOO_SLOW:
+            if (name, task) in LEFT_OUT:
                 rows.setdefault(task, []).append(float("nan"))
             elif pattern in task or not (folder / "model").exists():
                 rows.setdefault(task, []).append(run([*HOWDAH, *arguments], quiet=True).seconds)

@@ -21,9 +21,10 @@ def learned_copies(sample: Sample, ledger: Ledger, counts: Counts, is_learned_as
     """
     keys = ledger.keys(sample.fingerprints, sample.token_hashes)
     entry_starts, entries = ledger.entries_for(keys)
-    label_sets = [positions(labels, counts.labels) for labels in ledger.label_sets] if len(entries) else []
-    set_starts = starts_of(np.array(list(map(len, label_sets)), np.int64))
-    label_starts, members = take_runs(set_starts, entries["labels"].astype(np.int64))
+    used, set_of = np.unique(entries["labels"], return_inverse=True)
+    label_sets = [ledger.label_sets[place] for place in used.tolist()]
+    set_labels = positions([label for labels in label_sets for label in labels], counts.labels)
+    label_starts, members = take_runs(starts_of(np.array(list(map(len, label_sets)), np.int64)), set_of)
     entry_of = row_of_cells(label_starts)
 
     is_own = is_learned_as_labelled & (np.diff(entry_starts) == 0)
@@ -32,7 +33,7 @@ def learned_copies(sample: Sample, ledger: Ledger, counts: Counts, is_learned_as
     listed_copies = entries["copies"][entry_of]
     return sample.with_labels(
         owners=np.append(row_of_cells(entry_starts)[entry_of], labelled_owners[own]),
-        labels=np.append(np.concatenate([np.empty(0, np.int64), *label_sets])[members], sample.labels[own]),
+        labels=np.append(set_labels[members], sample.labels[own]),
         copies=np.append(listed_copies, sample.copies[own]),
         weights=np.append(listed_copies, sample.weights[own]),
         documents=np.where(is_own, sample.documents, np.diff(starts_of(entries["copies"])[entry_starts])),
