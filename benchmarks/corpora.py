@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 CACHE = Path(__file__).parent.parent / "build" / "benchmarks"
+POOLS = ("banking77", "20ng", "r8", "trec", "imdb", "sms", "thucnews-titles")
 LONG_WORD = re.compile(r"\b[^\W\d_]{4,}\b")
 
 
@@ -43,6 +44,17 @@ def suite(name, part):
     """A corpus of the accuracy suite, as plain JSON Lines."""
     source = data_folder() / "suite" / f"{name}.{part}.jsonl.gz"
     return cached(f"{name}.{part}.jsonl", lambda: zip(*read_jsonl(source), strict=True))
+
+
+def pool_of(name, seed):
+    """The texts and labels of up to 5,000 training rows, and of 1,000 test rows. banking77 keeps 20 of its intents."""
+    paths = (data_folder() / f"suite/{name}.{part}.jsonl.gz" for part in ("train", "test"))
+    parts, chance = [list(zip(*read_jsonl(path), strict=True)) for path in paths], random.Random(seed)
+    labels = sorted({label for _, label in parts[0]})
+    labels = set(chance.sample(labels, min(len(labels), 20)))
+    parts = [[(text[:2_000], label) for text, label in rows if label in labels] for rows in parts]
+    parts = [chance.sample(rows, min(len(rows), size)) for rows, size in zip(parts, (5_000, 1_000), strict=True)]
+    return [list(map(list, zip(*rows, strict=True))) for rows in parts]
 
 
 def newsgroups_times(copies):

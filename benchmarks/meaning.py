@@ -14,7 +14,7 @@ from benchmarks.corpora import cached, read_jsonl, suite
 from benchmarks.measure import markdown
 from howdah.encoder.running import UNIT
 from howdah.kernels.tokenize import Texts
-from howdah.learning.channels.embedding import vectors as embedding
+from howdah.learning.channels.embedding.from_encoder import encoded
 from howdah.learning.features import Features
 from howdah.parallel import map_in_threads, thread_count
 from howdah.settings import Settings
@@ -27,7 +27,7 @@ NAMES = ("Howdah --encoder", "Howdah", "logistic regression on the vectors", "fa
 
 def vectors_of(features, texts):
     def encode(text):
-        return embedding.vectors_of(features, Texts.from_strings([text]), remember=True)[0] / UNIT
+        return encoded(features, Texts.from_strings([text]), remember=True)[0] / UNIT
 
     return list(map_in_threads(encode, texts, thread_count(None)))
 

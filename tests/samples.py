@@ -53,6 +53,17 @@ def random_corpus(documents, labels=5, words=2000, length=30, seed=0):
     return bodies, [f"label{label}" for label in names]
 
 
+def topic_corpus(documents, shares=(1, 1, 1, 1), words=60, seed=0):
+    """Each label has words of its own, so a few texts show only some of them. Half of a text is common words."""
+    chance = random.Random(seed)
+    labels = chance.choices([f"topic{number}" for number in range(len(shares))], shares, k=documents)
+
+    def word(kind):
+        return "".join(random.Random(f"{kind} {chance.randrange(words)}").choices("abcdefghijklmnopqrstuvwxyz", k=7))
+
+    return [" ".join(word(kind) for kind in (label, "common") * 3) for label in labels], labels
+
+
 def lopsided_corpus(documents, seed=0):
     """One text in twelve is `rare`. Each label takes two thirds of its words from its own half of them."""
     chance = random.Random(seed)

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import howdah
+from benchmarks.corpora import POOLS, pool_of
 from tests.samples import ROOT, rows_of
 
 
@@ -194,3 +195,15 @@ def test_a_precision_for_a_rare_label_after_balance(data, name, label, precision
 def test_fifty_kilobytes_of_a_refined_model_with_letters(data):
     model = howdah.train(*suite(data, "banking77", "train"), refine=True).compact("50KB")
     assert model.evaluate(*suite(data, "banking77", "test")).accuracy >= 0.87
+
+
+def test_fifty_chosen_labels_do_as_well_as_two_hundred_without_unlabelled_rows(data):
+    chosen, plain = [], []
+    for name in POOLS:
+        (texts, labels), test = pool_of(name, seed=1)
+        rows = [row.id for row in howdah.suggest(texts, count=50)]
+        model = howdah.train([texts[row] for row in rows], [labels[row] for row in rows], unlabelled=texts)
+        chosen.append(model.evaluate(*test).accuracy)
+        plain.append(howdah.train(texts[:200], labels[:200]).evaluate(*test).accuracy)
+        assert (model.estimated_accuracy or 0) <= chosen[-1] + 0.08
+    assert np.mean(chosen) >= max(0.75, np.mean(plain) - 0.01)

@@ -8,13 +8,13 @@ from howdah.errors import HowdahError
 if TYPE_CHECKING:
     from howdah.corpus.read import read
     from howdah.model.file import load
-    from howdah.model.making import audit, merge, train
+    from howdah.model.making import audit, merge, suggest, train
     from howdah.model.model import Model
     from howdah.operations.convert import convert
     from howdah.operations.split import split
 
 __version__ = "0.1.0"
-__all__ = ["HowdahError", "Model", "audit", "convert", "load", "merge", "read", "split", "train"]
+__all__ = ["HowdahError", "Model", "audit", "convert", "load", "merge", "read", "split", "suggest", "train"]
 
 # Imported on first use, so that `howdah --help` needs neither NumPy nor Arrow.
 _HOMES = {
@@ -25,6 +25,7 @@ _HOMES = {
     "audit": "model.making",
     "merge": "model.making",
     "read": "corpus.read",
+    "suggest": "model.making",
     "train": "model.making",
 }
 

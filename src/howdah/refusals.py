@@ -48,7 +48,7 @@ REFUSALS = (
         "Run `howdah tune` on some labelled rows that it has not learned.",
     ),
     Refusal(
-        ("--encoder", "--letters on"),
+        ("--encoder", "--letters on", "--unlabelled"),
         (NAMED_ALGORITHM, NAMED_WEIGHTING),
         "a named formula keeps its own scores, and only the default blend takes other evidence",
         "Leave out --algorithm and --weighting.",
@@ -71,6 +71,12 @@ REFUSALS = (
         ("--spark",),
         "it learns from one document after another, so it does not run on Spark",
         "Leave out --refine, or --spark: it streams a corpus of any size. A refined model can be used on Spark.",
+    ),
+    Refusal(
+        ("--unlabelled",),
+        ("--spark",),
+        "it learns from a sample that fits one machine",
+        "Leave out --spark. The model can then be used on Spark.",
     ),
     Refusal(("--refine",), ("audit",), "no text can be left out of an SVM", "Leave out --refine."),
     Refusal(("--refine",), ("sample_weight",), "its SVM takes each document once", "Leave out one of them."),

@@ -22,6 +22,8 @@ FILTER = ["filter", "base.howdah", "in.jsonl", "--keep", "billing", "-o"]
         ["test", "base.howdah", "in.jsonl", "--report", "soft.html"],
         ["compact", "base.howdah", "--size", "1MB", "-o", "./base.howdah"],
         ["train", "in.jsonl", "--encoder", "encoder", "-o", "encoder/model.onnx"],
+        ["train", "base.jsonl", "--unlabelled", "encoder/model.onnx", "-o", "encoder/model.onnx"],
+        ["suggest", "in.jsonl", "-o", "in.jsonl"],
         ["audit", "in.jsonl", "--encoder", "encoder", "-o", "encoder/notes.csv"],
     ],
     ids=" ".join,

@@ -95,7 +95,7 @@ def sound_models():
     small = Model(
         replace(state_of(plain[0].compact("1MB")), remembered=Remembered(ColumnNames(("body",), ("team",)), "raw"))
     )
-    tuned = howdah.train(*random_corpus(60, words=12), letters="on")
+    tuned = howdah.train(*random_corpus(60, words=12), letters="on", unlabelled=TEXTS + random_corpus(30, words=12)[0])
     names = ("format-1/c*", "format-2/tuned", "format-2/multi-label")
     released = [path.read_bytes() for name in names for path in sorted(ROOT.glob(f"tests/data/{name}.howdah"))]
     return [*released, *(model.to_bytes() for model in (*plain, several, small, tuned))]

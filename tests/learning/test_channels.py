@@ -16,6 +16,7 @@ from tests.samples import sample_of, tickets
 TURNS_ON = {
     "words": {"letters": "off"},
     "letters": {"letters": "on"},
+    "vectors": {"unlabelled": tickets()[0]},
     "embedding": {"encoder": "Xenova/all-MiniLM-L6-v2"},
 }
 

@@ -25,6 +25,7 @@ COMMANDS = {
     "merge": ("revise.merge", "north.howdah south.howdah -o both.howdah"),
     "relabel": ("revise.relabel", "tickets.howdah refund=billing -o tickets.howdah"),
     "compact": ("compact.compact", "tickets.howdah -o small.howdah --size 2MB"),
+    "suggest": ("suggest.suggest", "tickets.csv --count 50 -o to-label.xlsx"),
     "audit": ("audit.audit", "tickets.csv --top 50"),
     "serve": ("serve.serve", "tickets.howdah --port 8000"),
     "convert": ("convert.convert", "tickets.xlsx -o tickets.parquet"),

@@ -23,6 +23,10 @@ def progress(action: str, corpus: "Corpus", wanted: bool = True) -> Iterator[Non
     """Shows a bar while the corpus is read, on a terminal only, and then reports the rows that were skipped."""
     with _bar(action, corpus) if wanted and sys.stderr.isatty() else nullcontext():
         yield
+    report(corpus)
+
+
+def report(corpus: "Corpus") -> None:
     for choice in sorted(corpus.tally.choices)[:5]:
         say(choice)
     if corpus.tally.first_broken:

@@ -1,7 +1,7 @@
 """What a model holds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ from howdah.learning.channels import channels_of
 from howdah.learning.channels.channel import Channel, Reading, Scoring
 from howdah.learning.features import Features
 from howdah.learning.fit.estimates import Estimates
+from howdah.learning.fit.evidence import Evidence
 from howdah.learning.fit.fitting import Tuned
 from howdah.learning.fit.tuning import Tuning
 from howdah.learning.identity import Identities
@@ -84,6 +85,9 @@ class State:
         """The one that scoring needs."""
         is_needed = any(weights.uses_encoder for weights in self.scorer.channels.values())
         return self.features.encoder if is_needed else None
+
+    def with_evidence(self, evidence: Evidence) -> "State":
+        return replace(self, tuning=replace(self.tuning, evidence=evidence))
 
     def require(self, use: str) -> None:
         """Stops unless this model allows a command or an option, named as in refusals.py."""

@@ -1,5 +1,6 @@
 """Decides what the files of a folder or an archive are: each a document, or each a table of many."""
 
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -29,13 +30,15 @@ class Arrangement(NamedTuple):
 def arrange(folder: Folder, options: ReadOptions, request: Request, place: str) -> Arrangement:
     """`place` is for messages."""
     files, tally = folder.files, folder.tally
-    needs_labels = request.labelled and not any(file.label is not None for file in files)
+    needs_labels = request.needs_labels and not any(file.label is not None for file in files)
     if files and options.inside not in (None, ALL_SHEETS):
         files = tree.inside(files, options.inside, place)
     if needs_labels and "" in tree.maildirs(files):
         raise HowdahError(f"{place} is a Maildir, which has no labels. Give --from LABEL=PATH for each Maildir.")
     kept = tree.without_mail_indexes(files)
     files, tally = kept, tally + skipped("file in a mailbox that is no message", len(files) - len(kept))
+    if request.labels_optional and "" in tree.maildirs(files):  # its folders are no labels
+        files = [replace(file, name=file.name.rpartition("/")[2]) for file in files]
     data = [file for file in files if not tree.is_about(file)]
     are_documents = bool(data) and _are_documents(data, options, request, needs_labels, place)
     are_tables = all(map(_is_table, data))

@@ -39,10 +39,13 @@ def format_of(source: Source) -> FormatName:
         raise _unread(f"a {source.file.suffix} file", source)
     if not source.head:
         return "lines"
-    if options.columns or options.header or options.separator or options.quotes:
+    is_called_table = options.columns or options.header or options.separator or options.quotes
+    if is_called_table and not source.request.labels_optional:
         return "csv"
     dialect = dialects(source)[0]
-    return _labelled_lines(dialect, source) if source.request.labelled else _unlabelled_lines(dialect, source)
+    if is_called_table and (dialect.header or dialect.evenness == 1):  # else the flags are for another file
+        return "csv"
+    return _labelled_lines(dialect, source) if _has_labels(source) else _unlabelled_lines(dialect, source)
 
 
 def evident_format(source: Source) -> FormatName | None:
@@ -70,6 +73,12 @@ def has_evident_header(dialect: Dialect) -> bool:
     if dialect.header is None or dialect.header.place > 0 or dialect.evenness < 1:
         return False
     return dialect.header.known_names > 1 or dialect.grammar.separator == "\t"
+
+
+def _has_labels(source: Source) -> bool:
+    if not source.request.labels_optional:
+        return source.request.labelled
+    return all("\t" in line for line in source.head) or bool(fasttext.TAG.search(source.head[0]))
 
 
 def _labelled_lines(dialect: Dialect, source: Source) -> FormatName:

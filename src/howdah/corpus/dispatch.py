@@ -20,13 +20,14 @@ from howdah.corpus.io.files import Content, File
 from howdah.corpus.io.paths import Folder, Found
 from howdah.corpus.io.source import Source
 from howdah.corpus.io.spans import Span
+from howdah.corpus.layout import suggestions
 from howdah.corpus.layout.remembered import PLAIN_NAMES
 from howdah.corpus.layout.spelling import Speller, check_not_swapped
 from howdah.corpus.options import FormatName, ReadOptions, SimilarLabels
 from howdah.corpus.undecodable import without_undecodable
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Request, Stream
-from howdah.documents.tally import BROKEN, Tally, noted
+from howdah.documents.tally import BROKEN, SUGGESTED, Tally, noted
 from howdah.errors import HowdahError, quoted
 from howdah.parallel import interleaved
 
@@ -107,17 +108,22 @@ class Reader:
             options = replace(options, inside=None)
         if file.label is not None:
             request = replace(request, labelled=False)
-        return Source(file, content, options, request, span, bool(among and among.folders_may_be_labels))
+        if request.pool_files and self.several_files and file.key in request.pool_files:
+            request = replace(request, labels_optional=True)
+        source = Source(file, content, options, request, span, bool(among and among.folders_may_be_labels))
+        source.options = suggestions.options_for(source.first_bytes, options)
+        return source
 
     def format_of(self, source: Source) -> FormatName:
-        given = self.options.format
+        given = source.options.format
         if given in (None, "folders", "archive") or source.file.suffix in ARCHIVE_SUFFIXES:
             return format_of(source)
         return given
 
     def check_has_columns(self, format: FormatName, place: File | str) -> None:
         """Flags for columns must not be passed over in silence. They may be meant for tables beside this input."""
-        if self.has_tables or (format in FORMATS and FORMATS[format].has_columns):
+        is_pool = self.request.labels_optional and not self.request.labelled  # then they are for the training files
+        if self.has_tables or is_pool or (format in FORMATS and FORMATS[format].has_columns):
             return
         known = PLAIN_NAMES | (place.partitions.keys() if isinstance(place, File) else set())
         for column in self.options.columns:
@@ -136,22 +142,25 @@ class Reader:
                 continue
             if file.label is not None:
                 item = replace(item, labels=pa.repeat(arrow.scalar(file.label, pa.large_string()), len(item)))
-            elif is_first and source.request.labelled:
+            elif is_first and source.request.labelled and item.labels is not None:
                 check_not_swapped(item.texts, item.labels, str(file))
             if self.request.row_ids:
                 item = replace(item, ids=self._ids(item, file, row))
             batch, tally = without_undecodable(item, source)
             yield tally
-            yield from self._labelled(batch, str(file))
+            yield from self._labelled(batch, str(file), source.is_of_suggestions)
             yield Tally(bytes_read=source.stream.bytes_read - bytes_read)
             row, is_first, bytes_read = row + len(item), False, source.stream.bytes_read
 
-    def _labelled(self, batch: Batch, place: str) -> Stream:
-        if not self.request.labelled:
+    def _labelled(self, batch: Batch, place: str, are_suggested: bool = False) -> Stream:
+        if not self.request.labelled or batch.labels is None:
             yield replace(batch, labels=None)
             return
         yield noted("rows with an empty text", int(np.count_nonzero(batch.sizes == 0)))
-        yield replace(batch, labels=self.speller.clean(batch.labels, place, self.request.multi_label))
+        labels = self.speller.clean(batch.labels, place, self.request.multi_label)
+        if are_suggested:
+            yield noted(SUGGESTED, len(labels) - labels.null_count)
+        yield replace(batch, labels=labels)
 
     def _ids(self, batch: Batch, file: File, first: int) -> pa.Array:
         """A row without an id of its own gets its number."""

@@ -113,6 +113,10 @@ class Files(Corpus):
         first = self.name if len(self.inputs) == 1 or not self.files else str(self.files[0])
         return os.path.basename(first.rstrip("/")) + " and others" * (len(self.inputs) > 1)
 
+    @property
+    def file_keys(self) -> frozenset[str]:
+        return frozenset(file.key for file in self.files)
+
     def check_output(self, path: PathLike) -> None:
         check_writable(path)
         check_spares_inputs(path, (file.local for file in self.files + self._also_read if file.local is not None))
@@ -128,7 +132,8 @@ class Files(Corpus):
         if request.labelled and self.options.similar_labels == "merge" and self.rereadable:
             # A pass of its own, so that the spelling that wins does not depend on the order of the rows.
             batches = (item for item in reader.again("keep").inputs(self.inputs) if isinstance(item, Batch))
-            counts = Counter(label for batch in batches for label in batch.each_label.drop_null().to_pylist())
+            labels = (batch.each_label.drop_null() for batch in batches if batch.labels is not None)
+            counts = Counter(label for some in labels for label in some.to_pylist())
             known = (*request.known_labels, *commonest_spellings(counts, request.known_labels))
             reader = reader.again(known_labels=known)
         yield from reader.inputs(self.inputs)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from howdah.documents.batch import Batch, Label
 from howdah.documents.remembered import Remembered
-from howdah.documents.tally import Tally, skipped
+from howdah.documents.tally import NO_LABEL, Tally, skipped
 from howdah.errors import HowdahError
 from howdah.output import PathLike, check_writable
 
@@ -29,6 +29,12 @@ class Request:
     originals: bool = False  # whether the rows are wanted as the file has them
     every_row: bool = False  # whether those include a table's blank rows and repeated headers
     in_any_order: bool = False  # if so, several files may be read at once
+    labels_optional: bool = False  # if so, rows without a label come too, and an input may have no labels at all
+    pool_files: frozenset[str] = frozenset()  # those given as unlabelled too. They may have none, and are then skipped.
+
+    @property
+    def needs_labels(self) -> bool:
+        return self.labelled and not self.labels_optional
 
 
 class Corpus(ABC):
@@ -45,6 +51,11 @@ class Corpus(ABC):
         """For a page that is shared, and so without folders."""
         return None
 
+    @property
+    def file_keys(self) -> frozenset[str]:
+        """What its files are known by, however their paths were written."""
+        return frozenset()
+
     @abstractmethod
     def stream(self, request: Request) -> Stream: ...
 
@@ -55,8 +66,11 @@ class Corpus(ABC):
             if isinstance(item, Tally):
                 self.tally += item
                 continue
-            if request.labelled and item.labels is not None and item.labels.null_count:
-                self.tally += skipped("no label", item.labels.null_count)
+            if request.needs_labels and item.labels is None:
+                self.tally += skipped(NO_LABEL, len(item))
+                continue
+            if request.needs_labels and item.labels.null_count:
+                self.tally += skipped(NO_LABEL, item.labels.null_count)
                 item = item.filter(item.labels.is_valid())
             for piece in item.pieces(request.most_rows) if request.most_rows else filter(len, [item]):
                 self.tally += Tally(documents=len(piece))

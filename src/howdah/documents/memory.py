@@ -43,7 +43,8 @@ class Columns(Corpus):
 
     def stream(self, request: Request) -> Stream:
         done = 0
-        for batch in self._labelled(request.multi_label) if request.labelled else map(Batch, _text_arrays(self.texts)):
+        has_labels = request.needs_labels or (request.labelled and self.labels is not None)
+        for batch in self._labelled(request.multi_label) if has_labels else map(Batch, _text_arrays(self.texts)):
             rows = np.arange(done, done := done + len(batch))
             others = text_table(batch.texts) if request.other_columns else None
             batch = Batch(batch.texts, batch.labels, arrow.array(rows) if request.row_ids else None, others)

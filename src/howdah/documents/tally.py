@@ -30,6 +30,11 @@ class Tally:
             self.first_broken or other.first_broken,
         )
 
+    @property
+    def has_many_suggested(self) -> bool:
+        """Whether the documents are no fair sample, since `suggest` picks the hard ones."""
+        return self.notes[SUGGESTED] > self.documents / 10
+
     def check_not_all_broken(self) -> None:
         """--skip-bad is for a few rows. Where it leaves none, the input is being read in the wrong way."""
         if self.first_broken and not self.documents:
@@ -37,6 +42,8 @@ class Tally:
 
 
 BROKEN = "broken row"
+NO_LABEL = "no label"
+SUGGESTED = "labelled rows that `howdah suggest` chose"
 
 
 def skipped(reason: str, count: int = 1) -> Tally:

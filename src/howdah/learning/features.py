@@ -10,6 +10,7 @@ from howdah.arrays import Array
 from howdah.encoder.finding import EncoderName, as_run_here, identify, joint_probe, renewed
 from howdah.errors import HowdahError, quoted
 from howdah.kernels.tokenize import Bag, Texts, Vocabulary
+from howdah.learning.word_vectors import WordVectors
 from howdah.limits import MAX_NGRAMS
 from howdah.settings import Settings, TokenizerName
 
@@ -36,6 +37,7 @@ class Features:
     unspaced_ngrams: int = 0  # n-grams may be this long in Thai and the like, where a token is only a letter
     encoder: EncoderName | None = None  # with one, a text also has a vector
     analyzer: str | None = None  # the Lucene analyzer that prepares a text for a model from Mahout
+    word_vectors: WordVectors | None = None  # with them too, a text has a vector
 
     def __post_init__(self) -> None:
         if self.tables not in range(1, NEWEST_TABLES + 1):
@@ -83,6 +85,11 @@ class Features:
     @property
     def batch_rows(self) -> int | None:
         return ROWS_TO_ENCODE if self.encoder else None
+
+    def phrases(self, text: Texts) -> list[str]:
+        """One text's n-grams, in the order of `phrase_spans`."""
+        (tokens,) = self.bag().words(text)
+        return [" ".join(tokens[span]) for span in self.phrase_spans(len(tokens))]
 
     def phrase_spans(self, tokens: int) -> list[slice]:
         """Where the features of a text with so many tokens can lie among them."""

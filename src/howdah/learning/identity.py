@@ -29,5 +29,9 @@ class Identities(NamedTuple):
         # The tokens are part of a fingerprint, so that copies add the same sums under any tokenizer.
         return cls(token_hashes ^ written_hashes(texts), token_hashes, tokens.astype(np.int64), min_hashes)
 
+    def evenly_drawn(self) -> "Identities":
+        """For a sample in which each text has the same chance, whatever its near-copies and its length."""
+        return self._replace(min_hashes=self.token_hashes >> np.uint64(32))
+
     def take(self, texts: Array | slice) -> "Identities":
         return Identities(*(values[texts] for values in self))

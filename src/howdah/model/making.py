@@ -12,6 +12,7 @@ from howdah.settings import AlgorithmName, LettersName, Settings, TokenizerName,
 
 if TYPE_CHECKING:
     from howdah.operations.audit.results import Audit
+    from howdah.operations.suggest import Suggestions
 
 
 def train(
@@ -30,6 +31,7 @@ def train(
     balance: bool = False,
     letters: LettersName = "auto",
     encoder: str | None = None,
+    unlabelled: Corpus | Column | None = None,
     threads: int | None = None,
     memory: int | str | None = None,
 ) -> Model:
@@ -49,6 +51,7 @@ def train(
         balance: Treat the labels as equally common.
         letters: Whether to learn from spelling too: "on", "off", or "auto" for where it helps.
         encoder: A sentence encoder, to learn from meaning too: a name on the Hugging Face hub, or a folder.
+        unlabelled: More texts of the same kind, to learn word vectors from. Any labels in it are not read.
         threads: By default, all cores.
         memory: Past this, such as "2GB", sums go to disk. By default, half of all.
 
@@ -70,7 +73,29 @@ def train(
         letters,
         encoder,
     )
-    return Model(training.train(as_corpus(texts, labels), settings, thread_count(threads), memory))
+    pool = None if unlabelled is None else as_corpus(unlabelled)
+    return Model(training.train(as_corpus(texts, labels), settings, thread_count(threads), memory, unlabelled=pool))
+
+
+def suggest(
+    texts: Corpus | Column,
+    labels: Column | None = None,
+    *,
+    count: int = 50,
+    multi_label: bool = False,
+    tokenizer: TokenizerName = "unicode",
+    encoder: str | None = None,
+    threads: int | None = None,
+) -> "Suggestions":
+    """Chooses the `count` texts that are most worth labelling next. The other parameters are those of `train`.
+
+    Args:
+        labels: None for a text that has no label yet. Leave it out where none has.
+    """
+    from howdah.operations.suggest import suggest
+
+    settings = Settings(tokenizer=tokenizer, multi_label=multi_label, encoder=encoder)
+    return suggest(as_corpus(texts, labels), count, settings, thread_count(threads))
 
 
 def merge(*models: Model, threads: int | None = None) -> Model:

@@ -96,7 +96,7 @@ class _Shrinker:
         return State(
             kind=Kind.COMPACT_IMPORTED if state.kind.is_imported else Kind.COMPACT,
             given=state.given,
-            counts=replace(state.counts[0:0], dense={}),
+            counts=replace(state.counts[0:0], dense={}, features=replace(state.features, word_vectors=None)),
             tuning=tuning,
             scorer=Scorer({name: own.weights for name, own in shrunk.items()}),
             ledger=self.ledger,
@@ -116,6 +116,7 @@ class _Shrinker:
             Evidence.none(labels),
             documents=float(self.state.counts.documents),
             label_model_sizes=float(self.state.counts.documents) * self.state.counts.label_documents,
+            pool_documents=full.pool_share * self.state.counts.documents,
             new_texts=full.new_texts,
             new_right=max(full.new_right - loss * full.new_texts, 0),
             answers=replace(answers, totals=(answers.totals * [1, 1 - loss]).round(2)),

@@ -70,7 +70,7 @@ def explain(state: State, text: str, label: Label | None, against: Label | None)
     (tokens,) = state.features.bag().words(texts)
     weights = state.scoring.explain(texts, sides)
     spans = state.features.phrase_spans(len(tokens))
-    phrases = [" ".join(tokens[span]) for span in spans]
+    phrases = state.features.phrases(texts)
     occurrences = Counter(phrases)
     shares = np.zeros(len(tokens))
     for phrase, span in zip(phrases, spans, strict=True):

@@ -26,6 +26,7 @@ from howdah.learning.sums import disk
 from howdah.learning.sums.arithmetic import positions
 from howdah.learning.sums.counts import ANY_LABEL, Counts
 from howdah.learning.sums.ledger import ALL_HASHES, Ledger
+from howdah.learning.word_vectors import WordVectors
 from howdah.operations.store_tuning import tuning_from_plain, tuning_to_plain
 from howdah.output import PathLike, replacing
 from howdah.settings import Settings
@@ -92,6 +93,8 @@ def _to_plain(state: State) -> Stored:
         "estimated_loss": state.estimated_loss,
     }
     arrays = in_section("sums", vars(state.counts))
+    if state.features.word_vectors:
+        arrays |= in_section("word_vectors", vars(state.features.word_vectors))
     if state.counts.total:
         arrays |= in_section("total", vars(state.counts.total))
     arrays |= {f"{channel}_sums.{name}": array for (channel, name), array in state.counts.dense.items()}
@@ -109,7 +112,8 @@ def _from_plain(stored: Stored) -> State:
     description = stored.description
     kind = Kind(description["kind"])
     features = Features(
-        **description["features"] | {"encoder": _encoder_from_plain(description["features"]["encoder"])}
+        **description["features"] | {"encoder": _encoder_from_plain(description["features"]["encoder"])},
+        word_vectors=WordVectors(**arrays) if (arrays := stored.section("word_vectors")) else None,
     )
     encoder = features.encoder.name if features.encoder else None
     given = Settings(**description["settings"], tokenizer=features.tokenizer, ngrams=features.ngrams, encoder=encoder)
@@ -167,8 +171,8 @@ def _scorer_from_plain(stored: Stored, kind: Kind) -> Scorer:
     channels = {}
     for name, channel in CHANNELS.items():
         arrays = packing.unpack(stored.section(f"packed_{name}")) if kind.is_compact else stored.section(name)
-        if name == "words" and not kind.is_compact:
-            arrays |= {shared: stored.arrays[f"sums.{shared}"] for shared in ("hashes", "row_starts", "cell_labels")}
+        if arrays and not kind.is_compact:
+            arrays |= {own: stored.arrays[key] for own, key in schema.SHARED.get(name, {}).items()}
         if arrays:
             channels[name] = channel.weights_type.from_arrays(arrays)
     if "words" not in channels:

@@ -20,18 +20,47 @@ from howdah.learning.trials.picking import TrialTexts
 from howdah.learning.trials.running import run_trials
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings import WEIGHTINGS, weighting_of
+from howdah.refusals import refuse_clashes
 from howdah.settings import Settings
 
 
 def train(
-    corpus: Corpus, settings: Settings, threads: int, memory: int | str | None = None, like: State | None = None
+    corpus: Corpus,
+    settings: Settings,
+    threads: int,
+    memory: int | str | None = None,
+    like: State | None = None,
+    unlabelled: Corpus | None = None,
 ) -> State:
-    """With `like`, the corpus is read as that model reads it, and its encoder is used."""
+    """With `like`, the corpus is read as that model reads it, and its encoder and word vectors are used."""
+    if unlabelled:
+        refuse_clashes("--unlabelled", *settings.facts)
+    bound = memory_bound(memory)
     features = Features.of(settings, like.features.encoder if like else None)
-    bayes, bound = replace(settings, refine=False), memory_bound(memory)
     request = Request(threads=threads, row_ids=False, multi_label=settings.multi_label, most_rows=features.batch_rows)
     if like:
+        features = replace(features, word_vectors=like.features.word_vectors)
         request = like.request(threads, labelled=True, row_ids=False)
+    if not unlabelled:
+        return train_under(features, corpus, request, settings, bound)
+
+    from howdah.operations.pool import Pool, measured_on, with_word_vectors
+
+    both = corpus.file_keys & unlabelled.file_keys
+    if both and not corpus.rereadable:
+        raise HowdahError("--unlabelled names a pipe that is the training input too. Save it as a file first.")
+    pool = Pool.of(unlabelled, features, request)
+    features = with_word_vectors(features, pool, settings, unlabelled.name, threads)
+    state = train_under(features, corpus, replace(request, pool_files=both), settings, bound)
+    if not state.remembered.columns:  # the labels may all have come on sheets from `suggest`
+        state = replace(state, remembered=Remembered.agreed([state.remembered, *unlabelled.tally.remembered]))
+    return measured_on(state, pool, threads)
+
+
+def train_under(
+    features: Features, corpus: Corpus, request: Request, settings: Settings, memory: int | None = None
+) -> State:
+    bayes, bound, threads = replace(settings, refine=False), memory or memory_bound(None), request.threads
     request = replace(request, in_any_order=True)
     reads_again = settings.refine or WEIGHTINGS[settings.weighting].passes > 1
     with rereadable(corpus) if reads_again else nullcontext(corpus) as corpus:
@@ -42,7 +71,7 @@ def train(
             return state
         from howdah.operations.refine import refine
 
-        return refine(state, texts, corpus.batches(request), threads, bound)
+        return _minding_chosen_rows(refine(state, texts, corpus.batches(request), threads, bound), corpus)
 
 
 def learn(count_pass: CountPass, settings: Settings, corpus: Corpus, threads: int) -> tuple[State, TrialTexts]:
@@ -56,7 +85,15 @@ def learn(count_pass: CountPass, settings: Settings, corpus: Corpus, threads: in
     texts = TrialTexts(labelled=sample, learned=sample, families=families)
     channels = channels_of(WeightedTable(counts, weighting, threads), settings)
     tuned = fit_afresh(lambda some: run_trials(texts, some, counts.label_documents), channels)
-    return State.of(tuned, ledger, Remembered.agreed(corpus.tally.remembered)), texts
+    state = State.of(tuned, ledger, Remembered.agreed(corpus.tally.remembered))
+    return _minding_chosen_rows(state, corpus), texts
+
+
+def _minding_chosen_rows(state: State, corpus: Corpus) -> State:
+    evidence = state.tuning.evidence
+    if not corpus.tally.has_many_suggested:
+        return state
+    return state.with_evidence(replace(evidence, chosen_documents=evidence.documents))
 
 
 def _check_trainable(counts: Counts, settings: Settings, corpus: Corpus) -> None:

@@ -57,8 +57,10 @@ def _expectations(state: State) -> Iterator[str]:
     where = "on texts that are new" if estimates.has_many_repeats else "on text like this"
     where = "where all labels are equally common" if given.balance else where
     how = "left out in turn" if state.kind.can_leave_out else "taken as new to it"
-    texts = round(state.tuning.evidence.new_texts)
-    yield f"Expect about {min(estimates.accuracy, 0.99):.0%} {what} {where} (from {texts:,} texts {how})."
+    source = f"{round(state.tuning.evidence.new_texts):,} texts {how}"
+    if estimates.goes_by_pool:
+        where, source = "on text like the unlabelled rows", "its probabilities on those"
+    yield f"Expect about {min(estimates.accuracy, 0.99):.0%} {what} {where} (from {source})."
     if estimates.repeat_accuracy is not None:
         yield (
             f"{estimates.repeat_share:.0%} of the documents have a copy or a near-copy. "

@@ -43,11 +43,11 @@ _PER_LABEL = {"label_terms": Spec("<f8", 2), "label_scales": Spec("<f8"), "biase
 _SPARSE_TERMS = ("cell_terms", "query_idf", "feature_terms")
 _SPARSE = {"directory": Spec("<u4"), **dict.fromkeys(_SPARSE_TERMS, Spec("<f4")), **_PER_LABEL}
 _EMBEDDING_TERMS = ("weights", "directions")
-CODED = _SPARSE_TERMS + _EMBEDDING_TERMS  # a compact model has few different values in these
+CODED = (*_SPARSE_TERMS, *_EMBEDDING_TERMS, "codes")  # a compact model has few different values in these
 
 
-def _coded(names: tuple[str, ...]) -> dict[str, Spec]:
-    return dict.fromkeys(names, Spec("u1")) | {f"{name}_values": Spec("<f4") for name in names}
+def _coded(names: tuple[str, ...], dtype: str = "<f4") -> dict[str, Spec]:
+    return dict.fromkeys(names, Spec("u1")) | {f"{name}_values": Spec(dtype) for name in names}
 
 
 _PACKED_SPARSE = {
@@ -56,22 +56,39 @@ _PACKED_SPARSE = {
     **_coded(_SPARSE_TERMS),
     **_PER_LABEL,
 }
+_EMBEDDING = {**dict.fromkeys(_EMBEDDING_TERMS, Spec("<f8", 2)), "biases": Spec("<f8")}
+_PACKED_EMBEDDING = {**_coded(_EMBEDDING_TERMS), "biases": Spec("<f8")}
+_PACKED_WORD_VECTORS = {**_coded(("codes",), "i1"), "feature_hashes": Spec("<u8"), "scales": Spec("<f4")}
+_EMBEDDING_SUMS = {
+    **dict.fromkeys(["label_documents", "documents", "sums"], Spec("<i8")),
+    **dict.fromkeys(["label_sums", "products"], Spec("<i8", 2)),
+}
 
 # A file has a section whole, or not at all.
 SECTIONS: dict[str, dict[str, Spec]] = {
     "sums": {"hashes": Spec("<u8"), "term_starts": Spec("<i8"), "term_bytes": Spec("u1"), **_CELLS},
     "total": _CELLS,
     "ledger": {"entries": Spec("<u8", 2), "set_starts": Spec("<i8"), "set_labels": Spec("<u4"), "highest": Spec("<u8")},
+    "word_vectors": {"hashes": Spec("<u8"), "codes": Spec("i1", 2), "scales": Spec("<f4"), "shares": Spec("<f4")},
     # For each channel NAME: its weights; those of a compact model, packed_NAME; and any sums of its own, NAME_sums.
-    "words": _SPARSE,  # with the rows of `sums`
+    "words": _SPARSE,
     "packed_words": _PACKED_SPARSE,
     "letters": {"hashes": Spec("<u8"), "row_starts": Spec("<i8"), "cell_labels": Spec("<u4"), **_SPARSE},
     "packed_letters": _PACKED_SPARSE,
-    "embedding": {**dict.fromkeys(_EMBEDDING_TERMS, Spec("<f8", 2)), "biases": Spec("<f8")},
-    "packed_embedding": {**_coded(_EMBEDDING_TERMS), "biases": Spec("<f8")},
-    "embedding_sums": {
-        **dict.fromkeys(["label_documents", "documents", "sums"], Spec("<i8")),
-        **dict.fromkeys(["label_sums", "products"], Spec("<i8", 2)),
+    "vectors": _EMBEDDING,
+    "packed_vectors": _PACKED_EMBEDDING | _PACKED_WORD_VECTORS,
+    "vectors_sums": _EMBEDDING_SUMS,
+    "embedding": _EMBEDDING,
+    "packed_embedding": _PACKED_EMBEDDING,
+    "embedding_sums": _EMBEDDING_SUMS,
+}
+# What a channel's weights share with another section, unless they are packed.
+SHARED = {
+    "words": {name: f"sums.{name}" for name in ("hashes", "row_starts", "cell_labels")},
+    "vectors": {
+        "feature_hashes": "word_vectors.hashes",
+        "codes": "word_vectors.codes",
+        "scales": "word_vectors.scales",
     },
 }
 

@@ -18,12 +18,12 @@ from howdah.parallel import in_groups
 
 class _Document(NamedTuple):
     text: str
-    label: str
+    label: str | None
     id: str
 
 
 def read(files: list[File], options: ReadOptions, request: Request) -> Stream:
-    labelled = [file for file in files if file.label is not None or "/" in file.name or not request.labelled]
+    labelled = [file for file in files if file.label is not None or "/" in file.name or not request.needs_labels]
     yield skipped("not in a label's folder", len(files) - len(labelled))
     items = chain.from_iterable(_read_file(file, options, request) for file in labelled)
     for group in in_groups(items, lambda item: len(item.text) if isinstance(item, _Document) else 0, BATCH_BYTES):
@@ -36,7 +36,8 @@ def read(files: list[File], options: ReadOptions, request: Request) -> Stream:
 
 def _read_file(file: File, options: ReadOptions, request: Request) -> Iterator[_Document | Tally | int]:
     """Its documents, and then the number of bytes that were read."""
-    label, id = spelled(file.label or file.name.partition("/")[0]), spelled(file.id)
+    folder = file.name.partition("/")[0] if "/" in file.name else ""
+    label, id = spelled(file.label or folder) or None, spelled(file.id)
     with file.open() as content:
         source = Source(file, content, options, request)
         if (is_mail := _is_mail(source)) != _shows_mail(source):

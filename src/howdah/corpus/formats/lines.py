@@ -11,11 +11,11 @@ from howdah.documents.tally import skipped
 
 
 def read(source: Source) -> Stream:
-    if source.request.labelled and source.head and not has_label_in_path(source):
+    if source.request.needs_labels and source.head and not has_label_in_path(source):
         raise source.error("plain lines have no labels. If they all have one, give --from LABEL=PATH.")
-    is_labelled = source.request.labelled and bool(source.head)
+    is_labelled = source.request.labelled and bool(source.head) and has_label_in_path(source)
     layout = choose_layout(["text"], source) if is_labelled else Layout(("text",), texts=(0,))
-    for block in source.blocks() if is_labelled or not source.request.labelled else ():
+    for block in source.blocks() if is_labelled or not source.request.needs_labels else ():
         lines = block.lines()
         if is_labelled or source.file.label is not None:  # then there is nothing to line up with
             filled = pc.not_equal(pc.utf8_trim_whitespace(lines), "")

@@ -36,6 +36,11 @@ class File:
     def id(self) -> str:
         return self.path if self.is_known_by_path else self.name
 
+    @property
+    def key(self) -> str:
+        """The same however its path was written."""
+        return self.path if self.system else os.path.realpath(os.path.join(self.base, self.path))
+
     def __str__(self) -> str:
         return "standard input" if self.path == STANDARD_INPUT else self.path
 

@@ -82,6 +82,7 @@ class Source:
     span: Span | None = None  # the part to read. The format and the columns are still told from the start.
     folder_may_be_label: bool = False  # it is in one of several folders
     form: Form = Form()  # the reader sets it before its first batch
+    is_of_suggestions: bool = False  # likewise: whether it is a sheet that `suggest` wrote
     first_undecodable: tuple[str, int] | None = None  # the message and the line, where --skip-bad went on
 
     def error(self, message: str, line: int | None = None) -> HowdahError:

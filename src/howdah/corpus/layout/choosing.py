@@ -7,6 +7,7 @@ from howdah.corpus.io.source import Source
 from howdah.corpus.layout.columns import Layout
 from howdah.corpus.layout.lengths import check_is_no_title
 from howdah.corpus.layout.remembered import recall, remember
+from howdah.corpus.layout.suggestions import is_sheet
 from howdah.corpus.layout.usual_names import (
     ID_NAMES,
     LABEL_NAMES,
@@ -28,11 +29,16 @@ def choose_layout(
     first_cells: Callable[[], Mapping[str, Sequence[object]]] = dict,
 ) -> Layout:
     """Flags come first, then the model's columns, then the usual names. `nested` are dotted paths into `names`."""
-    options, labelled = source.options, source.request.labelled
+    options, labelled, needs_labels = source.options, source.request.labelled, source.request.needs_labels
+    if is_sheet(names):
+        source.is_of_suggestions = True
+        return Layout(tuple(names), texts=(1,), labels=(2,) * labelled, id=0)
     constants = {key: value for key, value in source.file.partitions.items() if key not in names}
     own = [index for index, name in enumerate([*names, *constants]) if not is_unnamed(name)]
     names = [*names, *constants, *nested]
     texts = [_given(column, names, "--text-column", source) for column in options.text_columns]
+    lacks_labels = labelled and not needs_labels and _lacks(options.label_columns, names)
+    labelled = labelled and not lacks_labels
     labels = [_given(column, names, "--label-column", source) for column in options.label_columns if labelled]
     ids = [] if options.id_column is None else [_given(options.id_column, names, "--id-column", source)]
     if set(texts) & set(labels):
@@ -52,17 +58,17 @@ def choose_layout(
 
     own = [index for index in own if names[index] not in constants]
     rest, beside_the_text = free(own), [names[index] for index in free(range(len(names)))]
-    if len(rest) == 1 and not texts and (labels or not labelled):
+    if len(rest) == 1 and not texts and (labels or not needs_labels):
         texts = rest
     elif len(rest) == 1 and texts and not labels and len(own) == 2 and not source.folder_may_be_label:
-        labels = rest
+        labels = rest if needs_labels or _may_be_labels(first_cells().get(names[rest[0]], ())) else []
     unclear = {}
     if not several_texts and len(texts) != 1:
         unclear["text"] = "--text-column NAME (repeat it to join several)"
-    if labelled and not several_labels and len(labels) != 1:
+    if labelled and not several_labels and (len(labels) > 1 or (needs_labels and not labels)):
         unclear["label"] = "--label-column NAME"
     if unclear:
-        whole = " If all of a file or folder has one label, give --from LABEL=PATH." * (labelled and not labels)
+        whole = " If all of a file or folder has one label, give --from LABEL=PATH." * (needs_labels and not labels)
         if whole and source.request.every_row:
             whole = " If there is none to fill in, add an empty column called label."
         raise source.error(
@@ -71,7 +77,7 @@ def choose_layout(
         )
     if not several_texts and is_second_choice(names[texts[0]]):
         check_is_no_title(names[texts[0]], beside_the_text, first_cells(), source)
-    if labelled and not options.label_columns and not source.request.every_row:
+    if labelled and labels and not options.label_columns and not source.request.every_row:
         _check_not_predictions(labels[0], names, source)
 
     unread, labels = [names[index] for index in free(own)], labels if labelled else []
@@ -79,7 +85,19 @@ def choose_layout(
     tally = remember(texts, labels, names) if options.text_columns or options.label_columns else Tally()
     if rest and not (options.text_columns and (options.label_columns or not labelled)):
         tally += chosen(" ".join(_describe_choice(layout, unread, source)))
+    if lacks_labels:
+        tally += chosen(f"{source.file} has no column {listed(options.label_columns)}, so its rows have no label.")
     return replace(layout, tally=tally)
+
+
+def _lacks(columns: Sequence[ColumnName], names: Sequence[str]) -> bool:
+    present = {*map(simplified, names), *map(str, range(1, len(names) + 1))}
+    return bool(columns) and not any(simplified(str(column)) in present for column in columns)
+
+
+def _may_be_labels(cells: Sequence[object]) -> bool:
+    """Ticket numbers and times are in every row, and seldom come again."""
+    return any(cell in (None, "") for cell in cells) or 2 * len(set(map(str, cells))) <= len(cells)
 
 
 def _describe_choice(layout: Layout, unread: list[str], source: Source) -> Iterator[str]:

@@ -16,6 +16,7 @@ from howdah.corpus.layout.choosing import choose_layout
 from howdah.corpus.layout.columns import Layout
 from howdah.corpus.layout.lengths import ROWS_LOOKED_AT
 from howdah.corpus.layout.remembered import numbers_fit
+from howdah.corpus.layout.suggestions import is_sheet
 from howdah.corpus.layout.usual_names import ID_NAMES, LABEL_NAMES, TEXT_NAMES, simplified
 from howdah.documents.tally import Tally, skipped
 from howdah.errors import listed, quoted
@@ -43,6 +44,8 @@ class Heading:
 
 def read_heading(rows: list[Row], source: Source, label_and_text: bool = False) -> Heading:
     """`rows` are the first that are not blank. With `label_and_text`, two columns need no header and no flags."""
+    if is_sheet(rows[0]):
+        return Heading(choose_layout(rows[0], source), len(rows[0]), 1)
     options, header = source.options, find_header(rows, source)
     by_number = bool(options.columns) and all(str(column).isdecimal() for column in options.columns)
     if options.header is False or (by_number and not options.header):
@@ -54,8 +57,8 @@ def read_heading(rows: list[Row], source: Source, label_and_text: bool = False) 
     elif numbers_fit(rows[0], source) or (label_and_text and len(rows[0]) == 2):
         return _without_header(rows, source)
     else:
-        flags = "--text-column and --label-column" if source.request.labelled else "--text-column"
-        alone = "" if source.request.labelled else " If each line is one text, give --format lines."
+        flags = "--text-column and --label-column" if source.request.needs_labels else "--text-column"
+        alone = "" if source.request.needs_labels else " If each line is one text, give --format lines."
         raise source.error(
             f"cannot tell which columns to read. The first row is {listed(rows[0], 8)}. Give {flags}: "
             f"by name if that row is a header, or by number from 1 if it is data.{alone}"

@@ -35,7 +35,7 @@ def recall(role: Literal["text", "label"], names: Sequence[str], free: list[int]
     found = [find_named([{name}], names, free) for name in wanted]
     if all(len(places) == 1 for places in found):
         return [places[0] for places in found]
-    is_needed = role == "text" or source.request.labelled
+    is_needed = role == "text" or source.request.needs_labels
     if not (known.required and is_needed) or set(map(simplified, names)) <= PLAIN_NAMES:
         return []
     raise source.error(

@@ -120,13 +120,15 @@ class Channel(ABC):
     weights_type: ClassVar[type[Weights]]
     # Better defaults, if there are any: for its own terms, and those of earlier channels. A missing one is 0.
     measured_coefficients: ClassVar[Coefficients] = {}
+    # Where it says much of what earlier channels say: the share of their defaults and deviations that it leaves them.
+    share_left: ClassVar[float] = 1.0
 
     def __init__(self, table: WeightedTable, settings: Settings) -> None:
         self.table = table
         self.settings = settings
 
-    @staticmethod
-    def count(features: Features, documents: Documents) -> dict[str, Array]:
+    @classmethod
+    def count(cls, features: Features, documents: Documents) -> dict[str, Array]:
         """Sums of whole numbers that the channel needs besides the table of words: see sums/dense.py.
 
         Updating, forgetting, merging and Spark add and subtract them with no help from the channel.

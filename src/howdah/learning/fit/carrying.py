@@ -6,6 +6,8 @@
 3. Evidence goes *stale* by the share of the documents that were corrected or forgotten, and as far as the labels' sizes
    shift. With a little of that, there is no estimate (see estimates.py). With much, or if the model now has other
    channels, the evidence is dropped, and the defaults stand until new evidence comes.
+4. Rows that were chosen for labelling are the hard ones. They tune the numbers, but the estimates stay those of the
+   model before them, until it has outgrown those.
 """
 
 from collections.abc import Sequence
@@ -73,6 +75,18 @@ def refit(earlier: Sequence[Earlier], table: WeightedTable, settings: Settings, 
     rate = 2 * past.blend_texts / past.documents if past.blend_texts else 1
     trials = run_trials(new.texts, channels, counts.label_documents).worth_at_most(rate * new.documents)
     return fit(trials, channels, past, new.documents)
+
+
+def after_chosen_rows(model: Earlier, tuning: Tuning, counts: Counts) -> Evidence:
+    """The evidence of `tuning`, which is that of the revised `counts`, with the earlier model's outcomes."""
+    past, evidence = carried(model, counts), tuning.evidence
+    is_alike = tuning.channels == model.tuning.channels and past.new_texts > 0
+    fair_share = is_alike * (1 - past.chosen_share) * min(model.counts.documents / counts.documents, 1)
+    return replace(
+        evidence.with_outcomes_of(past * (model.tuning.evidence.new_texts / (past.new_texts or 1))),  # unfaded
+        chosen_documents=(1 - fair_share) * evidence.documents,
+        pool_documents=model.tuning.evidence.pool_share * evidence.documents,
+    )
 
 
 def carried(model: Earlier, counts: Counts) -> Evidence:

@@ -1,14 +1,25 @@
 """The coefficients where there is no evidence. They are also what a fit to few texts stays near."""
 
 from collections.abc import Sequence
-from math import log, sqrt
+from math import log, prod, sqrt
 
 from howdah.learning.channels.channel import Channel, Term
 from howdah.settings import Settings
 
 
 def terms_of(channels: Sequence[Channel]) -> list[Term]:
-    """All their terms. The channels count equally, except where better coefficients have been measured."""
+    """All their terms."""
+    shares = [
+        prod(x.share_left for x in channels[place + 1 :]) for place, own in enumerate(channels) for _ in own.terms
+    ]
+    return [
+        _scaled(term, share)._replace(deviation=term.deviation * share)
+        for term, share in zip(_side_by_side(channels), shares, strict=True)
+    ]
+
+
+def _side_by_side(channels: Sequence[Channel]) -> list[Term]:
+    """The channels count equally, except where better coefficients have been measured."""
     terms = [_scaled(term, 1 / len(channels)) for channel in channels for term in channel.terms]
     if not _is_as_measured(channels[0].settings):
         return terms

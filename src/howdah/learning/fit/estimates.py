@@ -11,6 +11,9 @@ MOST_STALE = 0.05  # of the evidence. Each stale document can turn one answer, s
 LEAST_SIZE = 0.6  # of the model that was tried, beside today's. In a stream of small updates, it is two thirds.
 MANY_REPEATS = 0.2  # of the documents
 TUNE = "`howdah tune` measures it again from labelled rows."
+UNLABELLED = "Train with --unlabelled, and name the file that they were chosen from."
+MUCH_FROM_POOL = 0.2  # of the estimate
+MOST_ERROR = 0.036  # the standard error of such an estimate. 200 labelled texts are always enough.
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +25,8 @@ class Estimates:
     def why_none(self) -> str | None:
         """A sentence without its capital, where the evidence says nothing of this model."""
         evidence = self.evidence
+        if evidence.chosen_share > 1 - LEAST_SIZE:
+            return f"rows that were chosen for labelling are no fair sample. {UNLABELLED}"
         if evidence.stale_share(self.label_documents) > MOST_STALE:
             return f"the model has changed since it was tuned, or its documents came sorted by label. {TUNE}"
         if self.label_documents[evidence.label_model_sizes == 0].any():
@@ -33,7 +38,21 @@ class Estimates:
         if evidence.new_texts < FEWEST_TEXTS:
             has_faded = evidence.documents < self.label_documents.sum() / 4
             return f"too few texts have been tried. {TUNE}" if has_faded else "there are too few different texts."
-        return None
+        return self._why_too_rough if self.goes_by_pool else None
+
+    @property
+    def _why_too_rough(self) -> str | None:
+        """Probabilities are only as true as the labels that calibrated them."""
+        middle, error = self.evidence.new_right / self.evidence.new_texts, self.evidence.error
+        if error <= MOST_ERROR:
+            return None
+        low, high = max(middle - 2 * error, 0), min(middle + 2 * error, 1)
+        return f"so few labels show only that it is probably from {low:.0%} to {high:.0%}. Label some more rows."
+
+    @property
+    def goes_by_pool(self) -> bool:
+        """Whether they come largely from the probabilities of unlabelled rows."""
+        return self.evidence.pool_share > MUCH_FROM_POOL
 
     @property
     def accuracy(self) -> float | None:

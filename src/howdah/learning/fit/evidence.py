@@ -12,6 +12,8 @@ from howdah.learning.fit.quadratic import Quadratic
 
 BREADTH_EDGES = 2 ** (np.arange(65) / 8)  # up to a text of some 65,000 different words
 FAMILIARITY_EDGES = np.arange(101) / 100
+OUTCOMES = ("new_texts", "new_right", "label_texts", "label_found", "answers")
+CAUTION = 0.5  # standard errors. Chosen rows are typical ones, so a weak model's probabilities run high on the rest.
 FEWEST_TEXTS = 20  # among fewer, anything can happen: the defaults stand, and there is no estimate
 
 
@@ -45,6 +47,8 @@ class Evidence:
     searched_documents: float = 0.0  # those that were searched for copies and near-copies
     repeated_documents: float = 0.0  # those that had one
     withdrawn_documents: float = 0.0  # those that have since been corrected or forgotten
+    chosen_documents: float = 0.0  # those that were picked for labelling, whose trials say nothing of usual texts
+    pool_documents: float = 0.0  # those in whose place unlabelled rows were scored
 
     @classmethod
     def none(cls, labels: int) -> "Evidence":
@@ -75,6 +79,29 @@ class Evidence:
             label_offsets=self.label_offsets,
             label_thresholds=self.label_thresholds,
         )
+
+    def with_pool(self, expected: "Evidence", share: float) -> "Evidence":
+        """Where this `share` of all rows has no label, and has the `expected` outcomes. Together they are fair."""
+        mixed = self * (1 - share) + expected * (share * self.new_texts / (expected.new_texts or 1))
+        mixed = replace(mixed, new_right=max(mixed.new_right - share * CAUTION * mixed.error * mixed.new_texts, 0))
+        return replace(self.with_outcomes_of(mixed), pool_documents=share * self.documents, chosen_documents=0.0)
+
+    def with_outcomes_of(self, other: "Evidence") -> "Evidence":
+        return replace(self, **{name: getattr(other, name) for name in OUTCOMES})
+
+    @property
+    def error(self) -> float:
+        """The standard error of the accuracy on new texts, with two more right and two wrong (Agresti and Coull)."""
+        accuracy = (self.new_right + 2) / (self.new_texts + 4)
+        return float(np.sqrt(accuracy * (1 - accuracy) / (self.new_texts + 4)))
+
+    @property
+    def chosen_share(self) -> float:
+        return self.chosen_documents / (self.documents or 1)
+
+    @property
+    def pool_share(self) -> float:
+        return self.pool_documents / (self.documents or 1)
 
     def stale_share(self, label_documents: Array) -> float:
         """The share of it that does not fit a model with these documents: withdrawn, or under another mix of labels."""

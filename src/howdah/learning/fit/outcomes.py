@@ -7,8 +7,12 @@ import numpy as np
 from howdah.arrays import Array
 from howdah.learning.fit.answers import EDGES, Answers
 from howdah.learning.fit.evidence import Evidence
+from howdah.learning.fit.tuning import Tuning
+from howdah.learning.overlap import Overlap
 from howdah.learning.probabilities import Calibration
+from howdah.learning.sums.counts import Counts
 from howdah.learning.trials.trials import Trials
+from howdah.learning.trials.weighing import MOST_WEIGHT
 
 
 def outcomes(trials: Trials, scores: Array, calibration: Calibration, thresholds: Array) -> Evidence:
@@ -41,3 +45,19 @@ def outcomes(trials: Trials, scores: Array, calibration: Calibration, thresholds
             labels, trials.is_repeat[rows], chances, trials.frequencies[rows], trials.targets[rows, labels]
         ),
     )
+
+
+def expected_outcomes(counts: Counts, scores: Array, overlap: Overlap, copies: Array, tuning: Tuning) -> Evidence:
+    """The same for texts without labels, each of which is taken to have a label as often as the model says."""
+    weights, never = np.minimum(copies, MOST_WEIGHT).astype(np.float64), np.zeros(len(scores), bool)
+    unbounded = replace(tuning.calibration, unfamiliar=())  # the ceilings are low on purpose
+    trials = replace(
+        Trials.none(counts, terms=0),
+        overlap=overlap,
+        targets=unbounded.probabilities(scores, overlap),
+        is_repeat=never,
+        is_lonely=never,
+        weights=weights,
+        frequencies=weights,
+    )
+    return outcomes(trials, scores, tuning.calibration, tuning.thresholds)

@@ -138,7 +138,8 @@ class Sampler:
         self._highest = np.uint64(2**64 - 1)  # no higher draw can enter any more
         self._lock = threading.Lock()
 
-    def offer(self, texts: pa.Array, identities: Identities, starts: Array, labels: Array, weights: Array) -> None:
+    def offer(self, texts: pa.Array, identities: Identities, starts: Array, labels: Array, weights: Array) -> Array:
+        """Returns the places of the texts that may end up in the sample."""
         chosen = np.flatnonzero((draws_of(identities) <= self._highest) & (identities.tokens > 0))
         starts, places = take_runs(starts, chosen)
         part = Sample.of_documents(
@@ -149,6 +150,7 @@ class Sampler:
             self._waiting += max(len(part) / MOST_TEXTS, part.tokens.sum() / MOST_TOKENS, 0.001)
             if self._waiting > 1:
                 self.sample()
+        return chosen
 
     def sample(self) -> Sample:
         sample = Sample.joined(self._parts)

@@ -9,6 +9,8 @@ import pyarrow as pa
 from howdah.arrays import Array, starts_of, take_runs
 from howdah.documents.batch import Label
 from howdah.errors import HowdahError
+from howdah.kernels.count import Table
+from howdah.kernels.tokenize import Texts
 from howdah.learning.features import Features
 from howdah.learning.sums.dense import DenseSums
 
@@ -70,6 +72,10 @@ class Counts:
         terms: dict[str, Any] = {name: getattr(total, name) for name in ("hashes", "term_starts", "term_bytes")}
         return replace(self, **terms, row_starts=row_starts, total=total)
 
+    def under(self, features: Features) -> "Counts":
+        """The same sums, where these features would have given them too."""
+        return replace(self, features=features, total=self.total and self.total.under(features))
+
     def term(self, feature: int) -> str:
         start, end = self.term_starts[feature : feature + 2]
         return self.term_bytes[start:end].tobytes().decode(errors="replace")
@@ -118,3 +124,10 @@ class Counts:
             cell_documents=self.cell_documents[cells],
             total=self.total and self.total.take(features),
         )
+
+
+def counts_of_texts(texts: Texts, features: Features) -> Counts:
+    """Plain counts, under one label."""
+    table, size = Table(1.0, 1), texts.size
+    table.add(features.bag(), texts, np.arange(size + 1), np.zeros(size, np.uint32), np.ones(size))
+    return Counts(features, (ANY_LABEL,), np.array([size]), **table.drain(np.zeros(1, np.uint32), map))

@@ -6,14 +6,13 @@ from functools import partial
 import numpy as np
 
 from howdah.arrays import Array, are_among, cut_runs, find_sorted, starts_of
-from howdah.kernels.count import Table
 from howdah.kernels.tokenize import Texts
 from howdah.learning.channels.channel import Channel, Scored
 from howdah.learning.holdout.family_sums import ALONE, FamilySums
 from howdah.learning.holdout.left_out import LeftOut, Relatives
 from howdah.learning.holdout.sample import Sample
 from howdah.learning.overlap import Overlap
-from howdah.learning.sums.counts import Counts
+from howdah.learning.sums.counts import Counts, counts_of_texts
 from howdah.learning.trials.picking import Picks, TrialTexts
 from howdah.learning.trials.trials import Trials
 from howdah.learning.trials.weighing import weigh_trials
@@ -122,7 +121,8 @@ def in_chunks(
     for group in in_groups(chunks, lambda chunk: int(tokens[chunk].sum()), SWEEP_TOKENS):
         near = table
         if table.counts.on_disk:  # one sweep through it is far cheaper than looking all over it
-            wanted = _feature_hashes(sample[texts[group[0].start : group[-1].stop]], table)
+            some = Texts.from_arrow(sample[texts[group[0].start : group[-1].stop]].strings)
+            wanted = counts_of_texts(some, table.features).hashes
             near = table.only(partial(_is_among, wanted))
         yield from ((chunk, near) for chunk in group)
 
@@ -130,14 +130,6 @@ def in_chunks(
 def chunk_tokens(table: WeightedTable, channels: int) -> int:
     """Letters have several times the rows of words."""
     return min(max(CHUNK_CELLS // len(table.counts.labels), 1), CHUNK_TOKENS // channels**2)
-
-
-def _feature_hashes(sample: Sample, table: WeightedTable) -> Array:
-    sums, size = Table(1.0, 1), len(sample)
-    one_label = np.arange(size + 1), np.zeros(size, np.uint32)
-    sums.add(table.features.bag(), Texts.from_arrow(sample.strings), *one_label, np.ones(size))
-    hashes: Array = sums.drain(np.zeros(1, np.uint32), map)["hashes"]
-    return hashes
 
 
 def _is_among(known: Array, hashes: Array) -> Array:

@@ -1,13 +1,18 @@
 """`forget`: takes documents out of a model again."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from howdah.arrays import are_among
 from howdah.core.state import State
 from howdah.documents.corpus import Corpus
 from howdah.documents.spool import rereadable
 from howdah.errors import HowdahError, listed, quoted
+from howdah.learning.channels.embedding.from_words import hashes_with_vectors
 from howdah.learning.fit.carrying import Earlier, refit
 from howdah.learning.sums.arithmetic import subtract
+from howdah.learning.sums.counts import Counts
 from howdah.learning.sums.ledger import MOST_TEXTS, add_ledgers
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.operations.revise.changes import Change, Comparison, check_has_sums
@@ -29,9 +34,19 @@ def forget(state: State, corpus: Corpus, threads: int, unchecked: bool) -> State
         raise HowdahError(
             "The model never learned some of these documents: they would use up a label. Nothing was changed."
         )
+    counts = _without_lost_vectors(counts, state.counts)
     table = WeightedTable(counts, state.weighting, threads)
     earlier = Earlier(state.tuning, state.counts, withdrawn=state.counts.documents - counts.documents)
     return State.of(refit([earlier], table, state.given), ledger, state.remembered)
+
+
+def _without_lost_vectors(counts: Counts, before: Counts) -> Counts:
+    """A vector would show that its word had been met. The sums of other documents hold none of these."""
+    if not (word_vectors := counts.features.word_vectors):
+        return counts
+    is_lost = are_among(word_vectors.hashes, hashes_with_vectors(before))
+    is_lost &= ~are_among(word_vectors.hashes, hashes_with_vectors(counts))
+    return counts.under(replace(counts.features, word_vectors=word_vectors.take(np.flatnonzero(~is_lost))))
 
 
 def _check_was_learned(comparison: Comparison, change: Change, unchecked: bool) -> None:

@@ -3,20 +3,24 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import combinations
 
 import numpy as np
 
+from howdah.arrays import are_among
 from howdah.core.state import State
 from howdah.corpus.layout.spelling import similar_pair
 from howdah.documents.remembered import Remembered
 from howdah.errors import HowdahError, listed
 from howdah.kernels.tokenize import Texts
+from howdah.learning.channels.embedding.from_words import hashes_with_vectors
 from howdah.learning.fit.carrying import Earlier, refit
 from howdah.learning.sums.arithmetic import add
 from howdah.learning.sums.counts import Counts
 from howdah.learning.sums.ledger import add_ledgers
 from howdah.learning.weigh.weighted import WeightedTable
+from howdah.learning.word_vectors import WordVectors
 from howdah.operations.revise.changes import Revision, check_has_sums
 from howdah.settings import Settings, flag
 
@@ -74,6 +78,7 @@ def _under_the_same_features(states: Sequence[State]) -> list[Counts]:
     )
 
     features = features.summed_with(state.features for state in states)
+    features = replace(features, word_vectors=_common_word_vectors(states))
 
     def cuts_alike(counts: Counts) -> bool:
         terms = Texts(counts.term_bytes, counts.term_starts)
@@ -87,10 +92,27 @@ def _under_the_same_features(states: Sequence[State]) -> list[Counts]:
             "The models cut these texts differently: they come from different releases of Howdah, or differ in "
             "--letters or --algorithm. Train them alike, or use `howdah update`."
         )
-    return [
-        replace(own, features=features, total=own.total and replace(own.total, features=features))
-        for own in (state.counts for state in states)
-    ]
+    return [state.counts.under(features) for state in states]
+
+
+def _common_word_vectors(states: Sequence[State]) -> WordVectors | None:
+    """A model that has forgotten documents lacks some. That does no harm, unless another's sums hold them."""
+    each = [own for state in states if (own := state.features.word_vectors)]
+    if not each:
+        return None
+    hashes = reduce(np.intersect1d, (own.hashes for own in each))
+    first, *others = (own.take(own.hashes.searchsorted(hashes)) for own in each)
+    if len(each) < len(states) or not len(hashes) or any(own != first for own in others):
+        raise HowdahError(
+            "The models do not have the same word vectors. Train them with the same --unlabelled, or `update` one "
+            "with the other's documents."
+        )
+    for state, own in zip(states, each, strict=True):
+        if are_among(np.setdiff1d(own.hashes, hashes), hashes_with_vectors(state.counts)).any():
+            raise HowdahError(
+                "One model has forgotten word vectors that another uses. `update` one with the other's documents."
+            )
+    return first
 
 
 def _most_common_settings(states: Sequence[State]) -> Settings:

@@ -11,7 +11,7 @@ from howdah.documents.corpus import Corpus
 from howdah.documents.spool import rereadable
 from howdah.errors import HowdahError, listed
 from howdah.learning.count.counting import Counted
-from howdah.learning.fit.carrying import Arrivals, Earlier, refit
+from howdah.learning.fit.carrying import Arrivals, Earlier, after_chosen_rows, refit
 from howdah.learning.holdout.families import with_families
 from howdah.learning.sums.arithmetic import add, positions, subtract
 from howdah.learning.sums.counts import Counts
@@ -32,6 +32,15 @@ class Plan(NamedTuple):
 def update(state: State, corpus: Corpus, threads: int, repeats: bool) -> tuple[State, Revision]:
     """With `repeats`, every row is learned, whatever the model has."""
     check_has_sums(state, "update")
+    updated, revision = _learned(state, corpus, threads, repeats)
+    # Who has unlabelled rows picks the hard ones to label.
+    if updated is not state and (state.estimates.goes_by_pool or corpus.tally.has_many_suggested):
+        earlier = Earlier(state.tuning, state.counts, revision.corrected)
+        updated = updated.with_evidence(after_chosen_rows(earlier, updated.tuning, updated.counts))
+    return updated, revision
+
+
+def _learned(state: State, corpus: Corpus, threads: int, repeats: bool) -> tuple[State, Revision]:
     if repeats:
         added = Change(state, corpus, threads).counted()
         revision = Revision(added=added.counts.documents)

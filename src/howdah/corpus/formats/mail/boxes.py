@@ -40,7 +40,7 @@ def starts_like_mail(content: bytes) -> bool:
 
 
 def read(source: Source) -> Stream:
-    if source.request.labelled:
+    if source.request.needs_labels:
         raise source.error(
             "mail has no labels of its own. Give --from LABEL=PATH, or put it in a folder for each label."
         )

@@ -28,7 +28,7 @@ FILE_ALIASES = ("File", "Image", "文件", "档案", "檔案", "图像", "圖像
 def read(source: Source) -> Stream:
     options = source.options
     categories = Categories(options.categories, options.exact_categories) if options.categories else None
-    if categories is None and source.request.labelled:
+    if categories is None and source.request.needs_labels:
         raise source.error(
             "a Wikipedia dump has no labels of its own. List them in a file, and give --categories FILE."
         )
@@ -56,7 +56,7 @@ def read(source: Source) -> Stream:
         others = text_table(bodies) if source.request.other_columns else None
         several = sum(found[:most] != found for found in labels)
         tally = Tally(skipped=reasons) + noted("articles that matched several categories, and got the first", several)
-        return Batch(bodies, chosen, text_array(titles), others), tally
+        return Batch(bodies, chosen if categories else None, text_array(titles), others), tally
 
     groups = in_groups(reader.pages(), lambda page: len(page.text), BATCH_BYTES)
     return chain.from_iterable(map_in_threads(articles, groups, source.request.threads))

@@ -1,1 +1,1 @@
-"""The channel of a text's vector, which a pretrained encoder gives."""
+"""The channels of a text's vector: that from a pretrained encoder, and that from the model's own word vectors."""

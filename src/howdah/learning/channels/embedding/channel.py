@@ -1,12 +1,16 @@
 """Gaussian Bayes on a text's vector, with a term for each shrinkage."""
 
+from abc import abstractmethod
+from dataclasses import replace
+from typing import ClassVar, Self
+
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.learning.channels.channel import Channel, Coefficients, Documents, Scored, Shrinking, Shrunk, Term, Weights
+from howdah.kernels.tokenize import Texts
+from howdah.learning.channels.channel import Channel, Coefficients, Documents, Scored, Shrinking, Shrunk, Term
 from howdah.learning.channels.embedding.gaussian import SHRINKAGES, Gaussian, moments_of
-from howdah.learning.channels.embedding.scoring import EmbeddingWeights, with_vectors
-from howdah.learning.channels.embedding.vectors import vectors_of
+from howdah.learning.channels.embedding.scoring import VectorWeights, with_vectors
 from howdah.learning.channels.rounding import quantised
 from howdah.learning.features import Features
 from howdah.learning.holdout.left_out import LeftOut
@@ -14,13 +18,13 @@ from howdah.learning.overlap import Overlap
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.settings import Settings
 
-COEFFICIENT = 0.1  # by default, and give or take as much
-COST = 3_000  # of a text, which may have to be encoded again
 
+class VectorChannel(Channel):
+    """A subclass says where the vectors come from."""
 
-class Embedding(Channel):
-    name = "embedding"
-    weights_type = EmbeddingWeights
+    cost: ClassVar[int]  # of a text
+    defaults: ClassVar[tuple[float, ...]]  # the coefficient of each shrinkage
+    deviation: ClassVar[float]
 
     def __init__(self, table: WeightedTable, settings: Settings) -> None:
         super().__init__(table, settings)
@@ -28,46 +32,50 @@ class Embedding(Channel):
         self.gaussian = Gaussian(moments, settings.multi_label)
 
     @staticmethod
-    def count(features: Features, documents: Documents) -> dict[str, Array]:
-        if not features.encoder:
+    @abstractmethod
+    def has_source(features: Features) -> bool: ...
+
+    @staticmethod
+    @abstractmethod
+    def vectors(features: Features, texts: Texts) -> Array:
+        """(texts, dimensions) whole numbers at the length `UNIT`, or zeros. Copies get the same."""
+
+    @classmethod
+    def count(cls, features: Features, documents: Documents) -> dict[str, Array]:
+        if not cls.has_source(features):
             return {}
-        vectors = vectors_of(features, documents.texts, remember=True)
+        vectors = cls.vectors(features, documents.texts)
         return moments_of(vectors, documents.label_starts, documents.labels, documents.copies)
 
     @classmethod
-    def of(cls, table: WeightedTable, settings: Settings) -> "Embedding | None":
-        if not table.features.encoder:
+    def of(cls, table: WeightedTable, settings: Settings) -> Self | None:
+        if not cls.has_source(table.features):
             return None
         channel = cls(table, settings)
         return None if channel.gaussian.is_flat else channel
 
-    @staticmethod
-    def describe(features: Features, is_used: bool) -> str | None:
-        use = "It learns from meaning too, with" if is_used else "Its answers gained nothing from"
-        return f"{use} the encoder {features.encoder.name}." if features.encoder else None
-
     @property
     def terms(self) -> list[Term]:
-        return [Term(f"embedding/shrinkage {shrinkage}", COEFFICIENT, COEFFICIENT, 0.0) for shrinkage in SHRINKAGES]
+        return [
+            Term(f"{self.name}/shrinkage {shrinkage}", default, self.deviation, 0.0)
+            for shrinkage, default in zip(SHRINKAGES, self.defaults, strict=True)
+        ]
 
     def leave_out(self, left_out: LeftOut, overlap: Overlap) -> Scored:
-        vectors = vectors_of(self.table.features, left_out.texts)
+        vectors = self.vectors(self.table.features, left_out.texts)
         terms, cosines = self.gaussian.left_out(vectors, left_out.copies, left_out.documents)
-        return Scored(terms.astype(np.float32), with_vectors(overlap, vectors, cosines), COST * len(vectors))
+        return Scored(terms.astype(np.float32), with_vectors(overlap, vectors, cosines), self.cost * len(vectors))
 
-    def weights(self, coefficients: Coefficients) -> EmbeddingWeights:
+    def linear(self, coefficients: Coefficients) -> tuple[Array, Array, Array]:
+        """The fields of `VectorWeights`."""
         weights, biases = self.gaussian.blended([coefficients[term.name] for term in self.terms])
-        return EmbeddingWeights(weights, biases, self.gaussian.directions())
-
-    def shrinking(self, weights: Weights) -> Shrinking:
-        assert isinstance(weights, EmbeddingWeights)
-        return EmbeddingShrinking(weights, self.gaussian)
+        return weights, biases, self.gaussian.directions()
 
 
-class EmbeddingShrinking(Shrinking):
+class DimensionShrinking(Shrinking):
     """An item is a dimension of the vectors. One that is dropped is taken to have its mean value."""
 
-    def __init__(self, weights: EmbeddingWeights, gaussian: Gaussian) -> None:
+    def __init__(self, weights: VectorWeights, gaussian: Gaussian) -> None:
         self.weights = weights
         self.mean = gaussian.mean_vector
         # A softmax ignores what all labels share, and the rest is smaller, and so is rounded more finely.
@@ -80,6 +88,7 @@ class EmbeddingShrinking(Shrinking):
         is_kept = np.isin(np.arange(len(self.worths)), items)[:, None]
         coarse = quantised(self.centred * is_kept)
         biases = self.weights.biases + np.einsum("d,dl->l", self.mean, self.centred - coarse)
-        small = EmbeddingWeights(coarse, biases, quantised(self.weights.directions * is_kept))
+        directions = quantised(self.weights.directions * is_kept)
+        small = replace(self.weights, weights=coarse, biases=biases, directions=directions)
         rounding = (self.variances * ((self.centred * is_kept - coarse) ** 2).sum(axis=1)).sum()
         return Shrunk(small, len(items) / len(is_kept), float(self.worths[items].sum() - rounding))

@@ -26,7 +26,10 @@ LEAST_SPREAD = 1e-3
 
 def moments_of(vectors: Array, label_starts: Array, labels: Array, copies: Array) -> dict[str, Array]:
     """The sums of some documents. One without a word has a vector of zeros, and does not count."""
-    vectors = vectors.astype(np.int64)
+    exact = vectors.astype(np.float64)  # doubles hold one batch's sums exactly, so BLAS may add them in any order
+    vectors, is_many = vectors.astype(np.int64), copies != 1
+    products = (exact.T @ exact).astype(np.int64)
+    products += np.einsum("ta,tb->ab", vectors[is_many] * (copies[is_many, None] - 1), vectors[is_many])
     weighted = vectors * copies[:, None]
     counted = copies * vectors.any(axis=1)
     owners = row_of_cells(label_starts)
@@ -36,7 +39,7 @@ def moments_of(vectors: Array, label_starts: Array, labels: Array, copies: Array
         "label_sums": regrouped(weighted[owners], labels, label_count),  # (labels, dimensions)
         "documents": counted.sum(keepdims=True),  # (1,)
         "sums": weighted.sum(axis=0),  # (dimensions,)
-        "products": np.einsum("ta,tb->ab", weighted, vectors),  # (dimensions, dimensions)
+        "products": products,  # (dimensions, dimensions)
     }
 
 

@@ -1,7 +1,9 @@
 """The weights of an embedding, which are linear in a text's vector."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,61 +11,79 @@ import numpy as np
 from howdah.arrays import Array
 from howdah.encoder.running import UNIT
 from howdah.kernels.tokenize import Texts
+from howdah.kernels.vectors import TILE_COLUMNS, dense_product
 from howdah.learning.channels.channel import Reading, Scoring, Signs, Weights
-from howdah.learning.channels.embedding.vectors import vectors_of
+from howdah.learning.features import Features
 from howdah.learning.overlap import Overlap
 
-MEANING = "(meaning)"  # stands among the words of an explanation for what the embedding adds
+LINEAR = ("weights", "biases", "directions")
 
 
 @dataclass(frozen=True, eq=False)
-class EmbeddingWeights(Weights):
+class VectorWeights(Weights):
     weights: Array  # (dimensions, labels)
     biases: Array  # (labels,)
     directions: Array  # (dimensions, labels) each label's mean, at length 1
 
-    uses_encoder = True
+    @abstractmethod
+    def vectors(self, features: Features, texts: Texts) -> Array: ...
 
-    def scoring(self, reading: Reading, earlier: Scoring | None) -> "EmbeddingScoring":
+    @abstractmethod
+    def parts(self, features: Features, text: Texts, direction: Array, total: float) -> dict[str, float]:
+        """For an explanation. The text's vector times `direction`, plus a bias, comes to `total`."""
+
+    def scoring(self, reading: Reading, earlier: Scoring | None) -> "VectorScoring":
         assert earlier
-        return EmbeddingScoring(self, reading, earlier)
+        return VectorScoring(self, reading, earlier)
 
     def relabelled(self, places: Array) -> Self:
         labels = np.argsort(places)
-        return type(self)(*(np.ascontiguousarray(array[..., labels]) for array in vars(self).values()))
+        return replace(self, **{name: np.ascontiguousarray(getattr(self, name)[..., labels]) for name in LINEAR})
 
     def arrays(self) -> dict[str, Array]:
-        return vars(self)
+        return {name: getattr(self, name) for name in LINEAR}
 
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
+    @staticmethod
+    def linear_in(arrays: Mapping[str, Array]) -> tuple[Array, Array, Array]:
         shape = -1, len(arrays["biases"])
-        return cls(arrays["weights"].reshape(shape), arrays["biases"], arrays["directions"].reshape(shape))
+        return arrays["weights"].reshape(shape), arrays["biases"], arrays["directions"].reshape(shape)
 
 
 @dataclass(frozen=True, eq=False)
-class EmbeddingScoring(Scoring):
-    weights: EmbeddingWeights
+class VectorScoring(Scoring):
+    weights: VectorWeights
     reading: Reading
     earlier: Scoring
 
     def score(self, texts: Texts) -> tuple[Array, Overlap]:
         scores, overlap = self.earlier.score(texts)
-        if not texts.nbytes:  # so that a model can be opened without its encoder
+        if not texts.nbytes and self.weights.uses_encoder:  # so that a model can be opened without its encoder
             return scores, overlap
-        vectors = vectors_of(self.reading.features, texts)
-        cosines = np.einsum("td,dl->tl", vectors / UNIT, self.weights.directions).max(axis=1)
-        return scores + self._own_scores(vectors), with_vectors(overlap, vectors, cosines)
+        vectors = self.weights.vectors(self.reading.features, texts)
+        own, cosines = self._scores_and_cosines(vectors)
+        return scores + own, with_vectors(overlap, vectors, cosines.max(axis=1))
 
     def explain(self, text: Texts, signs: Signs) -> dict[str, float]:
-        (scores,) = self._own_scores(vectors_of(self.reading.features, text))
-        added = float(sum(sign * scores[label] for label, sign in signs.items()))
-        return self.earlier.explain(text, signs) | {MEANING: added}
+        (scores,), _ = self._scores_and_cosines(self.weights.vectors(self.reading.features, text))
+        by_label = np.zeros(len(scores))
+        by_label[list(signs)] = list(signs.values())
+        direction, total = self.weights.weights @ by_label, float(scores @ by_label)
+        added = self.earlier.explain(text, signs)
+        for part, weight in self.weights.parts(self.reading.features, text, direction, total).items():
+            added[part] = added.get(part, 0) + weight
+        return added
 
-    def _own_scores(self, vectors: Array) -> Array:
-        scores: Array = np.einsum("td,dl->tl", vectors / UNIT, self.weights.weights)
-        scores += vectors.any(axis=1, keepdims=True) * self.weights.biases
-        return scores
+    def _scores_and_cosines(self, vectors: Array) -> tuple[Array, Array]:
+        products, labels = dense_product(vectors, self._tiles), len(self.weights.biases)
+        scores = products[:, :labels] + self.weights.biases
+        scores[~vectors.any(axis=1)] = 0
+        return scores, products[:, labels : 2 * labels]
+
+    @cached_property
+    def _tiles(self) -> Array:
+        table = np.hstack([self.weights.weights, self.weights.directions], dtype=np.float64) / UNIT
+        table = np.pad(table, ((0, 0), (0, -table.shape[1] % TILE_COLUMNS)))
+        return np.ascontiguousarray(table.reshape(len(table), -1, TILE_COLUMNS).swapaxes(0, 1))
 
 
 def with_vectors(overlap: Overlap, vectors: Array, cosines: Array) -> Overlap:
@@ -72,6 +92,6 @@ def with_vectors(overlap: Overlap, vectors: Array, cosines: Array) -> Overlap:
     return overlap._replace(
         features=overlap.features + has_vector,
         total=np.maximum(overlap.total, has_vector),
-        length=has_vector,
+        length=np.maximum(has_vector, overlap.known),
         familiarity=(overlap.familiarity + np.clip(cosines, 0, 1)) / 2,
     )

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from howdah.arrays import Array
 from howdah.kernels.sparse import row_of_cells
 from howdah.kernels.spell import add_words, spell
 from howdah.kernels.tokenize import Texts
-from howdah.learning.features import Features
+from howdah.learning.features import Features, token_counts
 from howdah.learning.sums.counts import Counts
 
 # The table is laid out like one of words and bigrams: its groups are the n-grams of two letters, and those of four.
@@ -16,12 +17,12 @@ LAYOUT = Features(ngrams=2)
 
 def letters_of(words: Counts) -> Counts | None:
     """From a table of single words. None if no word has two letters."""
-    hashes, ends, spelt_words, _, _ = spell(Features("whitespace", 1).bag(), Texts(words.term_bytes, words.term_starts))
+    hashes, holders = _ngrams_of(words)
     if not len(hashes):
         return None
     order = np.argsort(hashes)
     hashes = hashes[order]
-    holders = spelt_words[row_of_cells(np.append(0, ends))[order]]
+    holders = holders[order]
     starts = np.concatenate([[0], np.flatnonzero(hashes[1:] != hashes[:-1]) + 1, [len(hashes)]])
 
     def derived(counts: Counts) -> Counts:
@@ -40,3 +41,16 @@ def letters_of(words: Counts) -> Counts | None:
         )
 
     return derived(words)
+
+
+def long_ngrams_of(counts: Counts) -> tuple[Array, Array]:
+    """The hashes of the n-grams of four letters in a table's words, and the row that each comes from."""
+    words = np.flatnonzero(token_counts(counts.hashes) == 1)
+    hashes, holders = _ngrams_of(counts.take(words))
+    is_long = LAYOUT.groups_of(hashes) == 1
+    return hashes[is_long], words[holders[is_long]]
+
+
+def _ngrams_of(words: Counts) -> tuple[Array, Array]:
+    hashes, ends, spelt_words, _, _ = spell(Features("whitespace", 1).bag(), Texts(words.term_bytes, words.term_starts))
+    return hashes, spelt_words[row_of_cells(np.append(0, ends))]

@@ -56,8 +56,7 @@ class WordScoring(Scoring):
 
     def explain(self, text: Texts, signs: Signs) -> dict[str, float]:
         features, weighting = self.reading.features, self.reading.weighting
-        (tokens,) = features.bag().words(text)
-        occurrences = Counter(" ".join(tokens[span]) for span in features.phrase_spans(len(tokens)))
+        occurrences = Counter(features.phrases(text))
         hashes = Bag(None, 1).feature_hashes(Texts.from_strings(occurrences))
         places = self.weights.find(hashes)
         _, known, known_values, _, _ = features.bag(weighting.query, self.weights.vocabulary()).vectors(text)

@@ -1,0 +1,6 @@
+from howdah.arrays import Array
+
+def transposed(starts: Array, columns: Array, values: Array, width: int) -> tuple[Array, Array, Array]: ...
+def nearest(
+    matrix: object, transpose: object, first: int, end: int, count: int, budget: int
+) -> tuple[Array, Array]: ...

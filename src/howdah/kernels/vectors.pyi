@@ -1,0 +1,9 @@
+from howdah.arrays import Array
+from howdah.kernels.tokenize import Bag, Texts
+
+DIMENSIONS: int
+TILE_COLUMNS: int
+
+def sparse_product(starts: Array, columns: Array, values: Array, table: Array, result: Array) -> None: ...
+def text_vectors(bag: Bag, texts: Texts, codes: Array, length: float) -> Array: ...
+def dense_product(vectors: Array, tiles: Array) -> Array: ...
