@@ -120,7 +120,7 @@ def test_the_outputs_folder_is_created(run):
 
 def test_a_sheet_gets_a_column_to_fill(run):
     plant(Path(), FILES | {"mended.csv": "text,day,month,label\nrefund,1,May,\n"})
-    with says("add an empty column called label"):
+    with says("none to fill in, add an empty column called label"):
         run(f"{PREDICT} bare.csv --fill -o a.csv")
     assert FILLED in run(f"{PREDICT} mended.csv --fill -o a.csv")
 
