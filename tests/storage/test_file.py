@@ -10,6 +10,7 @@ import howdah
 from howdah import HowdahError
 from howdah.model.model import state_of
 from howdah.storage import container
+from howdah.storage.narrowing import widened
 from tests.samples import LABELS, TEXTS, file_bytes
 
 
@@ -84,6 +85,17 @@ def test_row_starts_whose_differences_wrap_around_are_refused(base_model):
     starts[3:5] = 2**63 - 1, -2
     with pytest.raises(HowdahError, match="damaged"):
         replace(state_of(base_model).counts, row_starts=starts).check()
+
+
+def test_rows_of_letters_that_run_past_their_weights_are_not_made_compact(path):
+    stored = container.decode(howdah.train(TEXTS, LABELS, letters="on").to_bytes(), "m", True)
+    arrays = widened(stored.arrays)
+    arrays["letters.row_starts"] = (
+        arrays["letters.row_starts"] + (np.arange(len(arrays["letters.row_starts"])) == 5) * 999
+    )
+    path.write_bytes(b"".join(container.encode(stored._replace(arrays=arrays))))
+    with pytest.raises(HowdahError, match="damaged"):
+        howdah.load(path).compact("1MB")
 
 
 @pytest.mark.parametrize(

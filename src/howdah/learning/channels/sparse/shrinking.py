@@ -23,6 +23,7 @@ class SparseShrinking(Shrinking):
     """An item is a cell. A feature stays as long as one of its cells does."""
 
     def __init__(self, weights: SparseWeights, counts: Counts) -> None:
+        weights.check_all_rows()
         self.weights = weights
         self.counts = counts
         starts = weights.row_starts

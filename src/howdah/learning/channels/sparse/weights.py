@@ -54,7 +54,7 @@ class SparseWeights(Weights):
         return cls(**arrays, directory=directory_of(arrays["hashes"]))
 
     def relabelled(self, places: Array) -> Self:
-        self.check_rows(np.arange(len(self.hashes)))
+        self.check_all_rows()
         cell_labels = places.take(self.cell_labels, mode="clip")
         cells = np.argsort(row_of_cells(self.row_starts) * len(places) + cell_labels, kind="stable")
         labels = np.argsort(places)
@@ -87,6 +87,9 @@ class SparseWeights(Weights):
             weights[known] += self.feature_terms[features[known]]
         scaled: Array = weights * self.label_scales[label]
         return scaled
+
+    def check_all_rows(self) -> None:
+        self.check_rows(np.arange(len(self.hashes)))
 
     def check_rows(self, features: Array) -> None:
         """The scoring kernel trusts no index from a file. NumPy's code calls this first."""
