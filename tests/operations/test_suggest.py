@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import howdah
 from howdah import HowdahError
 from howdah.learning.holdout import sample
-from tests.samples import multi_label_corpus, plant, templates, tickets, topic_corpus, write_jsonl
+from tests.samples import multi_label_corpus, plant, templates, texts_of, tickets, topic_corpus, write_jsonl
 
 POOL, LABELS = topic_corpus(400)
 
@@ -45,7 +45,7 @@ def fill(path, label_of):
 
 def test_with_no_labels_each_group_gets_a_row():
     pool, labels = topic_corpus(1500, shares=(1,) * 12)
-    chosen = list(howdah.suggest(pool, count=12))
+    chosen = howdah.suggest(pool, count=12)
     assert len({labels[row.id] for row in chosen}) == 12
     assert all((row.text, row.suggested, row.probability) == (pool[row.id], None, None) for row in chosen)
 
@@ -60,7 +60,7 @@ def test_a_rare_label_that_nobody_has_used_turns_up(seed):
 def test_the_guesses_are_those_of_the_model_that_train_makes():
     labels = [None if label is None else int(label[-1]) for label in known(LABELS, range(30))]
     chosen, model = howdah.suggest(POOL, labels, count=15), howdah.train(POOL, labels, unlabelled=POOL)
-    assert (len(chosen), chosen.labelled, chosen.unlabelled) == (15, 30, 370)
+    assert (len(chosen), chosen.labelled) == (15, 30)
     assert min(row.id for row in chosen) >= 30
     assert [row.suggested for row in chosen] == model.predict([row.text for row in chosen])
     assert [row.probability for row in chosen] == pytest.approx(
@@ -91,7 +91,7 @@ def test_a_long_footer_makes_no_near_copies():
     (footer,) = templates(1, 150)
     pool, labels = topic_corpus(600, shares=(1,) * 5)
     chosen = howdah.suggest([f"{text} {footer}" for text in pool], count=20)
-    assert len(chosen) == 20 and len({labels[row.id] for row in list(chosen)[:8]}) == 5
+    assert len(chosen) == 20 and len({labels[row.id] for row in chosen[:8]}) == 5
 
 
 @pytest.mark.parametrize("most_texts", [150, sample.MOST_TEXTS])
@@ -145,8 +145,8 @@ def test_inputs_with_no_place_for_a_label(tmp_path):
 
 
 def test_a_label_column_of_any_name_is_found_as_train_finds_it(tmp_path):
-    path = table(tmp_path / "t.csv", ["text", "team"], zip(POOL, known(LABELS, range(300)), strict=True))
-    assert howdah.suggest(howdah.read(path)).labelled == howdah.train(howdah.read(path)).documents == 300
+    path = table(tmp_path / "t.csv", ["text", "team"], zip(POOL, known(LABELS, range(30)), strict=True))
+    assert howdah.suggest(howdah.read(path)).labelled == howdah.train(howdah.read(path)).documents == 30
 
 
 LAYOUTS = {
@@ -198,3 +198,41 @@ def test_the_command_prints_json_or_safe_lines(cli):
     assert "\x1b" not in "".join(lines)
     piped = cli.json("suggest", "-", "--count", 5, input=Path(cli.folder / "t.jsonl").read_text())
     assert piped == rows
+
+
+def test_rows_that_were_left_empty_do_not_come_again_and_ids_stay(tmp_path):
+    source = table(tmp_path / "all.csv", ["text"], [[text] for text in POOL])
+    (first := howdah.suggest(howdah.read(source), count=20)).save(tmp_path / "first.csv")
+    second = howdah.suggest(howdah.read(source, tmp_path / "first.csv"), count=20)
+    assert len({row.id for row in first + second}) == 40
+    assert all(POOL[row.id] == row.text for row in second)
+
+
+@pytest.mark.parametrize(
+    "header", ["id,text,Kategorie,suggested,probability", "id,text,label,suggested,probability,mine"]
+)
+def test_no_file_is_overwritten_that_someone_may_have_worked_on(tmp_path, header):
+    (tmp_path / "sheet.csv").write_text(content := f"{header}\n1,late parcel,,,{',post' * header.endswith('mine')}\n")
+    with pytest.raises(HowdahError, match="overwrite"):
+        howdah.suggest(POOL, count=3).save(tmp_path / "sheet.csv")
+    assert (tmp_path / "sheet.csv").read_text() == content
+
+
+@pytest.mark.parametrize("ending", ["csv", "tsv", "xlsx", "jsonl", "parquet"])
+def test_a_blank_sheet_is_written_again(tmp_path, ending):
+    for count in (3, 5):
+        howdah.suggest(POOL, count=count).save(tmp_path / f"sheet.{ending}")
+    assert len(texts_of(tmp_path / f"sheet.{ending}")) == 5
+
+
+def test_an_empty_string_is_no_label():
+    labels = [label or "" for label in known(LABELS, range(30))]
+    assert howdah.suggest(POOL, labels).labelled == howdah.train(POOL, np.array(labels)).documents == 30
+
+
+def test_a_plain_table_of_words_stands_beside_named_columns(cli):
+    table(cli.folder / "all.csv", ["Said", "Day", "Place"], [[text, "May", "north"] for text in POOL])
+    table(cli.folder / "words.csv", ["label", "text"], zip(LABELS[:30], POOL, strict=False))
+    assert len(cli.json("suggest", "all.csv", "words.csv", "--text-column", "Said")) == 50
+    cli("train", "words.csv", "--unlabelled", "all.csv", "--text-column", "Said", "-o", "m.howdah")
+    assert len(cli.json("predict", "m.howdah", "all.csv")) == len(POOL)

@@ -33,8 +33,7 @@ def suggest(
 ) -> None:
     """Choose the rows that are most worth labelling next."""
     from howdah.documents.labels import as_text
-    from howdah.documents.tally import NO_LABEL
-    from howdah.operations.suggest import check_sheet_path
+    from howdah.operations.suggest.results import check_sheet_path
 
     corpus = reading.open(inputs, output)
     if output:
@@ -43,12 +42,12 @@ def suggest(
         result = howdah.suggest(
             corpus, count=count, multi_label=multi_label, tokenizer=tokenizer, encoder=encoder, threads=threads
         )
-    say(f"Chose {len(result):,} of {result.unlabelled:,} rows with {NO_LABEL}; {result.labelled:,} have one.")
-    if len(result) < min(count, result.unlabelled):
-        say("The others are empty, or are near-copies of these or of labelled rows.")
+    say(f"Picked {len(result):,} rows. Labelled so far: {result.labelled:,}.")
+    if len(result) < count:
+        say("There are no more, except for near-copies of these or of earlier ones.")
     if output:
         result.save(output)
-        say(f"Wrote {printable(output)}. Fill in its column 'label', and give it to `train` beside the input.")
+        say(f"Wrote {printable(output)}. Fill in its column 'label'. Then train on it, with the input as --unlabelled.")
     if as_json:
         print_lines(map(json_line, result.rows()))
     elif not output:

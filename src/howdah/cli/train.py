@@ -41,7 +41,7 @@ def train(
         with progress("Training", corpus):
             model = howdah.train(corpus, **vars(learning), unlabelled=pool, threads=threads, memory=memory)
     if pool:
-        say(f"Read {pool.tally.documents:,} rows for their word vectors.")
+        say(f"The word vectors come from {pool.tally.documents:,} rows.")
         if not pool.file_keys <= corpus.file_keys:
             report(pool)
     has_default_blend = (learning.algorithm, learning.weighting) == ("auto", "log-tfidf")

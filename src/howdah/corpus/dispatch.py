@@ -1,6 +1,7 @@
 """One pass over files and folders: sends each file to its format, and gives its rows clean labels and ids."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from itertools import chain
@@ -20,14 +21,14 @@ from howdah.corpus.io.files import Content, File
 from howdah.corpus.io.paths import Folder, Found
 from howdah.corpus.io.source import Source
 from howdah.corpus.io.spans import Span
-from howdah.corpus.layout import suggestions
 from howdah.corpus.layout.remembered import PLAIN_NAMES
 from howdah.corpus.layout.spelling import Speller, check_not_swapped
+from howdah.corpus.layout.suggestions import for_csv_sheet, is_csv_sheet
 from howdah.corpus.options import FormatName, ReadOptions, SimilarLabels
 from howdah.corpus.undecodable import without_undecodable
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Request, Stream
-from howdah.documents.tally import BROKEN, SUGGESTED, Tally, noted
+from howdah.documents.tally import BROKEN, SUGGESTED, Tally, chosen, noted
 from howdah.errors import HowdahError, quoted
 from howdah.parallel import interleaved
 
@@ -108,11 +109,21 @@ class Reader:
             options = replace(options, inside=None)
         if file.label is not None:
             request = replace(request, labelled=False)
-        if request.pool_files and self.several_files and file.key in request.pool_files:
-            request = replace(request, labels_optional=True)
+        if self.several_files:
+            request = replace(request, shares_options=True)
         source = Source(file, content, options, request, span, bool(among and among.folders_may_be_labels))
-        source.options = suggestions.options_for(source.first_bytes, options)
+        if is_csv_sheet(source.first_bytes):
+            source.options, source.is_of_suggestions = for_csv_sheet(options), True
         return source
+
+    def is_sheet(self, file: File) -> bool:
+        """Whether `suggest` wrote it, even if it cannot be read now."""
+        with file.open() as content:
+            source = self.source(file, content)
+            with suppress(HowdahError):
+                if (format := FORMATS.get(self.format_of(source))) and format.has_columns:
+                    next((item for item in format.read(source) if isinstance(item, Batch)), None)
+            return source.is_of_suggestions
 
     def format_of(self, source: Source) -> FormatName:
         given = source.options.format
@@ -122,8 +133,7 @@ class Reader:
 
     def check_has_columns(self, format: FormatName, place: File | str) -> None:
         """Flags for columns must not be passed over in silence. They may be meant for tables beside this input."""
-        is_pool = self.request.labels_optional and not self.request.labelled  # then they are for the training files
-        if self.has_tables or is_pool or (format in FORMATS and FORMATS[format].has_columns):
+        if self.has_tables or self.request.shares_options or (format in FORMATS and FORMATS[format].has_columns):
             return
         known = PLAIN_NAMES | (place.partitions.keys() if isinstance(place, File) else set())
         for column in self.options.columns:
@@ -146,20 +156,24 @@ class Reader:
                 check_not_swapped(item.texts, item.labels, str(file))
             if self.request.row_ids:
                 item = replace(item, ids=self._ids(item, file, row))
+            if source.is_of_suggestions:
+                item = replace(item, suggested=pa.repeat(arrow.scalar(True), len(item)))
             batch, tally = without_undecodable(item, source)
             yield tally
-            yield from self._labelled(batch, str(file), source.is_of_suggestions)
+            yield from self._labelled(batch, str(file))
             yield Tally(bytes_read=source.stream.bytes_read - bytes_read)
             row, is_first, bytes_read = row + len(item), False, source.stream.bytes_read
 
-    def _labelled(self, batch: Batch, place: str, are_suggested: bool = False) -> Stream:
+    def _labelled(self, batch: Batch, place: str) -> Stream:
         if not self.request.labelled or batch.labels is None:
             yield replace(batch, labels=None)
             return
         yield noted("rows with an empty text", int(np.count_nonzero(batch.sizes == 0)))
         labels = self.speller.clean(batch.labels, place, self.request.multi_label)
-        if are_suggested:
-            yield noted(SUGGESTED, len(labels) - labels.null_count)
+        if batch.suggested is not None:
+            yield noted(SUGGESTED, filled := len(labels) - labels.null_count)
+            if not filled:
+                yield chosen(f"{place} has nothing in its column 'label'. The column 'suggested' is not read.")
         yield replace(batch, labels=labels)
 
     def _ids(self, batch: Batch, file: File, first: int) -> pa.Array:

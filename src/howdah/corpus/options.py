@@ -27,6 +27,7 @@ FormatName = Literal[
 Quotes = Literal["csv", "backslash", "plain"]
 SimilarLabels = Literal["stop", "merge", "keep"]
 ColumnName = str | int  # a name, or a number from 1
+NO_COLUMN = "none"
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,15 @@ class ReadOptions:
         object.__setattr__(self, "encoding", codecs.lookup(self.encoding).name)
 
     @property
+    def has_no_labels(self) -> bool:
+        """Whether the user says that what may look like labels is something else."""
+        return self.label_columns == (NO_COLUMN,)
+
+    @property
     def columns(self) -> list[ColumnName]:
         """All that the user named or numbered."""
-        return [column for column in (*self.text_columns, *self.label_columns, self.id_column) if column is not None]
+        return [
+            column
+            for column in (*self.text_columns, *self.label_columns, self.id_column)
+            if column not in (None, NO_COLUMN)
+        ]

@@ -4,6 +4,8 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from howdah.corpus.dispatch import Reader
@@ -12,11 +14,13 @@ from howdah.corpus.io.paths import changed, find, without_secrets
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout.spelling import Speller, commonest_spellings
 from howdah.corpus.options import ColumnName, FormatName, Quotes, ReadOptions, SimilarLabels
-from howdah.documents.batch import Batch, Label
+from howdah.documents.batch import BATCH_BYTES, Batch, Label
 from howdah.documents.corpus import Corpus, Request, Stream
 from howdah.documents.labels import as_text
 from howdah.errors import HowdahError
 from howdah.output import PathLike, check_spares_inputs, check_writable
+
+MOST_SHEETS = 8
 
 
 def read(
@@ -127,7 +131,18 @@ class Files(Corpus):
             speller.spell(as_text(label), self.name)
         speller.check_none_is_a_list(self.name, request.multi_label)
 
+    @cached_property
+    def _has_suggestions(self) -> bool:
+        """Whether an input is a sheet that `suggest` wrote. Those are small, so only the smallest are looked at."""
+        files = sorted((x for x in self.inputs if isinstance(x, File) and x.size), key=lambda file: file.size or 0)
+        for file, size in zip(files[:MOST_SHEETS], accumulate(file.size or 0 for file in files), strict=False):
+            if size <= BATCH_BYTES and Reader(ReadOptions(), Request(labelled=False), self.name, [file]).is_sheet(file):
+                return True
+        return False
+
     def stream(self, request: Request) -> Stream:
+        if request.needs_labels and len(self.inputs) > 1 and self._has_suggestions:  # the labels may all be on those
+            request = replace(request, labels_optional=True)
         reader = Reader(self.options, request, self.name, self.files)
         if request.labelled and self.options.similar_labels == "merge" and self.rereadable:
             # A pass of its own, so that the spelling that wins does not depend on the order of the rows.

@@ -35,6 +35,7 @@ class Batch:
     weights: pa.Array = None  # how many times each row counts
     gaps: pa.Array = None  # the broken rows before each, of those that the next tally counts
     originals: Any = None  # the rows as the file has them, in the way that `Source.form` says
+    suggested: pa.Array = None  # where the rows come from a sheet that `suggest` wrote: true for each
 
     def __post_init__(self) -> None:
         if self.texts.null_count:

@@ -30,7 +30,7 @@ class Request:
     every_row: bool = False  # whether those include a table's blank rows and repeated headers
     in_any_order: bool = False  # if so, several files may be read at once
     labels_optional: bool = False  # if so, rows without a label come too, and an input may have no labels at all
-    pool_files: frozenset[str] = frozenset()  # those given as unlabelled too. They may have none, and are then skipped.
+    shares_options: bool = False  # whether the reading options are for other files too
 
     @property
     def needs_labels(self) -> bool:

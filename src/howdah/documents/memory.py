@@ -138,10 +138,10 @@ def _take_labels(labels: Any, start: int, count: int, multi_label: bool) -> pa.A
         some = labels.slice(start, count).combine_chunks()
         is_plain = pa.types.is_integer(some.type) or some.type in (pa.string(), pa.large_string(), pa.bool_())
         if is_plain and not multi_label:
-            return some
+            return _without_empty(some)
     rows = some.to_pylist() if isinstance(labels, pa.ChunkedArray) else list(islice(labels, count))
     if not multi_label and not any(issubclass(kind, _LISTS) for kind in set(map(type, rows))):
-        return _label_array(rows)
+        return _without_empty(_label_array(rows))
     lists = [list(filter(_is_label, row if isinstance(row, _LISTS) else [row])) for row in rows]
     kind = _label_array([label for row in lists for label in row]).type
     lists = [sorted(set(row)) for row in lists]
@@ -167,8 +167,15 @@ def _label_array(labels: list[Any]) -> pa.Array:
 
 
 def _is_label(value: object) -> bool:
-    """False for None, NaN and pandas' NA."""
-    return isinstance(value, str | int | float | np.generic) and value == value
+    """False for None, NaN, pandas' NA and an empty string."""
+    return isinstance(value, str | int | float | np.generic) and value == value and value != ""
+
+
+def _without_empty(labels: pa.Array) -> pa.Array:
+    """An empty cell comes as an empty string from the csv module, or after `fillna`."""
+    if labels.type not in (pa.string(), pa.large_string()):
+        return labels
+    return pc.if_else(pc.equal(labels, arrow.scalar("", labels.type)), arrow.scalar(None, labels.type), labels)
 
 
 def _kind(label: object) -> type:

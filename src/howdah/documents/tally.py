@@ -43,7 +43,7 @@ class Tally:
 
 BROKEN = "broken row"
 NO_LABEL = "no label"
-SUGGESTED = "labelled rows that `howdah suggest` chose"
+SUGGESTED = "labelled rows on sheets of suggestions"
 
 
 def skipped(reason: str, count: int = 1) -> Tally:

@@ -12,7 +12,7 @@ from howdah.settings import AlgorithmName, LettersName, Settings, TokenizerName,
 
 if TYPE_CHECKING:
     from howdah.operations.audit.results import Audit
-    from howdah.operations.suggest import Suggestions
+    from howdah.operations.suggest.results import Suggestions
 
 
 def train(
@@ -92,7 +92,7 @@ def suggest(
     Args:
         labels: None for a text that has no label yet. Leave it out where none has.
     """
-    from howdah.operations.suggest import suggest
+    from howdah.operations.suggest.suggesting import suggest
 
     settings = Settings(tokenizer=tokenizer, multi_label=multi_label, encoder=encoder)
     return suggest(as_corpus(texts, labels), count, settings, thread_count(threads))

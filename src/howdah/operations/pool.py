@@ -38,8 +38,7 @@ class Pool(NamedTuple):
 
         def offer(batch: Batch) -> int:
             identities = Identities.of(features, Texts.from_arrow(batch.texts)).evenly_drawn()
-            no_labels = np.zeros(len(batch) + 1, np.int64), np.empty(0, np.uint32)
-            sampler.offer(batch.texts, identities, *no_labels, np.ones(len(batch)))
+            sampler.offer_unlabelled(batch.texts, identities)
             return len(batch)
 
         request = replace(request, labelled=False, labels_optional=True, row_ids=False, most_rows=None)

@@ -46,12 +46,12 @@ def train(
 
     from howdah.operations.pool import Pool, measured_on, with_word_vectors
 
-    both = corpus.file_keys & unlabelled.file_keys
-    if both and not corpus.rereadable:
+    if corpus.file_keys & unlabelled.file_keys and not corpus.rereadable:
         raise HowdahError("--unlabelled names a pipe that is the training input too. Save it as a file first.")
+    request = replace(request, shares_options=True)
     pool = Pool.of(unlabelled, features, request)
     features = with_word_vectors(features, pool, settings, unlabelled.name, threads)
-    state = train_under(features, corpus, replace(request, pool_files=both), settings, bound)
+    state = train_under(features, corpus, request, settings, bound)
     if not state.remembered.columns:  # the labels may all have come on sheets from `suggest`
         state = replace(state, remembered=Remembered.agreed([state.remembered, *unlabelled.tally.remembered]))
     return measured_on(state, pool, threads)

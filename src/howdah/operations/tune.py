@@ -80,6 +80,11 @@ def _sampled(state: State, corpus: Corpus, threads: int) -> tuple[Sample, Array]
         lookups += more_lookups
     if not lookups.texts:
         raise corpus.no_documents()
+    if corpus.tally.has_many_suggested:
+        raise HowdahError(
+            "Cannot tune on rows that `howdah suggest` chose, since they are the hard ones. Give rows that were picked "
+            "at random, or train again with --unlabelled."
+        )
     _check_no_label_is_missing(state, label_sizes, corpus)
     if state.kind.is_compact and lookups.seem_learned:
         raise HowdahError(

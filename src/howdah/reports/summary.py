@@ -50,6 +50,10 @@ def describe(state: State) -> Iterator[str]:
 
 def _expectations(state: State) -> Iterator[str]:
     estimates, given = state.estimates, state.given
+    if estimates.accuracy is None and estimates.rough_range:
+        low, high = estimates.rough_range
+        yield f"Its accuracy is probably from {low:.0%} to {high:.0%}. More labelled rows would show it more closely."
+        return
     if estimates.accuracy is None:
         yield f"There is no telling what accuracy to expect: {estimates.why_none}"
         return

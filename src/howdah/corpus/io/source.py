@@ -221,6 +221,10 @@ class Source:
 
     def _note_undecodable(self, error: UnicodeError, line: int) -> None:
         """Stops, unless --skip-bad may pass over a row. Zero bytes show UTF-16, and then all rows are wrong."""
+        if self.is_of_suggestions:  # --encoding would then be wrong for the files beside it
+            raise self.error(
+                "this sheet is no longer in UTF-8. Save it again as CSV UTF-8, or as a workbook."
+            ) from None
         if not (self.options.skip_bad and isinstance(error, UnicodeDecodeError)) or (
             self.options.encoding == "utf-8" and b"\0" in error.object
         ):

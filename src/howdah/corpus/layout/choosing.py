@@ -6,7 +6,7 @@ from dataclasses import replace
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout.columns import Layout
 from howdah.corpus.layout.lengths import check_is_no_title
-from howdah.corpus.layout.remembered import recall, remember
+from howdah.corpus.layout.remembered import PLAIN_NAMES, recall, remember
 from howdah.corpus.layout.suggestions import is_sheet
 from howdah.corpus.layout.usual_names import (
     ID_NAMES,
@@ -33,6 +33,8 @@ def choose_layout(
     if is_sheet(names):
         source.is_of_suggestions = True
         return Layout(tuple(names), texts=(1,), labels=(2,) * labelled, id=0)
+    if _is_plain_among_others(names, source):
+        options = replace(options, text_columns=(), label_columns=(), id_column=None)
     constants = {key: value for key, value in source.file.partitions.items() if key not in names}
     own = [index for index, name in enumerate([*names, *constants]) if not is_unnamed(name)]
     names = [*names, *constants, *nested]
@@ -61,7 +63,7 @@ def choose_layout(
     if len(rest) == 1 and not texts and (labels or not needs_labels):
         texts = rest
     elif len(rest) == 1 and texts and not labels and len(own) == 2 and not source.folder_may_be_label:
-        labels = rest if needs_labels or _may_be_labels(first_cells().get(names[rest[0]], ())) else []
+        labels = rest if needs_labels or (labelled and _are_labels(names[rest[0]], first_cells(), source)) else []
     unclear = {}
     if not several_texts and len(texts) != 1:
         unclear["text"] = "--text-column NAME (repeat it to join several)"
@@ -71,6 +73,8 @@ def choose_layout(
         whole = " If all of a file or folder has one label, give --from LABEL=PATH." * (needs_labels and not labels)
         if whole and source.request.every_row:
             whole = " If there is none to fill in, add an empty column called label."
+        elif whole and not source.request.known_labels:
+            whole += " If it has no labels yet, start with `howdah suggest`."
         raise source.error(
             f"cannot tell which column holds the {' and which the '.join(unclear)}. "
             f"The columns are {listed(names)}. Choose with {' and '.join(unclear.values())}.{whole}"
@@ -85,7 +89,9 @@ def choose_layout(
     tally = remember(texts, labels, names) if options.text_columns or options.label_columns else Tally()
     if rest and not (options.text_columns and (options.label_columns or not labelled)):
         tally += chosen(" ".join(_describe_choice(layout, unread, source)))
-    if lacks_labels:
+    if labelled and unread and not labels:
+        tally += chosen(f"If {listed(unread, 8)} in {source.file} has labels, name it with --label-column.")
+    if lacks_labels and not options.has_no_labels:
         tally += chosen(f"{source.file} has no column {listed(options.label_columns)}, so its rows have no label.")
     return replace(layout, tally=tally)
 
@@ -95,9 +101,24 @@ def _lacks(columns: Sequence[ColumnName], names: Sequence[str]) -> bool:
     return bool(columns) and not any(simplified(str(column)) in present for column in columns)
 
 
-def _may_be_labels(cells: Sequence[object]) -> bool:
-    """Ticket numbers and times are in every row, and seldom come again."""
-    return any(cell in (None, "") for cell in cells) or 2 * len(set(map(str, cells))) <= len(cells)
+def _is_plain_among_others(names: Sequence[str], source: Source) -> bool:
+    """A table of just `text` and `label` needs no flags, so those that do not fit it are for the other files."""
+    options, own = source.options, set(map(simplified, names))
+    lacks_any = any(_lacks([column], names) for column in options.columns)
+    return source.request.shares_options and "text" in own and own <= PLAIN_NAMES and lacks_any
+
+
+def _are_labels(name: str, first_cells: Mapping[str, Sequence[object]], source: Source) -> bool:
+    """Of the only column beside the text, where there may be no labels. Ticket numbers seldom come again."""
+    cells = first_cells.get(name, ())
+    if any(cell in (None, "") for cell in cells):
+        return True
+    if 2 * len(set(map(str, cells))) >= len(cells):
+        return False
+    raise source.error(
+        f"cannot tell whether {quoted(name)} holds labels. If so, name it with --label-column; or else give "
+        "--label-column none."
+    )
 
 
 def _describe_choice(layout: Layout, unread: list[str], source: Source) -> Iterator[str]:

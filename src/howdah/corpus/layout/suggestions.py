@@ -1,6 +1,5 @@
 """The sheet that `suggest` writes. It is read beside the user's own files, and flags that describe those pass it by."""
 
-import codecs
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,9 +15,9 @@ def is_sheet(names: Sequence[str]) -> bool:
     return tuple(names[: len(COLUMNS)]) == COLUMNS
 
 
-def options_for(first_bytes: bytes, options: ReadOptions) -> ReadOptions:
-    """As they are, unless this is such a sheet in CSV. Without its byte-order mark, it has been saved anew."""
-    if not _CSV_HEADER.match(first_bytes):
-        return options
-    encoding = "utf-8" if first_bytes.startswith(codecs.BOM_UTF8) else options.encoding
-    return replace(options, format=None, encoding=encoding, separator=None, quotes=None, inside=None)
+def is_csv_sheet(first_bytes: bytes) -> bool:
+    return bool(_CSV_HEADER.match(first_bytes))
+
+
+def for_csv_sheet(options: ReadOptions) -> ReadOptions:
+    return replace(options, format=None, encoding="utf-8", separator=None, quotes=None, inside=None)

@@ -24,6 +24,10 @@ class Estimates:
     @cached_property
     def why_none(self) -> str | None:
         """A sentence without its capital, where the evidence says nothing of this model."""
+        return "too few rows are labelled. Label some more rows." if self.rough_range else self._why_unfit
+
+    @cached_property
+    def _why_unfit(self) -> str | None:
         evidence = self.evidence
         if evidence.chosen_share > 1 - LEAST_SIZE:
             return f"rows that were chosen for labelling are no fair sample. {UNLABELLED}"
@@ -38,16 +42,15 @@ class Estimates:
         if evidence.new_texts < FEWEST_TEXTS:
             has_faded = evidence.documents < self.label_documents.sum() / 4
             return f"too few texts have been tried. {TUNE}" if has_faded else "there are too few different texts."
-        return self._why_too_rough if self.goes_by_pool else None
+        return None
 
     @property
-    def _why_too_rough(self) -> str | None:
-        """Probabilities are only as true as the labels that calibrated them."""
-        middle, error = self.evidence.new_right / self.evidence.new_texts, self.evidence.error
-        if error <= MOST_ERROR:
+    def rough_range(self) -> tuple[float, float] | None:
+        """In place of an estimate from probabilities, where too few labels have calibrated those."""
+        if self._why_unfit or not self.goes_by_pool or (error := self.evidence.error) <= MOST_ERROR:
             return None
-        low, high = max(middle - 2 * error, 0), min(middle + 2 * error, 1)
-        return f"so few labels show only that it is probably from {low:.0%} to {high:.0%}. Label some more rows."
+        middle = self.evidence.new_right / self.evidence.new_texts
+        return max(middle - 2 * error, 0), min(middle + 2 * error, 1)
 
     @property
     def goes_by_pool(self) -> bool:

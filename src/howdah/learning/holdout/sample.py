@@ -152,6 +152,10 @@ class Sampler:
                 self.sample()
         return chosen
 
+    def offer_unlabelled(self, texts: pa.Array, identities: Identities) -> Array:
+        no_labels = np.zeros(len(texts) + 1, np.int64), np.empty(0, np.uint32)
+        return self.offer(texts, identities, *no_labels, np.ones(len(texts)))
+
     def sample(self) -> Sample:
         sample = Sample.joined(self._parts)
         if len(sample) and sample.draws[-1] < max(part.draws.max(initial=0) for part in self._parts):
