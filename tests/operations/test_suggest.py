@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import howdah
 from howdah import HowdahError
 from howdah.learning.holdout import sample
-from tests.samples import multi_label_corpus, plant, templates, texts_of, tickets, topic_corpus, write_jsonl
+from tests.samples import multi_label_corpus, plant, rows_of, templates, texts_of, tickets, topic_corpus, write_jsonl
 
 POOL, LABELS = topic_corpus(400)
 
@@ -113,7 +113,7 @@ def test_any_small_table_gives_unlabelled_rows_or_a_clear_error(rows):
     try:
         chosen = howdah.suggest(texts, labels, count=5)
     except HowdahError as error:
-        assert "no text left to label" in str(error)
+        assert "There is no text" in str(error)
     else:
         assert len({row.text for row in chosen}) == len(chosen) <= 5
         assert all(labels[row.id] is None and texts[row.id] == row.text for row in chosen)
@@ -236,3 +236,10 @@ def test_a_plain_table_of_words_stands_beside_named_columns(cli):
     assert len(cli.json("suggest", "all.csv", "words.csv", "--text-column", "Said")) == 50
     cli("train", "words.csv", "--unlabelled", "all.csv", "--text-column", "Said", "-o", "m.howdah")
     assert len(cli.json("predict", "m.howdah", "all.csv")) == len(POOL)
+
+
+def test_a_sheet_is_known_with_its_columns_moved_and_in_another_case(tmp_path):
+    source = table(tmp_path / "all.csv", ["Said"], [[text] for text in POOL])
+    rows = [[LABELS[row], "", POOL[row], "", "", row] for row in range(30)]
+    sheet = table(tmp_path / "s.csv", ["Label", "Notes", "TEXT", "suggested", "probability", "ID"], rows, separator=";")
+    assert rows_of(source, sheet, text_column="Said", separator=",") == list(zip(LABELS[:30], POOL, strict=False))

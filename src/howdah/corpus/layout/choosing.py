@@ -7,7 +7,7 @@ from howdah.corpus.io.source import Source
 from howdah.corpus.layout.columns import Layout
 from howdah.corpus.layout.lengths import check_is_no_title
 from howdah.corpus.layout.remembered import PLAIN_NAMES, recall, remember
-from howdah.corpus.layout.suggestions import is_sheet
+from howdah.corpus.layout.suggestions import is_sheet, layout_of_sheet
 from howdah.corpus.layout.usual_names import (
     ID_NAMES,
     LABEL_NAMES,
@@ -32,7 +32,7 @@ def choose_layout(
     options, labelled, needs_labels = source.options, source.request.labelled, source.request.needs_labels
     if is_sheet(names):
         source.is_of_suggestions = True
-        return Layout(tuple(names), texts=(1,), labels=(2,) * labelled, id=0)
+        return layout_of_sheet(names, labelled)
     if _is_plain_among_others(names, source):
         options = replace(options, text_columns=(), label_columns=(), id_column=None)
     constants = {key: value for key, value in source.file.partitions.items() if key not in names}

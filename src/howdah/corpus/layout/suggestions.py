@@ -4,19 +4,30 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from howdah.corpus.layout.columns import Layout
+from howdah.corpus.layout.usual_names import simplified
 from howdah.corpus.options import ReadOptions
 
 COLUMNS = ("id", "text", "label", "suggested", "probability")
-_CSV_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?" + rb"[,;\t]".join(b'"?%b"?' % name.encode() for name in COLUMNS))
+LONGEST_HEADER = 1_000  # bytes
 
 
 def is_sheet(names: Sequence[str]) -> bool:
-    """A colleague may have added columns on the right."""
-    return tuple(names[: len(COLUMNS)]) == COLUMNS
+    """A colleague may have moved its columns, and added others."""
+    own = list(map(simplified, names))
+    return all(own.count(name) == 1 for name in COLUMNS) and "label probability" not in own  # which `audit` writes
+
+
+def layout_of_sheet(names: Sequence[str], labelled: bool) -> Layout:
+    id, text, label = map(list(map(simplified, names)).index, COLUMNS[:3])
+    return Layout(tuple(names), texts=(text,), labels=(label,) * labelled, id=id)
 
 
 def is_csv_sheet(first_bytes: bytes) -> bool:
-    return bool(_CSV_HEADER.match(first_bytes))
+    if b"suggested" not in first_bytes[:LONGEST_HEADER].lower():  # a folder may have a million files
+        return False
+    header = first_bytes[:LONGEST_HEADER].decode("utf-8-sig", "replace").partition("\n")[0]
+    return is_sheet(re.split(r"[,;\t]", header.replace('"', "")))
 
 
 def for_csv_sheet(options: ReadOptions) -> ReadOptions:

@@ -36,6 +36,8 @@ def suggest(corpus: Corpus, count: int, settings: Settings, threads: int) -> Sug
     drawn = draw(corpus, features, settings.multi_label, threads)
     taken, unlabelled = Sample.joined([drawn.labelled.without_copies(), drawn.passed]), drawn.unlabelled
     candidates = unlabelled[np.flatnonzero(~are_among(unlabelled.token_hashes, taken.token_hashes))]
+    if not len(candidates) and not drawn.with_label:
+        raise HowdahError(f"There is no text in {corpus.name} that has a word, and was not suggested before.")
     if not len(candidates):
         raise HowdahError(
             f"There is no text left to label in {corpus.name}. If what was taken for its labels is something else, "
