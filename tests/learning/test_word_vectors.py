@@ -154,6 +154,12 @@ def test_forgetting_drops_the_vectors_of_words_that_leave(model):
     assert not has_vector(howdah.merge(forgotten, other), "zebra")
 
 
+def test_all_vectors_may_be_forgotten():
+    texts, labels = ["red fox", "red hen", "cow", "pig"], ["a", "b", "a", "b"]
+    model = howdah.train(texts, labels, unlabelled=texts).forget(texts[:2], labels[:2])
+    assert from_bytes(model.to_bytes(), "it").update(["owl"], ["c"]).predict(["red", "cow"]) == [None, "a"]
+
+
 def test_a_compact_model_keeps_what_the_vectors_gave(model):
     small = model.compact("40KB")
     assert len(small.to_bytes()) <= 40_000 < len(model.to_bytes()) / 5

@@ -213,6 +213,7 @@ def _check(state: State) -> None:
         and tuning.channels == set(state.scorer.channels)
         and (state.features.encoder or not any(weights.uses_encoder for weights in state.scorer.channels.values()))
         and {np.shape(getattr(calibration, name)) for name in ("slope", "base", "narrowest", "widest", "doubt")} == {()}
+        and (state.settings.multi_label or not calibration.may_be_none)
         and tuning.thresholds.shape == (len(labels) * state.settings.multi_label,)
     ):
         raise ValueError("its labels do not fit its weights")

@@ -9,7 +9,7 @@ from howdah.core.state import State
 from howdah.documents.corpus import Corpus
 from howdah.documents.spool import rereadable
 from howdah.errors import HowdahError, listed, quoted
-from howdah.learning.channels.embedding.from_words import hashes_with_vectors
+from howdah.learning.channels.embedding.from_words import WordEmbedding, hashes_with_vectors
 from howdah.learning.fit.carrying import Earlier, refit
 from howdah.learning.sums.arithmetic import subtract
 from howdah.learning.sums.counts import Counts
@@ -46,6 +46,9 @@ def _without_lost_vectors(counts: Counts, before: Counts) -> Counts:
         return counts
     is_lost = are_among(word_vectors.hashes, hashes_with_vectors(before))
     is_lost &= ~are_among(word_vectors.hashes, hashes_with_vectors(counts))
+    if is_lost.all():
+        dense = {key: sums for key, sums in counts.dense.items() if key[0] != WordEmbedding.name}
+        return replace(counts, dense=dense).under(replace(counts.features, word_vectors=None))
     return counts.under(replace(counts.features, word_vectors=word_vectors.take(np.flatnonzero(~is_lost))))
 
 
