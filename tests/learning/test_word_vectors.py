@@ -197,6 +197,13 @@ def test_the_estimate_is_the_mean_probability_where_nearly_all_rows_are_unlabell
     assert "like the unlabelled rows" in " ".join(model.describe())
 
 
+def test_the_baseline_goes_by_the_unlabelled_rows_too():
+    pool, labels = topic_corpus(1500, shares=(9, 1))
+    rows = [row for label in set(labels) for row in np.flatnonzero(np.array(labels) == label)[:40]]
+    model = howdah.train([pool[row] for row in rows], [labels[row] for row in rows], unlabelled=pool)
+    assert model.summary()["baseline_accuracy"] == approx(0.9, abs=0.05)
+
+
 def test_hard_rows_that_come_by_update_do_not_pull_the_estimate_down():
     pool, labels = topic_corpus(1500, words=600)
     model = howdah.train(pool[:200], labels[:200], unlabelled=pool)

@@ -70,6 +70,14 @@ def test_the_executors_get_the_encoder_from_the_driver(spark, encoder, tmp_path)
     assert howdah.spark.evaluate(model, test, precision=0.9).summary() == local.evaluate(test, precision=0.9).summary()
 
 
+def test_a_model_with_word_vectors_is_used_but_not_trained(spark):
+    corpus, test = (howdah.read(TICKETS / f"{part}.jsonl") for part in ("test", "train"))
+    model = howdah.train(corpus, unlabelled=test)
+    assert howdah.spark.evaluate(model, test).summary() == model.evaluate(test).summary()
+    with pytest.raises(howdah.HowdahError, match="Cannot use --unlabelled with --spark"):
+        howdah.spark.train(corpus, unlabelled=test)
+
+
 def test_the_executors_send_large_values_in_slices(spark, monkeypatch):
     monkeypatch.setattr(jobs, "SLICE_BYTES", 500)
     corpus = howdah.read(TICKETS / "train.jsonl")

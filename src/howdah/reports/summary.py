@@ -108,6 +108,8 @@ def describe_scoring(state: State) -> str:
 def _baseline(state: State) -> float:
     if state.given.balance:
         return 1 / len(state.labels)
+    if state.estimates.goes_by_pool and (expected := state.tuning.evidence.label_texts).any():
+        return float(expected.max() / state.tuning.evidence.new_texts)
     return int(state.counts.label_documents.max()) / state.counts.documents
 
 

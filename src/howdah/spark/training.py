@@ -63,6 +63,8 @@ def train(
     **settings: Any,
 ) -> Model:
     """Like `howdah.train`, with the same settings and the same result. `threads` are the driver's."""
+    if settings.pop("unlabelled", None) is not None:
+        refuse_clashes("--spark", "--unlabelled")
     chosen, source = Settings(**settings), as_input(data, text_column, label_column, partitions)
     refuse_clashes("--spark", *chosen.facts)
     features = Features.of(chosen)
