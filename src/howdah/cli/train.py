@@ -7,12 +7,12 @@ from howdah.cli.options import AsJson, Inputs, Learning, Memory, ModelOutput, Re
 from howdah.cli.parameters import Option
 from howdah.cli.printing import save_and_describe
 from howdah.cli.progress import progress, report, say
-from howdah.documents.tally import NO_LABEL, Tally
+from howdah.documents.tally import NO_LABEL
 from howdah.refusals import refuse_clashes
 from howdah.settings import Settings
 
 FEW_DOCUMENTS, LOW_ACCURACY = 5_000, 0.85
-MANY_UNLABELLED = 100
+MANY_UNLABELLED = 50
 
 
 def train(
@@ -44,16 +44,13 @@ def train(
         say(f"The word vectors come from {pool.tally.documents:,} rows.")
         if not pool.file_keys <= corpus.file_keys:
             report(pool)
-    has_default_blend = (learning.algorithm, learning.weighting) == ("auto", "log-tfidf")
-    if has_default_blend and not (pool or cluster.spark) and _has_many_unlabelled(corpus.tally):
-        say("Rows with no label can teach it too: name their file with --unlabelled.")
     if learning.refine and not model.settings.refine:
         say("Held-back documents did not show that --refine helps, so the Bayes model is kept as it is.")
     save_and_describe(model, output, as_json, corpus)
+    if (learning.algorithm, learning.weighting) != ("auto", "log-tfidf"):
+        return  # only the default blend takes more evidence
+    if corpus.tally.skipped[NO_LABEL] >= max(MANY_UNLABELLED, model.documents / 2) and not (pool or cluster.spark):
+        say("Rows with no label can teach it too: name their file with --unlabelled.")
     is_weak = model.documents < FEW_DOCUMENTS and (model.estimated_accuracy or 0) < LOW_ACCURACY
-    if is_weak and has_default_blend and not (learning.encoder or as_json):
+    if is_weak and not (learning.encoder or as_json):
         say("With so few documents, --encoder Xenova/all-MiniLM-L6-v2 often does better on English.")
-
-
-def _has_many_unlabelled(tally: Tally) -> bool:
-    return tally.skipped[NO_LABEL] >= max(MANY_UNLABELLED, tally.documents / 2)

@@ -3,13 +3,18 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+import numpy as np
+import pyarrow as pa
+
 from howdah.core.predictions import Predictions
 from howdah.core.state import State
 from howdah.documents.batch import Batch
 from howdah.kernels.tokenize import Texts
+from howdah.learning.overlap import Overlap
 from howdah.parallel import map_in_threads
 
 SCORES_AT_ONCE = 1 << 19
+SAMPLE_ROWS_AT_ONCE = 500
 
 
 def answer(state: State, texts: Texts) -> Predictions:
@@ -36,3 +41,10 @@ def map_answers(
 
 def answer_batches(state: State, batches: Iterable[Batch], threads: int) -> Iterator[tuple[Batch, Predictions]]:
     return map_answers(state, lambda batch, answers: (batch, answers), batches, threads)
+
+
+def answer_all(state: State, texts: pa.Array, threads: int) -> Predictions:
+    """For a sample that is not empty, and whose scores fit in memory."""
+    parts = [answers for _, answers in answer_batches(state, Batch(texts).pieces(SAMPLE_ROWS_AT_ONCE), threads)]
+    scores, overlap = np.concatenate([own.scores for own in parts]), Overlap.joined(own.overlap for own in parts)
+    return Predictions(state.names, scores, overlap, state.tuning)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from howdah.arrays import are_among
-from howdah.core.scoring import answer_batches
+from howdah.core.scoring import answer_all
 from howdah.core.state import State
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus, Request
@@ -18,7 +18,6 @@ from howdah.learning.fit.outcomes import expected_outcomes
 from howdah.learning.holdout.families import with_families
 from howdah.learning.holdout.sample import Sample, Sampler
 from howdah.learning.identity import Identities
-from howdah.learning.overlap import Overlap
 from howdah.learning.pool.embedding import learn_word_vectors
 from howdah.learning.trials.running import most_trials
 from howdah.parallel import map_in_threads
@@ -63,9 +62,8 @@ def measured_on(state: State, pool: Pool, threads: int) -> State:
     if is_new.sum() < FEWEST_TEXTS:
         return state.with_evidence(replace(state.tuning.evidence, chosen_documents=0.0))
     scored = sample[np.flatnonzero(is_new)[: min(SCORED_TEXTS, most_trials(len(state.labels), multi_label=False))]]
-    answers = [own for _, own in answer_batches(state, Batch(scored.strings).pieces(SCORED_TEXTS // 4), threads)]
-    scores, overlap = np.concatenate([own.scores for own in answers]), Overlap.joined(own.overlap for own in answers)
-    expected = expected_outcomes(state.counts, scores, overlap, scored.documents, state.tuning)
+    answers = answer_all(state, scored.strings, threads)
+    expected = expected_outcomes(state.counts, answers.scores, answers.overlap, scored.documents, state.tuning)
     unlearned = pool.documents * sample.documents[is_new].sum() / sample.documents.sum()
     share = float(unlearned / (unlearned + state.counts.documents))
     return state.with_evidence(state.tuning.evidence.with_pool(expected, share))

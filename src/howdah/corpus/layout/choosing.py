@@ -33,7 +33,7 @@ def choose_layout(
     if is_sheet(names):
         source.is_of_suggestions = True
         return layout_of_sheet(names, labelled)
-    if _is_plain_among_others(names, source):
+    if is_plain := _is_plain_among_others(names, source):
         options = replace(options, text_columns=(), label_columns=(), id_column=None)
     constants = {key: value for key, value in source.file.partitions.items() if key not in names}
     own = [index for index, name in enumerate([*names, *constants]) if not is_unnamed(name)]
@@ -91,6 +91,10 @@ def choose_layout(
         tally += chosen(" ".join(_describe_choice(layout, unread, source)))
     if labelled and unread and not labels:
         tally += chosen(f"If {listed(unread, 8)} in {source.file} has labels, name it with --label-column.")
+    if is_plain:
+        tally += chosen(
+            f"The options for columns do not fit {source.file}, so it was read by its own: {listed(names)}."
+        )
     if lacks_labels and not options.has_no_labels:
         tally += chosen(f"{source.file} has no column {listed(options.label_columns)}, so its rows have no label.")
     return replace(layout, tally=tally)

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from howdah.arrays import Array, are_among
-from howdah.core.predictions import Predictions
-from howdah.core.scoring import answer_batches
+from howdah.core.scoring import answer_all
 from howdah.core.state import State
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus, Request
@@ -17,7 +16,6 @@ from howdah.learning.channels.embedding.from_encoder import Embedding
 from howdah.learning.channels.embedding.from_words import WordEmbedding
 from howdah.learning.features import Features
 from howdah.learning.holdout.sample import Sample
-from howdah.learning.overlap import Overlap
 from howdah.learning.pool.choosing import CANDIDATES, Candidates, choose, doubts_of, joined_vectors
 from howdah.learning.pool.embedding import learn_word_vectors
 from howdah.learning.pool.likeness import Likeness
@@ -48,7 +46,7 @@ def suggest(corpus: Corpus, count: int, settings: Settings, threads: int) -> Sug
     model = _model_of(drawn, settings, features, threads)
 
     candidates = candidates[: max(CANDIDATES, 2 * count)]
-    answers = model and _answers(model, candidates, threads)
+    answers = model and answer_all(model, candidates.strings, threads)
     doubts = np.ones(len(candidates))
     if answers:
         doubts = doubts_of(answers.probabilities, answers.known, answers.is_multi_label)
@@ -99,9 +97,3 @@ def _vectors(features: Features, sample: Sample, threads: int) -> Array:
 
     batches = list(Batch(sample.strings).pieces(features.batch_rows or CANDIDATES // 4)) or [Batch(sample.strings)]
     return np.concatenate(list(map_in_threads(of_batch, batches, threads)))
-
-
-def _answers(model: State, sample: Sample, threads: int) -> Predictions:
-    parts = [own for _, own in answer_batches(model, Batch(sample.strings).pieces(CANDIDATES // 4), threads)]
-    scores, overlap = np.concatenate([own.scores for own in parts]), Overlap.joined(own.overlap for own in parts)
-    return Predictions(model.names, scores, overlap, model.tuning)
