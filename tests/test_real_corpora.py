@@ -10,7 +10,13 @@ import numpy as np
 import pytest
 
 import howdah
-from benchmarks.corpora import POOLS, pool_of
+from benchmarks.corpora import POOLS, pool_of, read_jsonl
+from benchmarks.weekly import TEAMS, three_weeks
+from howdah.core.drift import Watch
+from howdah.core.wanted import Wanted
+from howdah.documents.memory import as_corpus
+from howdah.model.model import state_of
+from howdah.operations.predict_lines import predict_lines
 from tests.samples import ROOT, rows_of
 
 
@@ -207,3 +213,33 @@ def test_fifty_chosen_labels_do_as_well_as_two_hundred_without_unlabelled_rows(d
         plain.append(howdah.train(texts[:200], labels[:200]).evaluate(*test).accuracy)
         assert (model.estimated_accuracy or 0) <= chosen[-1] + 0.08
     assert np.mean(chosen) >= max(0.75, np.mean(plain) - 0.01)
+
+
+@pytest.mark.parametrize("name", ["r8", "trec", "imdb"])
+def test_three_weeks_of_corrections_keep_the_estimate_true(data, tmp_path, name):
+    rows = list(zip(*read_jsonl(data / f"suite/{name}.train.jsonl.gz"), strict=True))
+    for estimate, accuracy in three_weeks(rows, TEAMS["corrects 40% of them"], 0, tmp_path):
+        assert estimate == pytest.approx(accuracy, abs=0.05)
+
+
+def is_unfamiliar(model, texts):
+    corpus, state = as_corpus(list(texts)), state_of(model)
+    list(predict_lines(state, corpus, Wanted(), False, 1))
+    return Watch(state).warning(corpus.tally) is not None
+
+
+@pytest.mark.parametrize("name", ["banking77", "imdb", "mr", "r8", "sms", "thucnews-titles", "trec", "wisesight"])
+def test_no_drift_is_seen_in_a_test_set(data, name):
+    model = howdah.train(howdah.read(data / f"suite/{name}.train.jsonl.gz"))
+    assert not is_unfamiliar(model, read_jsonl(data / f"suite/{name}.test.jsonl.gz")[0])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_drift_is_seen_where_three_texts_in_ten_have_a_new_intent(data, seed):
+    train, test = (rows_of(data / f"suite/banking77.{part}.jsonl.gz") for part in ("train", "test"))
+    chance = random.Random(seed)
+    known = set(chance.sample(sorted({label for label, _ in train}), 54))
+    model = howdah.train(*zip(*((text, label) for label, text in train if label in known), strict=True))
+    usual, new = ([text for label, text in test if (label in known) == wanted] for wanted in (True, False))
+    assert is_unfamiliar(model, chance.sample(usual, 700) + chance.sample(new, 300))
+    assert not is_unfamiliar(model, usual)

@@ -10,15 +10,17 @@ if TYPE_CHECKING:
     from howdah.model.file import load
     from howdah.model.making import audit, merge, suggest, train
     from howdah.model.model import Model
+    from howdah.operations.apply import apply
     from howdah.operations.convert import convert
     from howdah.operations.split import split
 
 __version__ = "0.1.0"
-__all__ = ["HowdahError", "Model", "audit", "convert", "load", "merge", "read", "split", "suggest", "train"]
+__all__ = ["HowdahError", "Model", "apply", "audit", "convert", "load", "merge", "read", "split", "suggest", "train"]
 
 # Imported on first use, so that `howdah --help` needs neither NumPy nor Arrow.
 _HOMES = {
     "Model": "model.model",
+    "apply": "operations.apply",
     "convert": "operations.convert",
     "split": "operations.split",
     "load": "model.file",

@@ -62,7 +62,7 @@ CASES = [
         "Wrote 6",
     ),
     (FILL, says("Give -o FILE."), [f"{FILL} -o a.csv"], FILLED),
-    (f"{FILL} -o a.csv --top 2 --scores --skip-bad", says("gives the whole table back"), [f"{FILL} -o a.csv"], FILLED),
+    (f"{FILL} -o a.csv --top 2 --scores", says("whole table back. Leave out --top"), [f"{FILL} -o a.csv"], FILLED),
     (f"{FILL} -o a.csv --spark local", says("Leave out --spark."), [f"{FILL} -o a.csv"], FILLED),
     (f"{FILL} -o a.csv --label login", says("Give both, or neither"), [f"{FILL} -o a.csv"], FILLED),
     (f"{FILL} -o a.csv.gz", says("Do not compress it"), [f"{FILL} -o a.csv"], FILLED),

@@ -32,7 +32,7 @@ def test_csv_keeps_its_separator_and_opens_in_excel(cli, saved):
         {"filled": 1}
     ]
     title, blank, *lines = (cli.folder / "out.csv").read_text().splitlines()
-    lines = [line.rpartition(";")[0] for line in lines]
+    lines = [line.rsplit(";", 2)[0] for line in lines]
     assert (title, blank) == ("\ufeffTitle;;", "")
     assert lines == [
         "label;text;note",

@@ -27,6 +27,7 @@ COMMANDS = {
     "compact": ("compact.compact", "tickets.howdah -o small.howdah --size 2MB"),
     "suggest": ("suggest.suggest", "tickets.csv --count 50 -o to-label.xlsx"),
     "audit": ("audit.audit", "tickets.csv --top 50"),
+    "apply": ("apply.apply", "tickets.xlsx suspects.xlsx -o corrected.xlsx"),
     "serve": ("serve.serve", "tickets.howdah --port 8000"),
     "convert": ("convert.convert", "tickets.xlsx -o tickets.parquet"),
     "split": ("convert.split", "tickets.csv --train train.csv --test test.csv"),

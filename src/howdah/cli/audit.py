@@ -34,6 +34,8 @@ def audit(
     if output:
         result.save(output)
         say(f"Wrote {len(result.suspects):,} suspects to {printable(output)}.")
+        if result.has_rows:
+            say("Put an x under 'accept' where the suggestion is right. Then `howdah apply` carries those back.")
     if as_json:
         print_lines(map(json_line, result.rows()))
         if result.conflicts:

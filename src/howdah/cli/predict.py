@@ -1,6 +1,6 @@
 import sys
 from os.path import exists
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from howdah.cli.cluster import Cluster
 from howdah.cli.options import (
@@ -20,6 +20,10 @@ from howdah.cli.progress import progress, say
 from howdah.errors import HowdahError, quoted
 from howdah.parallel import thread_count
 from howdah.refusals import refuse_clashes
+
+if TYPE_CHECKING:
+    from howdah.core.state import State
+    from howdah.documents.corpus import Corpus
 
 
 def predict(
@@ -69,6 +73,7 @@ def predict(
     if not (text or has_input) and sys.stdin.isatty():
         say("Type a text on each line, and then Ctrl-D.")
     model, corpus = load_to_score(model_file), as_corpus(text) if text else reading.open(inputs if has_input else ["-"])
+    state = state_of(model)
     wanted: dict[str, Any] = {
         "top": top,
         "threshold": threshold,
@@ -78,8 +83,8 @@ def predict(
     }
     if output is None:
         with progress("Predicting", corpus, wanted=not sys.stdout.isatty()):
-            state = state_of(model)
             print_utf8(predict_lines(state, corpus, Wanted.of(state, **wanted), as_json, thread_count(threads)))
+        _say_if_unfamiliar(state, corpus)
         return
     wanted |= {"keep_columns": keep_columns, "exact_cells": exact_cells}
     if cluster.spark:
@@ -88,7 +93,15 @@ def predict(
     else:
         with progress("Predicting", corpus):
             documents = model.predict_to(corpus, output, **wanted, fill=fill, threads=threads)
+    _say_if_unfamiliar(state, corpus)
     if fill:
         print_result({"filled": documents} if as_json else [f"Wrote {output}. Cells filled: {documents:,}."])
     else:
         print_result({"documents": documents} if as_json else [f"Wrote {documents:,} rows to {output}."])
+
+
+def _say_if_unfamiliar(state: "State", corpus: "Corpus") -> None:
+    from howdah.core.drift import Watch
+
+    if warning := Watch(state).warning(corpus.tally):
+        say(warning)

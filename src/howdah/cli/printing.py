@@ -52,9 +52,13 @@ def save_and_describe(model: "Model", path: Path, as_json: bool, corpus: "Corpus
     print_result({**model.summary(), **met, **done} if as_json else lines)
 
 
-def _on_revision(added: int, corrected: int, already_learned: int, unchecked: int, shared: int) -> Iterator[str]:
+def _on_revision(
+    added: int, corrected: int, already_learned: int, unchecked: int, shared: int, unlabelled: int
+) -> Iterator[str]:
     if added or corrected or already_learned:
         yield f"Added {added:,}, corrected {corrected:,}, already learned {already_learned:,}."
+    if unlabelled:
+        yield f"It keeps {unlabelled:,} learned rows whose label is now gone. To drop them, run `howdah train`."
     if unchecked:
         yield f"There is no telling whether {unchecked:,} of these were already learned, so they may now count twice."
     if shared:

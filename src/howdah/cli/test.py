@@ -27,6 +27,9 @@ def test(
     fail_under: Annotated[
         float, Option(metavar="RATE", help="Exit with status 1 if the accuracy on new texts is lower.")
     ] = 0.0,
+    against: Annotated[
+        Path | None, Option(metavar="MODEL", use="read", help="An older model, to tell whether this one is better.")
+    ] = None,
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
@@ -38,6 +41,7 @@ def test(
         raise HowdahError(f"--report writes a web page. End its name with .html, unlike {report}.")
     model, corpus = load_to_score(model_file), reading.open(inputs)
     options: dict[str, Any] = {"label": label, "threshold": threshold, "precision": precision, "report": report}
+    options["against"] = None if against is None else load_to_score(against)
     if cluster.spark:
         with cluster.running("Testing", corpus) as spark:
             evaluation = spark.evaluate(model, corpus, **options, partitions=cluster.partitions)

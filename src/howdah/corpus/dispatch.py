@@ -25,6 +25,7 @@ from howdah.corpus.layout.remembered import PLAIN_NAMES
 from howdah.corpus.layout.spelling import Speller, check_not_swapped
 from howdah.corpus.layout.suggestions import for_csv_sheet, is_csv_sheet
 from howdah.corpus.options import FormatName, ReadOptions, SimilarLabels
+from howdah.corpus.reviewing import review_of
 from howdah.corpus.undecodable import without_undecodable
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Request, Stream
@@ -170,6 +171,9 @@ class Reader:
             return
         yield noted("rows with an empty text", int(np.count_nonzero(batch.sizes == 0)))
         labels = self.speller.clean(batch.labels, place, self.request.multi_label)
+        if batch.filled is not None and self.request.needs_labels:
+            speller = self.again("keep").speller  # an old answer may be spelled as no label is any more
+            yield Tally(review=review_of(replace(batch, labels=labels), speller, place, self.request.multi_label))
         if batch.suggested is not None:
             yield noted(SUGGESTED, filled := len(labels) - labels.null_count)
             if not filled:

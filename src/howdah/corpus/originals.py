@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import chain, islice
 
 from howdah.corpus.dispatch import Reader
@@ -30,7 +29,7 @@ class Originals:
 def originals_of(
     file: File, options: ReadOptions, request: Request, formats: tuple[FormatName, ...], refusal: str
 ) -> Iterator[Originals]:
-    reader = Reader(options, replace(request, originals=True), str(file), [file])
+    reader = Reader(options, request, str(file), [file])
     with file.open(request.threads) as content:
         source = reader.source(file, content)
         opened = Originals(str(file), reader.format_of(source))

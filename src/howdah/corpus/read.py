@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
-from howdah.corpus.dispatch import Reader
+from howdah.corpus.dispatch import ARCHIVE_SUFFIXES, Reader
+from howdah.corpus.formats.excel import ALL_SHEETS
 from howdah.corpus.io.files import File
 from howdah.corpus.io.paths import changed, find, without_secrets
 from howdah.corpus.io.source import Source
@@ -116,6 +117,12 @@ class Files(Corpus):
     def short_name(self) -> str:
         first = self.name if len(self.inputs) == 1 or not self.files else str(self.files[0])
         return os.path.basename(first.rstrip("/")) + " and others" * (len(self.inputs) > 1)
+
+    @property
+    def is_one_table(self) -> bool:
+        """Whether a row's number is enough to find it."""
+        is_archive = self.options.format == "archive" or any(x.suffix in ARCHIVE_SUFFIXES for x in self.files)
+        return len(self.files) == 1 and self.options.inside != ALL_SHEETS and not is_archive
 
     @property
     def file_keys(self) -> frozenset[str]:

@@ -36,6 +36,8 @@ class Batch:
     gaps: pa.Array = None  # the broken rows before each, of those that the next tally counts
     originals: Any = None  # the rows as the file has them, in the way that `Source.form` says
     suggested: pa.Array = None  # where the rows come from a sheet that `suggest` wrote: true for each
+    filled: pa.Array = None  # where they come from a table that `--fill` wrote: a verdict, an answer and a probability
+    rows: pa.Array = None  # their numbers as a spreadsheet shows them, where the caller asked and the file is a sheet
 
     def __post_init__(self) -> None:
         if self.texts.null_count:
@@ -57,6 +59,11 @@ class Batch:
         """The bytes in each text."""
         sizes: Array = arrow.to_numpy(pc.binary_length(self.texts))
         return sizes
+
+    @property
+    def verdicts(self) -> Array:
+        """See review.py."""
+        return np.zeros(len(self), np.int8) if self.filled is None else arrow.to_numpy(self.filled.field("verdict"))
 
     def with_each_label(self, labels: pa.Array) -> "Batch":
         if pa.types.is_list(self.labels.type):

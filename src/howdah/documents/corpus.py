@@ -1,12 +1,15 @@
 """A source of documents that can be asked for a pass."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+
+import pyarrow as pa
 
 from howdah.documents.batch import Batch, Label
 from howdah.documents.remembered import Remembered
-from howdah.documents.tally import NO_LABEL, Tally, skipped
+from howdah.documents.review import Verdict
+from howdah.documents.tally import NO_LABEL, UNCHECKED, Tally, skipped
 from howdah.errors import HowdahError
 from howdah.output import PathLike, check_writable
 
@@ -31,6 +34,8 @@ class Request:
     in_any_order: bool = False  # if so, several files may be read at once
     labels_optional: bool = False  # if so, rows without a label come too, and an input may have no labels at all
     shares_options: bool = False  # whether the reading options are for other files too
+    row_numbers: bool = False  # whether a sheet's are wanted
+    on_unlabelled: Callable[[pa.Array], None] | None = None  # gets the texts of the rows that are skipped as such
 
     @property
     def needs_labels(self) -> bool:
@@ -70,11 +75,17 @@ class Corpus(ABC):
                 self.tally += skipped(NO_LABEL, len(item))
                 continue
             if request.needs_labels and item.labels.null_count:
-                self.tally += skipped(NO_LABEL, item.labels.null_count)
-                item = item.filter(item.labels.is_valid())
+                item = self._with_labels(item, request)
             for piece in item.pieces(request.most_rows) if request.most_rows else filter(len, [item]):
                 self.tally += Tally(documents=len(piece))
                 yield piece
+
+    def _with_labels(self, batch: Batch, request: Request) -> Batch:
+        unchecked = int((batch.verdicts == Verdict.UNCHECKED).sum())
+        self.tally += skipped(UNCHECKED, unchecked) + skipped(NO_LABEL, batch.labels.null_count - unchecked)
+        if request.on_unlabelled:
+            request.on_unlabelled(batch.texts.filter(batch.labels.is_null()))
+        return batch.filter(batch.labels.is_valid())
 
     def check_output(self, path: PathLike) -> None:
         """Refuses a path that cannot be written, or that is one of the inputs."""
@@ -85,4 +96,5 @@ class Corpus(ABC):
 
     def no_documents(self) -> HowdahError:
         reasons = "".join(f" Skipped {count:,}: {reason}." for reason, count in sorted(self.tally.skipped.items()))
-        return HowdahError(f"There are no documents with a label in {self.name}.{reasons}")
+        cure = " Clear the answer beside each label that is right." * (UNCHECKED in self.tally.skipped)
+        return HowdahError(f"There are no documents with a label in {self.name}.{reasons}{cure}")

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from howdah.documents.remembered import Remembered
+from howdah.documents.review import Review
 from howdah.errors import HowdahError
 
 
@@ -18,6 +19,9 @@ class Tally:
     choices: frozenset[str] = frozenset()  # sentences on the columns and sheets that were picked for the user
     remembered: frozenset[Remembered] = frozenset()  # what the user picked, for a model to keep
     first_broken: str | None = None  # what was wrong with the first row that --skip-bad passed over
+    review: Review = Review()
+    answered: int = 0  # texts that `predict` has answered
+    doubtful: int = 0  # those that seemed unfamiliar
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
@@ -28,6 +32,9 @@ class Tally:
             self.choices | other.choices,
             self.remembered | other.remembered,
             self.first_broken or other.first_broken,
+            self.review + other.review,
+            self.answered + other.answered,
+            self.doubtful + other.doubtful,
         )
 
     @property
@@ -43,6 +50,7 @@ class Tally:
 
 BROKEN = "broken row"
 NO_LABEL = "no label"
+UNCHECKED = "Howdah's own answer, which nobody has checked"
 SUGGESTED = "labelled rows on sheets of suggestions"
 
 

@@ -16,6 +16,7 @@ from howdah.documents.batch import Batch, Label
 from howdah.documents.corpus import Corpus
 from howdah.documents.labels import as_text
 from howdah.errors import HowdahError
+from howdah.evaluation.comparison import Comparison
 from howdah.evaluation.confidence import THRESHOLDS, Confidence
 from howdah.evaluation.mistakes import Mistake, Mistakes, excerpt
 from howdah.evaluation.ranking import Ranking
@@ -51,6 +52,8 @@ class Evaluation:
         self.skipped: Counter[str] = Counter()
         self.already_learned = self._learned_correct = 0
         self.lookups = Lookups()
+        self.against: Comparison | None = None
+        self.has_picked_rows = False  # whether people picked some among Howdah's answers
         # Labels from files are text, and a model's may be numbers.
         self._by_text = {as_text(label): index for index, label in enumerate(model_labels)}
         self._by_value = {label: index for index, label in enumerate(model_labels)}  # in which 1 is True
@@ -62,6 +65,11 @@ class Evaluation:
     def as_the_models(self, label: Label) -> Label:
         index = self._index_of(label)
         return label if index < 0 else self.model_labels[index]
+
+    def are_right(self, batch: Batch, winners: Array) -> Array:
+        encoded = batch.labels.dictionary_encode()
+        indices = np.array(list(map(self._index_of, encoded.dictionary.to_pylist())), np.int64)
+        return np.asarray((winners >= 0) & (indices[arrow.to_numpy(encoded.indices)] == winners))
 
     def add_answers(self, batch: Batch, answers: Predictions, learned: Array) -> None:
         """`learned` says which of the texts the model was trained on."""
@@ -83,10 +91,9 @@ class Evaluation:
     def add(self, batch: Batch, winners: Array, confidences: Array, learned: Array) -> None:
         encoded = batch.labels.dictionary_encode()
         given, rows = encoded.dictionary.to_pylist(), arrow.to_numpy(encoded.indices).astype(np.int64)
-        indices = list(map(self._index_of, given))
         truths = list(map(self.as_the_models, given))
         answered = winners >= 0
-        right = answered & (np.take(indices, rows) == winners)
+        right = Evaluation.are_right(self, batch, winners)
         self.already_learned += int(learned.sum())
         self._learned_correct += int((learned & right).sum())
         self.confidence.add(confidences[answered], right[answered])
@@ -108,6 +115,8 @@ class Evaluation:
         self.already_learned += other.already_learned
         self._learned_correct += other._learned_correct
         self.lookups += other.lookups
+        if self.against and other.against:
+            self.against.merge(other.against)
         self.confidence.steps += other.confidence.steps
         if self.mistakes is not None and other.mistakes is not None:
             for confusion, examples in other.mistakes.items():
@@ -117,6 +126,7 @@ class Evaluation:
         if not self.documents:
             raise corpus.no_documents()
         self.skipped = corpus.tally.skipped.copy()
+        self.has_picked_rows = corpus.tally.review.is_partial(corpus.tally.documents)
         return self
 
     def require(self, rate: float) -> None:
@@ -272,6 +282,7 @@ class Evaluation:
             "confusion": self.confusion if len(self.labels) <= MOST_LABELS_IN_MATRIX else None,
             "per_label": {label: asdict(figures) for label, figures in self.per_label.items()},
             "skipped": dict(sorted(self.skipped.items())),
+            **({"against": self.against.summary()} if self.against else {}),
         }
 
     def __repr__(self) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from howdah import arrow
 from howdah.arrays import Array
 from howdah.core.predictions import Predictions
@@ -27,6 +29,10 @@ class MultiLabelEvaluation(Evaluation):
         self.right_within = Counter[int]()
         self.on_new_texts = Counter[str]()  # the labels that were right, given and true
         self.bare = Counter[bool]()  # the documents to which no label applies, by whether they got one
+
+    def are_right(self, batch: Batch, winners: Array) -> Array:
+        rows = zip(batch.labels.to_pylist(), winners.tolist(), strict=True)
+        return np.array([winner in map(self._index_of, own) if winner >= 0 else not own for own, winner in rows], bool)
 
     def add_answers(self, batch: Batch, answers: Predictions, learned: Array) -> None:
         self._rank(batch, answers)

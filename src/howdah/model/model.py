@@ -149,7 +149,8 @@ class Model:
             top, threshold, scores, label, precision: As for `predict_rows`.
             keep_columns: Also write the input's own columns.
             exact_cells: In CSV and TSV, put no apostrophe before what a spreadsheet would run as a formula.
-            fill: Write the input's own table, with its empty label cells filled. Returns how many were.
+            fill: Write the input's own table, with its empty label cells filled and any earlier answers refreshed.
+                Returns how many cells that is.
         """
         wanted = Wanted.of(self._state, threshold, top, scores, label, precision)
         writing = Writing(keep_columns, exact_cells)
@@ -168,6 +169,7 @@ class Model:
         threshold: float = 0.0,
         precision: float | None = None,
         fail_under: float | None = None,
+        against: "Model | None" = None,
         report: PathLike | None = None,
         threads: int | None = None,
     ) -> Evaluation:
@@ -179,6 +181,7 @@ class Model:
             precision: Choose that threshold, as for `predict`.
             fail_under: Raise an error if the accuracy on the texts that the model has not learned is lower; for a
                 multi-label model, the micro F1.
+            against: An older model, to compare with on the texts that neither has learned.
             report: An HTML page to write.
         """
         state, corpus = self._state, as_corpus(texts, labels)
@@ -186,9 +189,9 @@ class Model:
         check_rate("--fail-under", fail_under or 0)
         if report is not None:
             corpus.check_output(report)
-        evaluation = evaluate.evaluate(state, corpus, thread_count(threads), wanted, report is not None).finished(
-            corpus
-        )
+        old = None if against is None else state_of(against)
+        evaluation = evaluate.evaluate(state, corpus, thread_count(threads), wanted, report is not None, old)
+        evaluation = evaluation.finished(corpus)
         if report is not None:
             from howdah.reports.html import write_report
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 from howdah import arrow
 from howdah.arrays import Array
 from howdah.core.answer_columns import answer_records, answer_table
+from howdah.core.drift import Watch
 from howdah.core.predictions import Predictions
 from howdah.core.scoring import answer, answer_batches, map_answers
 from howdah.core.state import State
@@ -75,8 +76,11 @@ def _few(texts: object) -> Texts | None:
 def write_answers(
     state: State, batches: Iterable[Batch], writer: Writer, suffix: str, wanted: Wanted, threads: int
 ) -> None:
+    watch = Watch(state)
+
     def encode(batch: Batch, answers: Predictions) -> Encoded:
-        return writer.encode(with_others(answer_table(batch.ids, answers, wanted, suffix), batch.others))
+        encoded = writer.encode(with_others(answer_table(batch.ids, answers, wanted, suffix), batch.others))
+        return encoded._replace(tally=encoded.tally + watch.of(batch, answers))
 
     for encoded in map_answers(state, encode, batches, threads):
         writer.write(encoded)

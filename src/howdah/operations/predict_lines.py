@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from howdah import arrow
 from howdah.core.answer_columns import Column, Labels, Lists, Numbers, answer_columns, answer_table
+from howdah.core.drift import Watch
 from howdah.core.predictions import Predictions
 from howdah.core.scoring import map_answers
 from howdah.core.state import State
@@ -18,12 +19,13 @@ from howdah.corpus.writers.cells import TEXT
 from howdah.corpus.writers.lines import json_lines
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus
+from howdah.documents.tally import Tally
 from howdah.output import UNKNOWN_LABEL, printable
 
 
 def predict_lines(state: State, corpus: Corpus, wanted: Wanted, as_json: bool, threads: int) -> Iterator[pa.Buffer]:
     """Whole lines in UTF-8, many at a time."""
-    names = arrow.array(map(printable, state.labels), TEXT)
+    names, watch = arrow.array(map(printable, state.labels), TEXT), Watch(state)
 
     def lines(batch: Batch, answers: Predictions) -> pa.Buffer:
         if as_json:
@@ -32,7 +34,13 @@ def predict_lines(state: State, corpus: Corpus, wanted: Wanted, as_json: bool, t
         row = cells.joined(cells.as_printable(batch.ids), *shown, between="\t", skip_nulls=True)
         return cells.content_of(cells.joined(row, "\n"))
 
-    return map_answers(state, lines, corpus.batches(state.request(threads, labelled=False, row_ids=True)), threads)
+    def watched(batch: Batch, answers: Predictions) -> tuple[pa.Buffer, Tally]:
+        return lines(batch, answers), watch.of(batch, answers)
+
+    batches = corpus.batches(state.request(threads, labelled=False, row_ids=True))
+    for content, tally in map_answers(state, watched, batches, threads):
+        corpus.tally += tally
+        yield content
 
 
 def _cells(columns: dict[str, Column], wanted: Wanted, names: pa.Array) -> Iterator[pa.Array]:

@@ -3,6 +3,7 @@
 from contextlib import nullcontext
 from dataclasses import replace
 
+from howdah.arrays import are_among
 from howdah.core.state import State
 from howdah.documents.corpus import Corpus, Request
 from howdah.documents.labels import as_text
@@ -16,7 +17,9 @@ from howdah.learning.features import Features
 from howdah.learning.fit.fitting import fit_afresh
 from howdah.learning.holdout.families import with_families
 from howdah.learning.sums.counts import Counts
+from howdah.learning.trials.learned import learned_copies
 from howdah.learning.trials.picking import TrialTexts
+from howdah.learning.trials.reviewed import fair_sample
 from howdah.learning.trials.running import run_trials
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.learning.weigh.weightings import WEIGHTINGS, weighting_of
@@ -81,8 +84,14 @@ def learn(count_pass: CountPass, settings: Settings, corpus: Corpus, threads: in
     counts, sample, ledger = finish_counting(count_pass, first, weighting, threads)
     if encoder := counts.features.encoder:
         settings = replace(settings, encoder=encoder.name)  # and not its folder
-    sample, families = with_families(sample, counts.features, threads)
-    texts = TrialTexts(labelled=sample, learned=sample, families=families)
+    fair = fair_sample(sample, corpus.tally, counts)
+    labelled, families = with_families(fair, counts.features, threads)
+    learned = (
+        labelled
+        if fair is sample
+        else learned_copies(labelled, ledger, counts, are_among(labelled.draws, sample.draws))
+    )
+    texts = TrialTexts(labelled, learned, families)
     channels = channels_of(WeightedTable(counts, weighting, threads), settings)
     tuned = fit_afresh(lambda some: run_trials(texts, some, counts.label_documents), channels)
     state = State.of(tuned, ledger, Remembered.agreed(corpus.tally.remembered))

@@ -27,6 +27,7 @@ from howdah.learning.overlap import Overlap
 from howdah.learning.sums.ledger import Lookups
 from howdah.learning.trials.learned import could_be_learned, learned_copies
 from howdah.learning.trials.picking import TrialTexts
+from howdah.learning.trials.reviewed import fair_sample
 from howdah.learning.trials.running import most_trials, run_trials, trials_of
 from howdah.learning.trials.trials import Trials
 from howdah.operations.revise.changes import TypedLikeModel
@@ -40,7 +41,7 @@ def tune(state: State, corpus: Corpus, threads: int) -> State:
         state.counts.check()
     state.ledger.check()
     sample, label_sizes = _sampled(state, TypedLikeModel(corpus, state.labels), threads)
-    sample, families = with_families(sample, state.features, threads)
+    sample, families = with_families(fair_sample(sample, corpus.tally, state.counts), state.features, threads)
     texts = TrialTexts(sample, _learned(state, sample, threads), families)
     tuned = (_tune_all if state.kind.can_leave_out else _tune_finished_weights)(state, texts, label_sizes, threads)
     if why := tuned.estimates.why_none:

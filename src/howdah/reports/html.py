@@ -16,7 +16,7 @@ from howdah.evaluation.mistakes import Confusion
 from howdah.operations.explain import explain
 from howdah.operations.inspect import strongest_terms
 from howdah.output import UNKNOWN_LABEL, PathLike, printable, replacing
-from howdah.reports.summary import on_learned, on_ranking, on_unfamiliar
+from howdah.reports.summary import on_comparison, on_learned, on_ranking, on_unfamiliar
 
 MOST_LABELS_DRAWN, MOST_CELLS_WITH_EXAMPLES = 200, 600
 
@@ -66,6 +66,7 @@ def write_report(state: State, evaluation: Evaluation, corpus: Corpus, path: Pat
         tested_on=corpus.short_name,
         evaluation=evaluation,
         warning=on_learned(evaluation),
+        comparison=list(on_comparison(evaluation.against)) if evaluation.against else [],
         labels=labels,
         cells=sorted(cells, key=lambda cell: (cell["row"], cell["column"])),
         confusions=confusions,

@@ -6,17 +6,19 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from howdah.evaluation.comparison import Comparison
 from howdah.evaluation.evaluation import Evaluation, Figures
 from howdah.evaluation.multi_label import MultiLabelEvaluation
 from howdah.evaluation.ranking import Ranking
 from howdah.operations.audit.results import Audit
 from howdah.operations.explain import Explanation
 from howdah.output import UNKNOWN_LABEL, printable
-from howdah.reports.summary import on_learned, on_missed, on_ranking, on_threshold, on_unfamiliar
+from howdah.reports.summary import on_comparison, on_learned, on_missed, on_ranking, on_threshold, on_unfamiliar
 
 FOR, AGAINST = "green", "red"
 MOST_MATRIX_LABELS = 30
 CONFUSIONS_SHOWN = 20
+WORSE_LABELS_SHOWN = 10
 
 
 def report(evaluation: Evaluation, width: int) -> Iterator[RenderableType]:
@@ -30,6 +32,23 @@ def report(evaluation: Evaluation, width: int) -> Iterator[RenderableType]:
         yield plain(missed)
     if warning := on_learned(evaluation):
         yield Text(warning, "bold")
+    if evaluation.against:
+        yield from _comparison(evaluation.against)
+
+
+def _comparison(comparison: Comparison) -> Iterator[RenderableType]:
+    verdict, *details = on_comparison(comparison)
+    yield ""
+    yield plain(verdict, "bold")
+    yield from map(plain, details)
+    worse = comparison.worse_labels
+    rows = table("Labels that got worse", "found now", "before", "documents", numeric=range(1, 4))
+    for own in worse[:WORSE_LABELS_SHOWN]:
+        rows.add_row(plain(own.label), f"{own.recall:.1%}", f"{own.old_recall:.1%}", f"{own.documents:,}")
+    if len(worse) > WORSE_LABELS_SHOWN:
+        rows.add_row(f"({len(worse) - WORSE_LABELS_SHOWN:,} more)", style="dim")
+    if comparison.documents:
+        yield rows if worse else "No label got worse."
 
 
 def _figures(evaluation: Evaluation, width: int) -> Iterator[RenderableType]:
@@ -161,16 +180,21 @@ def audit_report(audit: Audit, top: int) -> Iterator[RenderableType]:
     def excerpt(text: str) -> Text:
         return plain(shorten(text, 70))
 
-    suspects = table("id", "label", "suggested", "probability", "text", numeric=range(3, 4))
+    suspects = table(
+        "row" if audit.has_rows else "id", "label", "suggested", "probability", "text", numeric=range(3, 4)
+    )
     for suspect in audit.suspects:
-        names = map(plain, (suspect.id, _joined(suspect.label), _joined(suspect.suggested)))
+        names = map(plain, (suspect.row or suspect.id, _joined(suspect.label), _joined(suspect.suggested)))
         suspects.add_row(*names, f"{min(suspect.probability, 0.999):.3f}", excerpt(suspect.text))
     yield suspects if audit.suspects else "No label looks wrong."
     if audit.suspects:
         yield "Read a text before you change its label. Suggestions that are taken unread make estimates too high."
     conflicts = table("the same text", "under different labels")
     for conflict in audit.conflicts[:top]:
-        firsts = {_joined(label): id for id, label in reversed(conflict.documents)}
+        firsts = {
+            _joined(label): id
+            for id, (_, label) in reversed(list(zip(conflict.places, conflict.documents, strict=True)))
+        }
         conflicts.add_row(excerpt(conflict.text), plain(", ".join(f"{label} ({id})" for label, id in firsts.items())))
     if audit.conflicts:
         yield f"\nTexts with more than one label: {len(audit.conflicts):,}"

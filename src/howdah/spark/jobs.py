@@ -99,6 +99,8 @@ class FrameInput:
 class _Rows(Corpus):
     """One partition of a DataFrame."""
 
+    rereadable = False
+
     def __init__(self, rows: Iterator[pa.RecordBatch]) -> None:
         self.rows = rows
 
@@ -183,7 +185,7 @@ class Pieces(Corpus):
         self.reader, self.pieces = reader, pieces
 
     def stream(self, request: Request) -> Stream:
-        reader = self.reader.again()
+        reader = self.reader.again(remembered=request.remembered)  # a second model may read other columns
         for piece in self.pieces:
             if piece.are_documents:
                 yield from reader.documents(piece.files)

@@ -46,6 +46,7 @@ def evaluate(
     label: Label | None = None,
     threshold: float = 0.0,
     precision: float | None = None,
+    against: Model | None = None,
     report: PathLike | None = None,
     partitions: int | None = None,
 ) -> Evaluation:
@@ -53,14 +54,15 @@ def evaluate(
     source = as_input(data, text_column, label_column, partitions)
     wanted = Wanted.of(state_of(model), threshold, label=label, precision=precision)
     shipped, with_examples = ship(model, source.spark), report is not None
+    old = None if against is None else ship(against, source.spark)
+    total = no_evaluation(state_of(model), wanted, with_examples, state_of(against) if against else None)
     if report is not None:
         source.corpus.check_output(report)
 
     def test(number: int, part: Corpus) -> Iterator[Keyed]:
-        yield number, (evaluate_part(shipped(), part, 1, wanted, with_examples), part.tally)
+        yield number, (evaluate_part(shipped(), part, 1, wanted, with_examples, old() if old else None), part.tally)
 
     request = state_of(model).request(labelled=True, row_ids=with_examples)
-    total = no_evaluation(state_of(model), wanted, with_examples)
     for _, (evaluation, tally) in collect(source.run(test, request)):
         total.merge(evaluation)
         source.corpus.tally += tally

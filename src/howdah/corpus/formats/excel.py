@@ -1,8 +1,8 @@
 """Workbooks: xlsx, xls and ods."""
 
 import zipfile
-from collections.abc import Iterator
-from itertools import chain, dropwhile, filterfalse, islice
+from collections.abc import Iterator, Sequence
+from itertools import chain, filterfalse, islice
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,9 @@ import pyarrow as pa
 
 from howdah import arrow
 from howdah.corpus.formats import grid
+from howdah.corpus.formats.merges import sheet_with_merges, with_merges_repeated
+from howdah.corpus.io.blocks import Block
+from howdah.corpus.io.cell_values import LARGEST_EXACT, cell_text
 from howdah.corpus.io.files import check_expansion
 from howdah.corpus.io.source import Form, Source
 from howdah.corpus.layout.header import find_header, read_heading
@@ -23,6 +26,7 @@ from howdah.output import json_line
 from howdah.parallel import in_groups
 
 HEAD_ROWS = 200
+CELL_BYTES = 16  # roughly
 ALL_SHEETS = "*"  # no sheet can have this in its name
 
 
@@ -39,35 +43,51 @@ def read(source: Source) -> Stream:
             names, tally = _choose_sheets(book, visible, source)
             yield tally
             for name in names:
-                yield from _read_sheet(_rows(book, name), name, source)
+                sheet, merges = (
+                    sheet_with_merges(book, name, stream) if source.request.labelled else (_sheet(book, name), [])
+                )
+                yield from _read_sheet(sheet, merges, source)
         except (calamine.CalamineError, zipfile.BadZipFile) as error:
             raise source.error(f"this workbook cannot be read: {error}. Save it again, or as CSV.") from None
 
 
-def _read_sheet(rows: Iterator[list[Any]], sheet: str, source: Source) -> Stream:
+def _read_sheet(sheet: Any, merges: list[Block], source: Source) -> Stream:
+    first_row, rows = _rows(sheet)
     head = list(islice(rows, HEAD_ROWS))
     filled = [place for place, row in enumerate(head) if not _is_blank(row)]
     if not filled:
         return
     heading = read_heading([list(map(_text, head[place])) for place in filled], source)
     yield heading.tally
+    layout, request = heading.layout, source.request
     start = filled[heading.rows - 1] + 1 if heading.rows else filled[0]
-    source.form = Form(
-        [list(map(_value, row)) for row in head[:start]] * bool(heading.rows), heading.layout.labels, sheet=sheet
-    )
-    for group in in_groups(chain(head[start:], rows), lambda row: sum(map(len, map(str, row))), BATCH_BYTES):
-        columns, others = list(zip(*group, strict=True)), None
-        if source.request.other_columns:
+    above = [list(map(_value, row)) for row in head[:start]] * bool(heading.rows)
+    number = first_row + start
+    source.form = Form(above, layout.names, layout.texts, layout.labels, sheet=sheet.name, header_row=number - 1)
+    # A heading that is merged across a row is no label.
+    merges = [own for own in merges if own.top >= number and not any(map(own.has_column, layout.texts))]
+    rows = with_merges_repeated(chain(head[start:], rows), number, merges, layout.labels)
+    needs_every_text = request.originals or request.other_columns
+    for group in _groups(rows, layout.texts[0]):
+        columns, others, originals = list(zip(*group, strict=True)), None, None
+        if request.other_columns:
             values = [
                 arrow.array([json_line(_value(cell)) for cell in column], pa.large_string()) for column in columns
             ]
-            fields = [
-                marked(name, column, RAW_JSON) for name, column in zip(heading.layout.names, values, strict=False)
-            ]
+            fields = [marked(name, column, RAW_JSON) for name, column in zip(layout.names, values, strict=False)]
             others = pa.table(values, schema=pa.schema(fields))
-        originals = np.array([list(map(_value, row)) for row in group], object) if source.request.originals else None
-        texts = [text_array(list(map(_text, column))) for column in columns]
-        yield from grid.batches(texts, heading, source, others, originals=originals)
+        if request.originals:
+            originals = np.array([list(map(_value, row)) for row in group], object)
+        texts = [
+            _texts(column) if needs_every_text or place in layout.used else _rough_texts(column)
+            for place, column in enumerate(columns)
+        ]
+        numbers = np.arange(number, number := number + len(group))
+        yield from grid.batches(texts, heading, source, numbers, others, originals=originals)
+
+
+def _groups(rows: Iterator[list[Any]], text_column: int) -> Iterator[list[list[Any]]]:
+    return in_groups(rows, lambda row: len(str(row[text_column])) + CELL_BYTES * len(row), BATCH_BYTES)
 
 
 def _choose_sheets(book: Any, visible: list[str], source: Source) -> tuple[list[str], Tally]:
@@ -81,10 +101,7 @@ def _choose_sheets(book: Any, visible: list[str], source: Source) -> tuple[list[
     hidden = skipped("hidden sheet", len(book.sheet_names) - len(visible))
     if inside == ALL_SHEETS or len(visible) < 2:
         return visible, hidden
-    heads = {
-        name: [list(map(_text, row)) for row in islice(filterfalse(_is_blank, _rows(book, name)), HEAD_ROWS)]
-        for name in visible
-    }
+    heads = {name: _head(_sheet(book, name)) for name in visible}
     filled = [name for name, head in heads.items() if head]
     likely = [name for name in filled if find_header(heads[name], source)] or filled
     # A sheet with a header may be only the legend of a longer one.
@@ -96,22 +113,52 @@ def _choose_sheets(book: Any, visible: list[str], source: Source) -> tuple[list[
     )
 
 
-def _rows(book: Any, name: str) -> Iterator[list[Any]]:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+def _sheet(book: Any, name: str) -> Any:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _rows(sheet: Any) -> tuple[int, Iterator[list[Any]]]:
+    """The number of the first row that is not blank, and all rows from there."""
     if not sheet.height:
-        return iter(())
-    margin = [""] * sheet.start[1]  # calamine leaves out the empty columns on the left
-    return dropwhile(_is_blank, ([*margin, *row[-sheet.width :]] for row in sheet.iter_rows()))
+        return 1, iter(())
+    margin, width = [""] * sheet.start[1], sheet.width  # calamine leaves out the empty columns on the left
+    rows = sheet.iter_rows(preserve_errors=True)
+    rows = ([*margin, *row[-width:]] for row in rows) if margin else rows
+    for number, row in enumerate(rows, 1):
+        if not _is_blank(row):
+            return number, chain([row], rows)
+    return 1, iter(())
+
+
+def _head(sheet: Any) -> list[list[str]]:
+    return [list(map(_text, row)) for row in islice(filterfalse(_is_blank, _rows(sheet)[1]), HEAD_ROWS)]
 
 
 def _is_blank(row: list[Any]) -> bool:
-    return not "".join(map(str, row)).strip()
+    return not "".join(map(_text, row)).strip()
 
 
-def _value(cell: object) -> object:
+def _is_error(cell: object) -> bool:
+    return type(cell).__name__ == "CellError"
+
+
+def _value(cell: Any) -> object:
     """As the sheet shows it: 7, not 7.0."""
-    return int(cell) if isinstance(cell, float) and cell.is_integer() else None if cell == "" else cell
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < LARGEST_EXACT:
+        return int(cell)
+    return cell.value if _is_error(cell) else None if cell == "" else cell
 
 
 def _text(cell: object) -> str:
-    return str(cell).lower() if isinstance(cell, bool) else "" if cell == "" else str(_value(cell))
+    if isinstance(cell, str):
+        return cell
+    return "" if _is_error(cell) else cell_text(cell)
+
+
+def _texts(cells: Sequence[object]) -> pa.Array:
+    return text_array(list(cells if set(map(type, cells)) == {str} else map(_text, cells)))
+
+
+def _rough_texts(cells: Sequence[object]) -> pa.Array:
+    """Of a column that is not read. It only has to show blank rows and repeated headers."""
+    return text_array([cell if type(cell) is str else "?" for cell in cells])

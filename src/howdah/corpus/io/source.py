@@ -65,9 +65,12 @@ class Form:
     """What it takes to write a file's rows back. The originals of a table are a table, and any others are bytes."""
 
     above: Sequence[Sequence[Any]] = ()  # the rows above the data, of which the last is the header
+    names: Sequence[str] = ()  # of the columns
+    text_columns: tuple[int, ...] = ()
     label_columns: tuple[int, ...] = ()
     separator: str | None = None
     sheet: str | None = None
+    header_row: int = 0  # its number in that sheet
     codec: str | None = None  # Parquet's
     schema: Any = None  # the same
     preamble: bytes = b""  # the record that describes a WET file

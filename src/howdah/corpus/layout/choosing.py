@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout.columns import Layout
+from howdah.corpus.layout.filled import all_own_columns
 from howdah.corpus.layout.lengths import check_is_no_title
-from howdah.corpus.layout.remembered import PLAIN_NAMES, recall, remember
+from howdah.corpus.layout.remembered import is_plain, recall, remember
 from howdah.corpus.layout.suggestions import is_sheet, layout_of_sheet
 from howdah.corpus.layout.usual_names import (
     ID_NAMES,
@@ -33,10 +34,11 @@ def choose_layout(
     if is_sheet(names):
         source.is_of_suggestions = True
         return layout_of_sheet(names, labelled)
-    if is_plain := _is_plain_among_others(names, source):
+    if is_by_own_names := _is_plain_among_others(names, source):
         options = replace(options, text_columns=(), label_columns=(), id_column=None)
     constants = {key: value for key, value in source.file.partitions.items() if key not in names}
-    own = [index for index, name in enumerate([*names, *constants]) if not is_unnamed(name)]
+    added = all_own_columns(names)
+    own = [index for index, name in enumerate([*names, *constants]) if not is_unnamed(name) and index not in added]
     names = [*names, *constants, *nested]
     texts = [_given(column, names, "--text-column", source) for column in options.text_columns]
     lacks_labels = labelled and not needs_labels and _lacks(options.label_columns, names)
@@ -91,7 +93,7 @@ def choose_layout(
         tally += chosen(" ".join(_describe_choice(layout, unread, source)))
     if labelled and unread and not labels:
         tally += chosen(f"If {listed(unread, 8)} in {source.file} has labels, name it with --label-column.")
-    if is_plain:
+    if is_by_own_names:
         tally += chosen(
             f"The options for columns do not fit {source.file}, so it was read by its own: {listed(names)}."
         )
@@ -109,7 +111,7 @@ def _is_plain_among_others(names: Sequence[str], source: Source) -> bool:
     """A table of just `text` and `label` needs no flags, so those that do not fit it are for the other files."""
     options, own = source.options, set(map(simplified, names))
     lacks_any = any(_lacks([column], names) for column in options.columns)
-    return source.request.shares_options and "text" in own and own <= PLAIN_NAMES and lacks_any
+    return source.request.shares_options and "text" in own and is_plain(names) and lacks_any
 
 
 def _are_labels(name: str, first_cells: Mapping[str, Sequence[object]], source: Source) -> bool:
@@ -136,7 +138,7 @@ def _describe_choice(layout: Layout, unread: list[str], source: Source) -> Itera
 
 
 def _check_not_predictions(label: int, names: Sequence[str], source: Source) -> None:
-    if list(names[label : label + 2]) == ["label", "probability"]:
+    if list(names[label : label + 2]) == ["label", "probability"] and label + 1 not in all_own_columns(names):
         raise source.error(
             "the column 'label' looks like a model's answers. Name the column of the true labels with --label-column."
         )

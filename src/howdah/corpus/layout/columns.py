@@ -1,7 +1,8 @@
 """A table's columns, turned into batches of texts, labels and ids."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ import pyarrow.compute as pc
 from howdah import arrow
 from howdah.arrays import cut_runs, starts_of
 from howdah.corpus.io.source import Source
+from howdah.corpus.layout.filled import OwnColumns, own_columns, verdicts_on
 from howdah.documents.batch import BATCH_BYTES, IN_USE, RAW_JSON, STORAGE_MARKS, Batch, has_mark, marked
+from howdah.documents.review import Verdict
 from howdah.documents.tally import Tally
 from howdah.errors import listed, quoted
 
@@ -30,11 +33,16 @@ class Layout:
     constants: dict[str, str | None] = field(default_factory=dict)  # those that the file's path gives
     tally: Tally = Tally()  # what the user is told of the choice, and what a model remembers of it
 
+    @cached_property
+    def own(self) -> OwnColumns:
+        """Those that `--fill` has added for its labels."""
+        return own_columns(self.names, self.labels[0]) if len(self.labels) == 1 else OwnColumns()
+
     @property
     def used(self) -> list[int]:
         """The columns that a reader must give to `batches`."""
-        chosen = {*self.texts, *self.labels} | ({self.id} if self.id is not None else set())
-        return sorted(index for index in chosen if self.names[index] not in self.constants)
+        chosen = {*self.texts, *self.labels, self.id, *self.own}
+        return sorted(index for index in chosen if index is not None and self.names[index] not in self.constants)
 
     def batches(
         self,
@@ -43,6 +51,7 @@ class Layout:
         others: pa.Table | None = None,
         gaps: pa.Array = None,
         originals: Any = None,
+        numbers: pa.Array = None,
     ) -> Iterator[Batch]:
         """`others` are all columns as they came. By default, they are `columns`."""
         if others is None and source.request.other_columns:
@@ -66,8 +75,26 @@ class Layout:
             None if others is None else self._kept(others, constants),
             gaps=gaps,
             originals=originals,
+            rows=numbers,
         )
+        if self.own.answer is not None:
+            batch = self._without_own_answers(batch, columns, source)
         return (batch[rows] for rows in cut_runs(starts_of(batch.sizes + 1), 2 * BATCH_BYTES))
+
+    def _without_own_answers(self, batch: Batch, columns: dict[int, pa.Array], source: Source) -> Batch:
+        probabilities, answers = (
+            pa.nulls(len(batch), pa.large_string())
+            if index is None
+            else self._as_text(index, columns[index], "label", source)
+            for index in self.own
+        )
+        labels = batch.labels
+        if is_list(labels.type):  # as `convert` writes them
+            labels = pc.binary_join(labels, arrow.scalar("|", pa.large_string()))
+        verdicts = verdicts_on(labels, answers, probabilities)
+        labels = batch.labels.take(arrow.array(np.arange(len(batch)), mask=verdicts == Verdict.UNCHECKED))
+        parts = {"verdict": arrow.array(verdicts), "answer": answers, "probability": probabilities}
+        return replace(batch, labels=labels, filled=pa.StructArray.from_arrays(list(parts.values()), list(parts)))
 
     def _kept(self, others: pa.Table, constants: dict[str, pa.Array]) -> pa.Table:
         """An id column stays under its own name too, unless that is `id`."""

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout.choosing import choose_layout
 from howdah.corpus.layout.columns import Layout
+from howdah.corpus.layout.filled import is_filled
 from howdah.corpus.layout.lengths import ROWS_LOOKED_AT
 from howdah.corpus.layout.remembered import numbers_fit
 from howdah.corpus.layout.suggestions import is_sheet
@@ -44,7 +45,7 @@ class Heading:
 
 def read_heading(rows: list[Row], source: Source, label_and_text: bool = False) -> Heading:
     """`rows` are the first that are not blank. With `label_and_text`, two columns need no header and no flags."""
-    if is_sheet(rows[0]):
+    if is_sheet(rows[0]) or is_filled(rows[0]):  # Howdah wrote this header, whatever flags say of other files
         return Heading(choose_layout(rows[0], source), len(rows[0]), 1)
     options, header = source.options, find_header(rows, source)
     by_number = bool(options.columns) and all(str(column).isdecimal() for column in options.columns)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from howdah.corpus.io.source import Source
+from howdah.corpus.layout.filled import all_own_columns
 from howdah.corpus.layout.usual_names import LABEL_NAMES, TEXT_NAMES, find_named, is_second_choice, simplified
 from howdah.documents.labels import as_text
 from howdah.documents.remembered import ColumnNames, Remembered
@@ -11,6 +12,11 @@ from howdah.documents.tally import Tally, to_remember
 from howdah.errors import listed
 
 PLAIN_NAMES = {"", "id", "text", "label"}  # a table of just these, as `convert` writes it, suits any model
+
+
+def is_plain(names: Sequence[str]) -> bool:
+    added = all_own_columns(names)
+    return all(simplified(name) in PLAIN_NAMES for place, name in enumerate(names) if place not in added)
 
 
 def remember(texts: list[int], labels: list[int], names: Sequence[str]) -> Tally:
@@ -36,7 +42,7 @@ def recall(role: Literal["text", "label"], names: Sequence[str], free: list[int]
     if all(len(places) == 1 for places in found):
         return [places[0] for places in found]
     is_needed = role == "text" or source.request.needs_labels
-    if not (known.required and is_needed) or set(map(simplified, names)) <= PLAIN_NAMES:
+    if not (known.required and is_needed) or is_plain(names):
         return []
     raise source.error(
         f"the model takes its {role} from {listed(wanted)}, and the columns here are {listed(names)}. "

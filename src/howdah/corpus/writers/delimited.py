@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howdah import arrow
+from howdah.corpus.io.cell_values import cell_text
 from howdah.corpus.io.formulas import guarded
 from howdah.corpus.writers import cells
 from howdah.corpus.writers.writer import Encoded, TextWriter
@@ -59,7 +60,7 @@ class CsvWriter(TextWriter):
 
 
 def _as_text(rows: Iterable[Sequence[Any]]) -> pa.Table:
-    texts = (["" if cell is None else str(cell) for cell in column] for column in zip(*rows, strict=True))
+    texts = (["" if cell is None else cell_text(cell) for cell in column] for column in zip(*rows, strict=True))
     columns = [arrow.array(column, cells.TEXT) for column in texts]
     return pa.table(columns, [""] * len(columns))
 

@@ -41,7 +41,7 @@ class SettlingWriter(Writer):
             self.writer.write(encoded)
         self.sizes = []
         self.writer.finish()
-        self.tally = self.writer.tally
+        self.tally += self.writer.tally
         super().finish()
 
     def _tables(self) -> Iterator[pa.Table]:

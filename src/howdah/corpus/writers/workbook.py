@@ -3,18 +3,21 @@
 import base64
 import datetime
 import math
+import re
 import tempfile
 from collections.abc import Iterable, Sequence
 from typing import IO, Any
 
+from howdah.corpus.io.blocks import MOST_COLUMNS, MOST_ROWS
+from howdah.corpus.io.cell_values import LARGEST_EXACT
 from howdah.corpus.writers.writer import BinaryWriter, Encoded
 from howdah.errors import HowdahError
 from howdah.extras import require
 from howdah.output import json_line
 
-MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_576, 16_384, 32_767  # Excel's own limits
+MOST_CHARACTERS = 32_767  # in a cell. These limits are Excel's own.
 FIRST_YEAR = 1900  # it has no earlier dates
-LARGEST_EXACT = 10**15  # it keeps 15 digits
+MOST_NAME_CHARACTERS = 31
 TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -36,7 +39,7 @@ class WorkbookWriter(BinaryWriter):
         xlsxwriter, folder = require("xlsxwriter", "excel"), self.enter_context(tempfile.TemporaryDirectory())
         options = {"constant_memory": True, "tmpdir": folder, "remove_timezone": True, "use_zip64": True}
         book = self.enter_context(xlsxwriter.Workbook(self.stream, options))
-        self._sheet, self._row = book.add_worksheet(sheet and sheet[:31]), 0
+        self._sheet, self._row = book.add_worksheet(sheet and _allowed_name(sheet)), 0
         self._formats = {kind: book.add_format({"num_format": code}) for kind, code in TIME_FORMATS.items()}
         self._needs_header = above is None
         self.write_cells(above or ())
@@ -71,12 +74,23 @@ class WorkbookWriter(BinaryWriter):
         else:
             value = base64.b64encode(value).decode() if isinstance(value, bytes) else value
             text = json_line(value) if isinstance(value, list | dict) else str(value)
-            if len(text) > MOST_CHARACTERS:
+            if len(text) > MOST_CHARACTERS // 2 and (length := _length(text)) > MOST_CHARACTERS:
                 raise HowdahError(
-                    f"Row {self._row + 1:,} has a cell of {len(text):,} characters, and a sheet holds "
+                    f"Row {self._row + 1:,} has a cell of {length:,} characters, and a sheet holds "
                     f"{MOST_CHARACTERS:,}. Write CSV instead."
                 )
             if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for markup
                 self._sheet.write_rich_string(self._row, column, text[:1], text[1:2], text[2:])
             else:
                 self._sheet.write_string(self._row, column, text)
+
+
+def _length(text: str) -> int:
+    """As Excel counts it, for which an emoji is two characters."""
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def _allowed_name(sheet: str) -> str:
+    """Other programs allow names that Excel does not."""
+    start = re.sub(r"[\[\]:*?/\\]", "_", sheet).encode("utf-16-le")[: 2 * MOST_NAME_CHARACTERS]
+    return start.decode("utf-16-le", "ignore").strip("'")

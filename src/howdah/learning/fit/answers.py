@@ -56,8 +56,12 @@ class Answers:
 
     def coverage(self, threshold: float) -> float:
         """The share of new texts that reach a threshold."""
-        new = self._by_bin(False, None)[:, 0]
+        new = self.new_by_bin
         return float(new[1:][threshold <= EDGES].sum() / (new.sum() or 1))
+
+    @property
+    def new_by_bin(self) -> Array:
+        return self._by_bin(False, None)[:, 0]
 
     def _by_bin(self, is_repeat: bool, labels: Collection[int] | None) -> Array:
         """(bins, 2)"""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from howdah.arrays import Array, find_sorted, take_runs
+from howdah.arrays import Array, find_sorted, starts_of, take_runs
 from howdah.documents.batch import Label
 from howdah.errors import HowdahError
 from howdah.kernels.entries import ENTRY, summed
@@ -79,6 +79,11 @@ class Ledger:
         edges = np.column_stack([self.texts.searchsorted(fingerprints, side) for side in ("left", "right")]).ravel()
         starts, places = take_runs(edges, np.arange(0, len(edges), 2))
         return starts, self.entries[places]
+
+    def copies_of(self, fingerprints: Array) -> Array:
+        """Of each of some texts, under any labels."""
+        starts, entries = self.entries_for(fingerprints)
+        return np.diff(starts_of(entries["copies"])[starts])
 
     def under(self, label_sets: Sequence[LabelSet]) -> Array:
         """A copy of the entries, numbered by some label sets that include its own."""

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from howdah.arrays import Array
+from howdah.corpus.read import Files
 from howdah.documents.corpus import Corpus, Request
 from howdah.documents.spool import Kept, rereadable
 from howdah.errors import HowdahError
@@ -32,7 +33,8 @@ def audit(corpus: Corpus, settings: Settings, top: int, threads: int, memory: in
     if top < 1:
         raise HowdahError(f"--top must be at least 1, not {top}.")
     refuse_clashes("audit", *settings.facts)
-    request = Request(threads=threads, multi_label=settings.multi_label)
+    is_one_table = isinstance(corpus, Files) and corpus.is_one_table
+    request = Request(threads=threads, multi_label=settings.multi_label, row_numbers=is_one_table)
     with rereadable(corpus, request) as corpus:
         corpus = Kept(corpus, request, min(memory_bound(memory) // 8, MOST_KEPT_BYTES))
         batches = partial(corpus.batches, request)
@@ -67,13 +69,15 @@ def _gather(verdicts: Iterable[Verdicts], in_conflict: Array, top: int) -> Audit
         rows = np.union1d(np.fromiter(doubts, np.int64), np.flatnonzero(in_conflict[texts]))
         excerpts = pc.utf8_slice_codeunits(batch.texts.take(rows), 0, EXCERPT)
         columns = (column.to_pylist() for column in (batch.ids.take(rows), batch.labels.take(rows), excerpts))
-        for row, id, label, excerpt in zip(rows.tolist(), *columns, strict=True):
+        numbers = [None] * len(rows) if batch.rows is None else batch.rows.take(rows).to_pylist()
+        for row, id, label, excerpt, number in zip(rows.tolist(), *columns, numbers, strict=True):
             if in_conflict[texts[row]]:
-                conflicts.setdefault(texts[row], Conflict(excerpt, [])).documents.append((id, label))
+                conflict = conflicts.setdefault(texts[row], Conflict(excerpt, []))
+                conflict.documents.append((id, label))
+                conflict.places.append(number or id)
             if doubt := doubts.get(row):
-                ranked = _Ranked(
-                    -doubt.label_probability, -position - row, Suspect(id, label, *doubt, excerpt), texts[row]
-                )
+                suspect = Suspect(id, label, *doubt, excerpt, row=number)
+                ranked = _Ranked(-doubt.label_probability, -position - row, suspect, texts[row])
                 (heapq.heappush if len(worst) < top else heapq.heappushpop)(worst, ranked)
         position += len(batch)
     places = {text: place for place, text in enumerate(conflicts)}

@@ -1,7 +1,7 @@
 """What an audit gives."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
@@ -24,6 +24,7 @@ class Suspect:
     label_probability: float
     text: str  # its start
     conflict: int | None = None  # its place in `Audit.conflicts`
+    row: int | None = None  # as a spreadsheet numbers it, where the input is one CSV file or one sheet
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Conflict:
 
     text: str
     documents: list[tuple[Any, Labels]]
+    places: list[Any] = field(default_factory=list)  # each one's row in a sheet, or else its id
 
 
 @dataclass(frozen=True)
@@ -39,19 +41,28 @@ class Audit:
     suspects: list[Suspect]  # the least probable label first
     conflicts: list[Conflict]
 
+    @property
+    def has_rows(self) -> bool:
+        return any(suspect.row for suspect in self.suspects)
+
     def rows(self) -> Iterator[dict[str, Any]]:
         """The objects that `howdah audit --json` prints."""
         for suspect in self.suspects:
-            row = {name: value for name, value in vars(suspect).items() if name != "conflict"}
+            row = {name: value for name, value in vars(suspect).items() if name != "conflict" and value is not None}
             copies = [] if suspect.conflict is None else self.conflicts[suspect.conflict].documents
             others = [{"id": id, "label": label} for id, label in copies if label != suspect.label]
             yield {**row, "same_text_as": others[:20]} if others else row
 
     def save(self, path: PathLike) -> None:
-        """Writes the suspects as a table: .xlsx, .csv, .tsv, .jsonl or .parquet."""
+        """Writes the suspects as a table: .xlsx, .csv, .tsv, .jsonl or .parquet.
+
+        Those of a sheet have their `row`, and an empty column `accept` for `howdah.apply`.
+        """
         names = "id", "label", "suggested", "probability", "label_probability", "text"
         columns = {name: [getattr(suspect, name) for suspect in self.suspects] for name in names}
         if len(set(map(type, columns["id"]))) > 1:
             columns["id"] = list(map(str, columns["id"]))
+        if self.has_rows:
+            columns |= {"row": [suspect.row for suspect in self.suspects], "accept": [""] * len(self.suspects)}
         with table_writer(path, Writing(for_excel=True), SHEET_SUFFIXES) as writer:
             writer.write(pa.table(columns))

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -43,9 +43,8 @@ class Shard:
         return [self.output] if self.rejects is None else [self.output, self.rejects]
 
     def open(self, state: State, threads: int) -> AbstractContextManager[Originals]:
-        return originals_of(
-            self.file, self.options, state.request(threads, labelled=False, row_ids=False), FORMATS, REFUSAL
-        )
+        request = replace(state.request(threads, labelled=False, row_ids=False), originals=True)
+        return originals_of(self.file, self.options, request, FORMATS, REFUSAL)
 
     def numbered(self, opened: Originals) -> Iterator[Batch]:
         """With each row's key for its id."""

@@ -1,6 +1,6 @@
 """What update and forget share: documents read against a model's ledger, and counted as a plan says."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -33,6 +33,7 @@ class Revision:
     already_learned: int = 0
     unchecked: int = 0  # those of which the ledger could not tell whether the model had them
     shared: int = 0  # texts that more than one of the merged models had
+    unlabelled: int = 0  # learned documents that came without their label, and are kept
 
 
 def check_has_sums(state: State, use: str) -> None:
@@ -53,10 +54,17 @@ class Change:
         """One pass, which lists every text."""
         ledger, lister, older = self.state.ledger, Lister(bounded=False), []
 
+        bare = [np.empty(0, np.uint64)]
+
+        def note_unlabelled(texts: pa.Array) -> None:
+            keys = self.state.ledger_keys(Texts.from_arrow(texts))
+            bare.append(keys[ledger.holds(keys)])
+
         def identified(batch: Batch) -> tuple[Batch, Identities]:
             return batch, Identities.of(self.state.features, Texts.from_arrow(batch.texts))
 
-        for batch, (fingerprints, token_hashes, _, _) in map_in_threads(identified, self._batches(), self.threads):
+        batches = self._batches(note_unlabelled)
+        for batch, (fingerprints, token_hashes, _, _) in map_in_threads(identified, batches, self.threads):
             keys = ledger.keys(fingerprints, token_hashes)
             lister.add(keys, *label_sets_of(batch.labels), None)
             if ledger.has_token_hashes:
@@ -64,7 +72,10 @@ class Change:
         if not len((listed := lister.ledger()).entries):
             raise self.corpus.no_documents()
         all_labels([self.state.labels, *listed.label_sets])  # which refuses labels of another type
-        return Comparison.of(listed, ledger.gathered(*np.hstack(older)) if older else ledger)
+        ledger = ledger.gathered(*np.hstack(older)) if older else ledger
+        texts, rows = np.unique(np.concatenate(bare), return_counts=True)
+        unlabelled = np.clip(ledger.copies_of(texts) - listed.copies_of(texts), 0, rows)
+        return Comparison.of(listed, ledger)._replace(unlabelled=int(unlabelled.sum()))
 
     def counted(self, plan: Ledger | None = None) -> Counted:
         """One pass, which counts every row; or else each text of `plan` with the labels and the copies that it says."""
@@ -112,8 +123,9 @@ class Change:
     def _identified(self, batch: Batch) -> tuple[Batch, Array]:
         return batch, self.state.ledger_keys(Texts.from_arrow(batch.texts))
 
-    def _batches(self) -> Iterator[Batch]:
-        return self.corpus.batches(self.state.request(self.threads, labelled=True, row_ids=False))
+    def _batches(self, on_unlabelled: Callable[[pa.Array], None] | None = None) -> Iterator[Batch]:
+        request = self.state.request(self.threads, labelled=True, row_ids=False)
+        return self.corpus.batches(replace(request, on_unlabelled=on_unlabelled))
 
 
 class TypedLikeModel(Corpus):
@@ -161,6 +173,7 @@ class Comparison(NamedTuple):
     entries: Array
     incoming: Array  # (entries,) copies in the change
     learned: Array  # (entries,) copies in the model
+    unlabelled: int = 0  # copies in the model that the change has only without a label
 
     @classmethod
     def of(cls, change: Ledger, model: Ledger) -> "Comparison":

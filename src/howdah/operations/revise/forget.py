@@ -53,7 +53,7 @@ def _without_lost_vectors(counts: Counts, before: Counts) -> Counts:
 
 
 def _check_was_learned(comparison: Comparison, change: Change, unchecked: bool) -> None:
-    ledger, label_sets, entries, given, held = comparison
+    ledger, label_sets, entries, given, held, _ = comparison
     missing, can_tell = np.maximum(given - held, 0), ledger.can_tell(entries["text"])
     if (missing * can_tell).any():
         first = np.flatnonzero(missing * can_tell)[0]

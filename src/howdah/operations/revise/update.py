@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howdah.arrays import Array, starts_of
+from howdah.arrays import Array, are_among, starts_of
 from howdah.core.state import State
 from howdah.documents.corpus import Corpus
 from howdah.documents.spool import rereadable
+from howdah.documents.tally import Tally
 from howdah.errors import HowdahError, listed
 from howdah.learning.count.counting import Counted
 from howdah.learning.fit.carrying import Arrivals, Earlier, after_chosen_rows, refit
@@ -18,6 +19,7 @@ from howdah.learning.sums.counts import Counts
 from howdah.learning.sums.ledger import Ledger, add_ledgers
 from howdah.learning.trials.learned import learned_copies
 from howdah.learning.trials.picking import TrialTexts
+from howdah.learning.trials.reviewed import fair_sample
 from howdah.learning.weigh.weighted import WeightedTable
 from howdah.operations.revise.changes import Change, Comparison, Revision, TypedLikeModel, check_has_sums
 from howdah.operations.train import train
@@ -44,7 +46,7 @@ def _learned(state: State, corpus: Corpus, threads: int, repeats: bool) -> tuple
     if repeats:
         added = Change(state, corpus, threads).counted()
         revision = Revision(added=added.counts.documents)
-        return _revised(state, added, None, add_ledgers([state.ledger, added.ledger]), threads), revision
+        return _revised(state, added, None, add_ledgers([state.ledger, added.ledger]), corpus.tally, threads), revision
     with rereadable(corpus) as corpus:
         change = Change(state, corpus, threads)
         comparison = change.compared()
@@ -57,7 +59,7 @@ def _learned(state: State, corpus: Corpus, threads: int, repeats: bool) -> tuple
         added = change.counted(to_add)
         removed = change.counted(to_remove).counts if len(to_remove.entries) else None
     ledger = add_ledgers([comparison.ledger, to_add, to_remove.negated()])
-    return _revised(state, added, removed, ledger, threads), revision
+    return _revised(state, added, removed, ledger, corpus.tally, threads), revision
 
 
 def _plan(comparison: Comparison) -> Plan:
@@ -76,11 +78,12 @@ def _plan(comparison: Comparison) -> Plan:
         corrected=int(moved.sum()),
         already_learned=int(matched.sum()),
         unchecked=int(lacking[~comparison.ledger.can_tell(comparison.entries["text"])].sum()),
+        unlabelled=comparison.unlabelled,
     )
     return Plan(comparison.plan(lacking), comparison.plan(moved), revision)
 
 
-def _revised(state: State, added: Counted, removed: Counts | None, ledger: Ledger, threads: int) -> State:
+def _revised(state: State, added: Counted, removed: Counts | None, ledger: Ledger, tally: Tally, threads: int) -> State:
     counts = add([state.counts, added.counts])
     counts = subtract(counts, removed) if removed else counts
     if len(counts.labels) < 2:
@@ -88,9 +91,11 @@ def _revised(state: State, added: Counted, removed: Counts | None, ledger: Ledge
     corrected = removed.documents if removed else 0
 
     places = positions(added.counts.labels, counts.labels)
-    sample, families = with_families(added.sample.relabelled(places), counts.features, threads)
-    was_learned = state.ledger.holds(state.ledger.keys(sample.fingerprints, sample.token_hashes))
-    learned = learned_copies(sample, ledger, counts, is_learned_as_labelled=np.ones(len(sample), bool))
+    fair = fair_sample(added.sample.relabelled(places), tally, counts)
+    sample, families = with_families(fair, counts.features, threads)
+    is_added = are_among(sample.draws, added.sample.draws)
+    was_learned = is_added & state.ledger.holds(state.ledger.keys(sample.fingerprints, sample.token_hashes))
+    learned = learned_copies(sample, ledger, counts, is_learned_as_labelled=is_added)
     # Corrected documents are no fair sample of anything, and are not tried as new texts.
     new_documents = added.counts.documents - corrected
     by_label = np.bincount(places, added.counts.label_documents, len(counts.labels))
@@ -100,5 +105,10 @@ def _revised(state: State, added: Counted, removed: Counts | None, ledger: Ledge
         by_label * new_documents / added.counts.documents,
     )
     table = WeightedTable(counts, state.weighting, threads)
-    tuned = refit([Earlier(state.tuning, state.counts, corrected)], table, state.given, new if new_documents else None)
+    tuned = refit(
+        [Earlier(state.tuning, state.counts, corrected)],
+        table,
+        state.given,
+        new if new_documents and len(sample) else None,
+    )
     return State.of(tuned, ledger, state.remembered)

@@ -7,7 +7,9 @@ from functools import cache
 from itertools import chain, islice
 
 import numpy as np
+import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.corpus.formats import grid
 from howdah.corpus.formats.delimited.dialect import dialects
 from howdah.corpus.formats.delimited.grammar import LINE, NO_SEPARATOR, Grammar
@@ -43,14 +45,21 @@ def read(source: Source) -> Stream:
     above = best.rows[: min(heading.rows, 1)]
     for (_, end), (start_of_next, _), row in zip(best.spans, best.spans[1:], best.rows[1 : heading.rows], strict=False):
         above += [*[[""]] * count_lines(source.first_block.data[end:start_of_next]), row]
-    source.form = Form(above, heading.layout.labels, best.grammar.separator)
+    source.form = Form(above, heading.layout.names, heading.layout.texts, heading.layout.labels, best.grammar.separator)
 
-    def parse(item: Lines | Tally) -> list[Batch | Tally]:
-        return [item] if isinstance(item, Tally) else list(_batches(item, grammar, heading, width, source))
+    def parse(item: Lines | Tally) -> tuple[int, list[Batch | Tally]]:
+        if isinstance(item, Tally):
+            return 1, [item]
+        return _parsed(item, grammar, heading, width, source) if item.data else (0, [])
 
-    yield from chain.from_iterable(
-        map_in_threads(parse, _sound_records(start, grammar, source), source.request.threads)
-    )
+    blank_lines = source.first_block.data[: best.spans[0][0]].splitlines()
+    number = 1 + sum(b"sep=" not in line.lower() for line in blank_lines) + len(above)
+    for records, items in map_in_threads(parse, _sound_records(start, grammar, source), source.request.threads):
+        for item in items:
+            if isinstance(item, Batch) and item.rows is not None:
+                item = replace(item, rows=pc.add(item.rows, arrow.scalar(number)))
+            yield item
+        number += records
 
 
 def _width_of_data(rows: list[Row], heading: Heading) -> int:
@@ -124,9 +133,10 @@ def _with_backslashes(separator: str) -> Grammar:
     return Grammar(separator, "backslash")
 
 
-def _batches(block: Lines, grammar: Grammar, heading: Heading, width: int, source: Source) -> Stream:
-    if not block.data:
-        return
+def _parsed(
+    block: Lines, grammar: Grammar, heading: Heading, width: int, source: Source
+) -> tuple[int, list[Batch | Tally]]:
+    """The number of its records, and what they give. Its rows are numbered from 0."""
     columns, misfits = grammar.parse(block.data, width)
     if (
         grammar.separator == "\t"
@@ -135,7 +145,7 @@ def _batches(block: Lines, grammar: Grammar, heading: Heading, width: int, sourc
     ):
         _check_no_rows_are_joined(block, grammar, width, source)
     wrong = [row for row in misfits if row.text.strip(f' \t"{grammar.separator}')]
-    yield skipped("blank row", len(misfits) - len(wrong))
+    blank = skipped("blank row", len(misfits) - len(wrong))
     broken = Tally()
     if wrong:
         records = islice(grammar.record.finditer(block.data), wrong[0].number - 1, None)
@@ -147,14 +157,14 @@ def _batches(block: Lines, grammar: Grammar, heading: Heading, width: int, sourc
             f"this row has {wrong[0].actual_columns} cells, where {width} are expected. {cure}", line, len(wrong)
         )
     # Arrow numbers the records from 1, and leaves the misfits out.
-    kept = np.delete(np.arange(len(columns[0]) + len(misfits)), [row.number - 1 for row in misfits]) if wrong else None
-    gaps = None if kept is None else gaps_before(kept, [row.number - 1 for row in wrong])
+    kept = np.delete(np.arange(len(columns[0]) + len(misfits)), [row.number - 1 for row in misfits])
+    gaps = gaps_before(kept, [row.number - 1 for row in wrong]) if wrong else None
     if beyond := [cell for column in columns[heading.width :] for cell in column.unique().to_pylist() if cell.strip()]:
         raise source.error(
             f"{quoted(beyond[0])} stands beyond the last column. Put quotes around the cell that it is from."
         )
-    yield from grid.batches(columns[: heading.width], heading, source, gaps=gaps)
-    yield broken
+    batches = grid.batches(columns[: heading.width], heading, source, kept, gaps=gaps)
+    return len(kept) + len(misfits), [blank, *batches, broken]
 
 
 def _check_no_rows_are_joined(block: Lines, grammar: Grammar, width: int, source: Source) -> None:

@@ -1,0 +1,87 @@
+"""Keeps the edits until all are known, and then copies the workbook with them."""
+
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+from howdah import arrow
+from howdah.arrays import Array
+from howdah.corpus.editing.editor import Editor, Edits
+from howdah.corpus.editing.xlsx.cells import Sheet
+from howdah.corpus.editing.xlsx.markup import Element, first
+from howdah.corpus.editing.xlsx.package import Package
+from howdah.corpus.editing.xlsx.splicing import Splicer
+from howdah.corpus.editing.xlsx.styles import Styles
+from howdah.corpus.editing.xlsx.survey import Survey
+from howdah.corpus.editing.xlsx.widening import Widening
+from howdah.corpus.io.source import Form
+from howdah.corpus.layout.filled import OwnColumns, own_columns, own_names
+from howdah.documents.batch import Batch
+from howdah.documents.tally import chosen
+from howdah.errors import HowdahError
+from howdah.parallel import map_in_threads
+
+OUTSIDE_THE_TABLE = (
+    "Howdah's columns stand outside the sheet's table. Widen the table over them before you sort it, or its answers "
+    "will pass for yours."
+)
+
+
+class WorkbookEditor(Editor):
+    def __init__(self, package: Package, file: IO[bytes], form: Form, fills: bool, threads: int) -> None:
+        """If it `fills`, it adds Howdah's own columns."""
+        super().__init__()
+        if fills and not form.above:
+            raise HowdahError(
+                f"{package.name} has no header, under which Howdah could record its answers. Add a row of names, such "
+                "as text and label."
+            )
+        self._package, self._file, self._threads = package, file, threads
+        self._header_row, self._label = form.header_row, form.label_columns[0]
+        self._place, self._part = package.sheet(form.sheet or "")
+        self._sheet = Sheet(package, self._part)
+        self._tables = {part: package.read(part) for part in package.related(self._part, "table")}
+        self._survey = Survey(self._sheet, list(self._tables.values()), self._header_row, self._label)
+
+        own = own_columns(form.names, self._label)
+        names = own_names(form.names, self._label)
+        missing = [name for name, column in zip(names, own, strict=True) if column is None and fills]
+        last = max(self._label, *form.text_columns, *(column for column in own if column is not None))
+        if (free := self._survey.free_columns(last, len(missing))) is None:
+            raise HowdahError(f"{package.name} has no room for two more columns.")
+        self._new_names = dict(zip(free, missing, strict=True))
+        places = dict(zip(missing, free, strict=True))
+        probability, answer = (places.get(name, column) for name, column in zip(names, own, strict=True))
+        self._splicer = Splicer(self._label, OwnColumns(probability, answer), self._header_row, self._new_names)
+
+    def is_locked(self, batch: Batch) -> Array:
+        return self._survey.is_locked(arrow.to_numpy(batch.rows))
+
+    def edit(self, batch: Batch, edits: Edits) -> None:
+        self._splicer.add(arrow.to_numpy(batch.rows), edits)
+
+    def finish(self) -> None:
+        package, sheet = self._package, self._sheet
+        style_parts = package.related(package.workbook, "styles")
+        styles = Styles(package.read(style_parts[0]) if style_parts else b"")
+        splice = self._splicer.prepared(styles, self._survey, sheet.prefix)
+        changed: dict[str, Iterable[bytes]] = {part: [bytes(styles)] for part in style_parts}
+        head, tail = sheet.head, sheet.tail
+        if self._new_names:
+            widening = Widening(self._new_names, self._header_row, self._label)
+            head, tail = widening.head(head, sheet.prefix), widening.tail(tail)
+            changed[package.workbook] = [widening.workbook(package.read(package.workbook), self._place)]
+            for part, xml in self._tables.items():
+                changed[part] = [(wider := widening.table(xml)) or xml]
+                if wider is None:
+                    self.tally += chosen(OUTSIDE_THE_TABLE)
+        changed[self._part] = _whole(head, sheet.prefix, map_in_threads(splice, sheet.rows(), self._threads), tail)
+        package.write(self._file, changed)
+
+
+def _whole(head: bytes, prefix: bytes, rows: Iterable[bytes], tail: bytes) -> Iterator[bytes]:
+    yield b"%b<%bsheetData>" % (head, prefix)
+    yield from rows
+    yield b"</%bsheetData>" % prefix
+    if first(tail, "sheetCalcPr") is None:  # formulas keep their saved values, but some may count the labels
+        yield bytes(Element(prefix, b"sheetCalcPr").with_values(fullCalcOnLoad=1))
+    yield tail

@@ -1,0 +1,147 @@
+"""`apply`: carries labels back into a table, from the sheets that `audit` and `suggest` wrote."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howdah import arrow
+from howdah.corpus.editing.editor import LOCKED, Edits
+from howdah.corpus.editing.table import edited_table
+from howdah.corpus.layout.columns import NO, YES
+from howdah.corpus.layout.label_lists import ListStyle, is_bracketed, parse_list
+from howdah.corpus.layout.usual_names import simplified
+from howdah.corpus.read import read
+from howdah.corpus.writers import cells
+from howdah.documents.batch import RAW_JSON, Batch, has_mark
+from howdah.documents.corpus import Corpus, Request
+from howdah.documents.review import Verdict
+from howdah.documents.tally import noted
+from howdah.errors import HowdahError, quoted
+from howdah.kernels.written import as_written
+from howdah.output import PathLike
+
+NEEDED = ("row", "accept", "label", "suggested")  # of the columns that `audit` writes
+
+
+class Correction(NamedTuple):
+    """Several labels are a list in JSON."""
+
+    text: str  # its start
+    old: str
+    new: str
+
+    def fits(self, text: str, label: str) -> bool:
+        """The audit has cleaned the labels, and may have sorted them."""
+        has_label = _words(label) == _words(self.old)
+        return has_label and as_written(text).startswith(as_written(self.text))
+
+    def cell(self, style: ListStyle) -> str:
+        labels = parse_list(self.new) if is_bracketed(self.old) and is_bracketed(self.new) else None
+        return self.new if labels is None else style.cell(labels) or "[]"
+
+
+def _words(labels: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", labels).casefold()))
+
+
+@dataclass
+class Labels:
+    """What people have decided."""
+
+    by_row: dict[int, Correction]
+    by_text: dict[str, str]  # as written. They are for the rows that have no label, or only Howdah's.
+
+    def for_rows(self, batch: Batch, style: ListStyle, name: str) -> Iterator[str | None]:
+        """Takes out the corrections that it gives."""
+        for row, text, label in zip(*(own.to_pylist() for own in (batch.rows, batch.texts, batch.labels)), strict=True):
+            if correction := self.by_row.pop(row, None):
+                if not correction.fits(text, label or ""):
+                    raise _changed_since(name, row)
+                yield correction.cell(style)
+            else:
+                yield None if not self.by_text or (label or "").strip() else self.by_text.get(as_written(text))
+
+
+def apply(
+    table: Corpus | PathLike, sheets: PathLike | Iterable[PathLike], path: PathLike, *, exact_cells: bool = False
+) -> int:
+    """Writes a table back with the labels from some sheets, and returns how many labels it set.
+
+    Args:
+        table: A CSV file or a workbook: its path, or what `howdah.read` gave.
+        sheets: Those that `audit` or `suggest` wrote for it, and that someone has filled in since.
+        path: Its ending sets the format: .xlsx, .xlsm, .csv or .tsv.
+        exact_cells: In CSV and TSV, put no apostrophe before what a spreadsheet would run as a formula.
+    """
+    corpus, labels, changed = table if isinstance(table, Corpus) else read(table), Labels({}, {}), 0
+    for sheet in [sheets] if isinstance(sheets, str | os.PathLike) else sheets:
+        _read_sheet(sheet, path, labels)
+    has_lists, locked = any(is_bracketed(own.old) for own in labels.by_row.values()), 0
+    with edited_table(corpus, Request(multi_label=has_lists), path, "apply", exact_cells) as opened:
+        for batch in opened.batches:
+            new = arrow.array(list(labels.for_rows(batch, opened.list_style, corpus.name)), cells.TEXT)
+            written = new.take(arrow.array(np.arange(len(batch)), mask=opened.editor.is_locked(batch)))
+            opened.editor.edit(batch, _edits(batch, written))
+            changed += len(batch) - written.null_count
+            locked += written.null_count - new.null_count
+        if labels.by_row:
+            raise _changed_since(corpus.name, min(labels.by_row))
+    corpus.tally += noted(LOCKED, locked)
+    return changed
+
+
+def _edits(batch: Batch, labels: pa.Array) -> Edits:
+    """Any answer beside a new label goes, since the two may be equal."""
+    is_new = labels.is_valid()
+    verdicts = batch.verdicts
+    answers = pc.if_else(arrow.array(arrow.to_numpy(is_new) & (verdicts != Verdict.NOT_ANSWERED)), cells.EMPTY, None)
+    is_tinted = (verdicts == Verdict.UNCHECKED) & ~arrow.to_numpy(is_new)
+    return Edits(labels, pa.nulls(len(batch), cells.TEXT), answers, is_tinted)
+
+
+def _read_sheet(sheet: PathLike, output: PathLike, labels: Labels) -> None:
+    corpus, found = read(sheet, label_column="label", label_separator="none", similar_labels="keep"), 0
+    corpus.check_output(output)
+    for batch in corpus.batches(Request(labels_optional=True, other_columns=True, row_ids=False)):
+        if batch.suggested is not None:
+            given = batch.filter(batch.labels.is_valid())
+            labels.by_text |= zip(map(as_written, given.texts.to_pylist()), given.labels.to_pylist(), strict=True)
+            found += len(given)
+        else:
+            accepted = dict(_accepted(batch, corpus.name))
+            labels.by_row |= accepted
+            found += len(accepted)
+    if not found:
+        raise HowdahError(
+            f"There is nothing to apply in {corpus.name}. Put an x under 'accept' for each suggestion of `audit` that "
+            "is right, or fill in the labels on a sheet of `suggest`."
+        )
+
+
+def _accepted(batch: Batch, name: str) -> Iterator[tuple[int, Correction]]:
+    columns = {}
+    for own, column in zip(batch.others.schema, batch.others.columns, strict=True):
+        plain = (cells.json_as_plain if has_mark(own, RAW_JSON) else cells.as_plain)(column.combine_chunks())
+        columns[simplified(own.name)] = [(cell or "").strip() for cell in plain.to_pylist()]
+    if not columns.keys() >= set(NEEDED):
+        raise HowdahError(f"{name} is no sheet that `audit` or `suggest` wrote for one table.")
+    for row, accept, old, new, text in zip(*map(columns.__getitem__, NEEDED), batch.texts.to_pylist(), strict=True):
+        if accept.lower() in ("", *NO):
+            continue
+        if accept.lower() not in YES or not (row.isdecimal() and new):
+            raise HowdahError(
+                f"{name}: cannot tell what {quoted(accept)} under 'accept' means for row {quoted(row)}. Put an x "
+                "there, and the right label under 'suggested'."
+            )
+        yield int(row), Correction(text, old, new)
+
+
+def _changed_since(name: str, row: int) -> HowdahError:
+    return HowdahError(f"Row {row:,} of {name} is not as it was in the audit. Run `howdah audit` on it again.")
