@@ -152,8 +152,8 @@ def test_three_weeks(tmp_path, team):
 
 @pytest.mark.parametrize("options", [{}, {"refine": True}, {"balance": True}, {"multi_label": True}], ids=str)
 def test_corrections_are_learned_by_every_kind_of_model(tmp_path, options):
-    texts, labels = random_corpus(600, words=100)
-    cells = [f"{own}|low" if "multi_label" in options and own < "label2" else own for own in labels]
+    texts, labels = topic_corpus(600, words=400)
+    cells = [f"{own}|low" if "multi_label" in options and own < "topic2" else own for own in labels]
     path = save(tmp_path / "in.csv", [["text", "label"], *zip(texts, cells[:300] + [None] * 300, strict=True)])
     rows = load(filled(first := howdah.train(howdah.read(path), **options), path))
     wrong = [place for place in range(300, 600) if set(rows[place + 1][1].split("|")) != set(cells[place].split("|"))]
