@@ -1,5 +1,6 @@
 """Writes files whole or not at all, and keeps users' text from acting on a terminal."""
 
+import fcntl
 import json
 import os
 import re
@@ -44,6 +45,37 @@ def check_spares_inputs(path: PathLike, inputs: Iterable[PathLike | int]) -> Non
         target = os.stat(path)
         if any(os.path.samestat(target, os.stat(own)) for own in inputs):
             raise HowdahError(f"{path} is also an input, and would be overwritten. Choose another name.")
+
+
+@contextmanager
+def sole_owner(path: Path, refusal: str) -> Iterator[None]:
+    """Locks a folder, or a file that is there only for that. The lock ends with the process, however that ends."""
+    is_folder = path.is_dir()
+    handle = os.open(path, os.O_RDONLY if is_folder else os.O_RDONLY | os.O_CREAT, 0o666)
+    try:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            is_ours = os.path.samestat(os.fstat(handle), os.stat(path))  # its last owner may just have removed it
+        except (BlockingIOError, FileNotFoundError):
+            is_ours = False
+        if not is_ours:
+            raise HowdahError(refusal)
+        try:
+            yield
+        finally:
+            if not is_folder:
+                path.unlink(missing_ok=True)
+    finally:
+        os.close(handle)
+
+
+def sync_folder(path: PathLike) -> None:
+    """Makes a file's new name outlast a power cut."""
+    handle = os.open(os.path.dirname(os.path.realpath(path)), os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)
 
 
 def _draft_beside(target: Path) -> Path:

@@ -24,6 +24,7 @@ NO_ADVICE = ["Read {} documents, and kept", "Split {} files into", "howdah %(ver
 def followed():
     """The source strings that the tests name with `says`."""
     files = [*(ROOT / "tests/advice").glob("test_*.py"), ROOT / "tests/spark/test_advice.py"]
+    files.append(ROOT / "tests/labelling/test_requests.py")
     nodes = (
         node for path in files if path.name != "test_completeness.py" for node in ast.walk(ast.parse(path.read_text()))
     )

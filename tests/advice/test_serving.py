@@ -46,6 +46,8 @@ def test_the_header_is_sent(ask):
 
 
 def test_another_port_is_chosen(ask, folder):
-    says("another --port").check(Command(folder).error("serve", "base.howdah", "--port", ask.port))
+    says("Cannot listen on", detail="another --port").check(
+        Command(folder).error("serve", "base.howdah", "--port", ask.port)
+    )
     with serving(Command(folder), 1, subprocess.DEVNULL) as second:
         assert second("/predict", {"text": "w1"})[1]["label"] == "w1"

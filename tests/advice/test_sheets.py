@@ -58,6 +58,13 @@ def test_a_table_is_widened_by_hand(run):
     assert "Widen" not in run(f"{FILL} -o out.xlsx")
 
 
+def test_a_sheet_that_has_lost_its_marks_is_mended(run):
+    table = "text,label,team,probability\nrefund,billing,a,\nparcel,shipping,a,\nlate parcel,{},a,{}\n"
+    plant(Path(), {"a.csv": table.format("shipping", 0.9), "b.csv": table.format("", "")})
+    says("none with Howdah's answers").check(run("train a.csv -o m"))
+    assert "from 2 documents" in run("train b.csv -o m")
+
+
 def test_answers_are_confirmed(run):
     save_rows(Path("in.xlsx"), ROWS)
     run(f"{FILL} -o out.xlsx")
@@ -85,7 +92,7 @@ def test_suspects_are_accepted_and_applied(run):
     with says("There is nothing to apply"):
         run(line := "apply in.xlsx s.xlsx -o out.xlsx")
     set_cells("s.xlsx", {"H2": labels[0]})
-    with says("under 'accept' means"):
+    with says("cannot tell what is meant for"):
         run(line)
     set_cells("s.xlsx", {"H2": "x"})
     save_rows(Path("in.xlsx"), [rows[0], *rows[:0:-1]])

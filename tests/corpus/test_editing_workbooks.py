@@ -227,3 +227,25 @@ def test_a_long_name_of_a_sheet_is_cut_to_what_excel_allows(base_model, tmp_path
 def test_a_cell_that_is_too_long_for_excel_stops(base_model, saved):
     with pytest.raises(howdah.HowdahError, match="a cell of 40,000 characters"):
         fill(base_model, saved(f"text,label\n{'😀' * 20_000},\n"))
+
+
+def test_a_filter_is_not_widened_over_other_things(base_model, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["text", "label"])
+        sheet.write_row("A2", ["refund", None, None, "a list of choices"])
+        sheet.autofilter("A1:B2")
+    out, _, tally = fill(base_model, tmp_path / "in.xlsx")
+    assert openpyxl.load_workbook(out).active.auto_filter.ref == "A1:B2"
+    assert parts_of(out)["xl/workbook.xml"] == parts_of(tmp_path / "in.xlsx")["xl/workbook.xml"]
+    assert any("stand outside" in sentence for sentence in tally.choices)
+
+
+def test_a_row_of_totals_is_neither_learned_nor_filled(base_model, tmp_path):
+    for name, total in (("counted", {"total_function": "count", "total_value": 1}), ("bare", {})):
+        with xlsxwriter.Workbook(path := tmp_path / f"{name}.xlsx") as book:
+            columns = [{"header": "text", "total_string": "refund"}, {"header": "label", **total}]
+            table = {"columns": columns, "total_row": True, "data": [["parcel", "mine"]]}
+            book.add_worksheet().add_table("A1:B3", table)
+        assert [len(batch) for batch in howdah.read(path).batches()] == [1]
+        assert fill(base_model, path)[1] == 0

@@ -156,7 +156,9 @@ def test_corrections_are_learned_by_every_kind_of_model(tmp_path, options):
     cells = [f"{own}|low" if "multi_label" in options and own < "topic2" else own for own in labels]
     path = save(tmp_path / "in.csv", [["text", "label"], *zip(texts, cells[:300] + [None] * 300, strict=True)])
     rows = load(filled(first := howdah.train(howdah.read(path), **options), path))
-    wrong = [place for place in range(300, 600) if set(rows[place + 1][1].split("|")) != set(cells[place].split("|"))]
+    wrong = [
+        place for place in range(300, 600) if set((rows[place + 1][1] or "").split("|")) != set(cells[place].split("|"))
+    ]
     for place in wrong:
         rows[place + 1][1] = cells[place]
     model = howdah.train(howdah.read(save(path, rows)), **options)

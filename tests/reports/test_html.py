@@ -1,18 +1,7 @@
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 import howdah
 from tests.samples import random_corpus
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

@@ -26,6 +26,7 @@ COMMANDS = {
     "relabel": ("revise.relabel", "tickets.howdah refund=billing -o tickets.howdah"),
     "compact": ("compact.compact", "tickets.howdah -o small.howdah --size 2MB"),
     "suggest": ("suggest.suggest", "tickets.csv --count 50 -o to-label.xlsx"),
+    "label": ("label.label", "tickets.csv -o labels.csv"),
     "audit": ("audit.audit", "tickets.csv --top 50"),
     "apply": ("apply.apply", "tickets.xlsx suspects.xlsx -o corrected.xlsx"),
     "serve": ("serve.serve", "tickets.howdah --port 8000"),

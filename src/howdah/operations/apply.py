@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from howdah import arrow
 from howdah.corpus.editing.editor import LOCKED, Edits
@@ -21,9 +19,8 @@ from howdah.corpus.read import read
 from howdah.corpus.writers import cells
 from howdah.documents.batch import RAW_JSON, Batch, has_mark
 from howdah.documents.corpus import Corpus, Request
-from howdah.documents.review import Verdict
-from howdah.documents.tally import noted
-from howdah.errors import HowdahError, quoted
+from howdah.documents.tally import chosen, noted
+from howdah.errors import HowdahError, listed, quoted
 from howdah.kernels.written import as_written
 from howdah.output import PathLike
 
@@ -84,26 +81,24 @@ def apply(
     for sheet in [sheets] if isinstance(sheets, str | os.PathLike) else sheets:
         _read_sheet(sheet, path, labels)
     has_lists, locked = any(is_bracketed(own.old) for own in labels.by_row.values()), 0
-    with edited_table(corpus, Request(multi_label=has_lists), path, "apply", exact_cells) as opened:
+    old_labels, new_labels = set[str](), set[str]()
+    with edited_table(
+        corpus, Request(multi_label=has_lists, labels_optional=True), path, "apply", exact_cells
+    ) as opened:
         for batch in opened.batches:
             new = arrow.array(list(labels.for_rows(batch, opened.list_style, corpus.name)), cells.TEXT)
             written = new.take(arrow.array(np.arange(len(batch)), mask=opened.editor.is_locked(batch)))
-            opened.editor.edit(batch, _edits(batch, written))
+            opened.editor.edit(batch, Edits.by_hand(batch, written))
+            old_labels |= {label.strip() for label in batch.labels.drop_null().unique().to_pylist()}
+            new_labels |= set(written.drop_null().to_pylist())
             changed += len(batch) - written.null_count
             locked += written.null_count - new.null_count
         if labels.by_row:
             raise _changed_since(corpus.name, min(labels.by_row))
     corpus.tally += noted(LOCKED, locked)
+    if old_labels - {""} and not has_lists and (unknown := sorted(new_labels - old_labels)):
+        corpus.tally += chosen(f"These labels are new to the table: {listed(unknown, 8)}.")
     return changed
-
-
-def _edits(batch: Batch, labels: pa.Array) -> Edits:
-    """Any answer beside a new label goes, since the two may be equal."""
-    is_new = labels.is_valid()
-    verdicts = batch.verdicts
-    answers = pc.if_else(arrow.array(arrow.to_numpy(is_new) & (verdicts != Verdict.NOT_ANSWERED)), cells.EMPTY, None)
-    is_tinted = (verdicts == Verdict.UNCHECKED) & ~arrow.to_numpy(is_new)
-    return Edits(labels, pa.nulls(len(batch), cells.TEXT), answers, is_tinted)
 
 
 def _read_sheet(sheet: PathLike, output: PathLike, labels: Labels) -> None:
@@ -137,8 +132,8 @@ def _accepted(batch: Batch, name: str) -> Iterator[tuple[int, Correction]]:
             continue
         if accept.lower() not in YES or not (row.isdecimal() and new):
             raise HowdahError(
-                f"{name}: cannot tell what {quoted(accept)} under 'accept' means for row {quoted(row)}. Put an x "
-                "there, and the right label under 'suggested'."
+                f"{name}: cannot tell what is meant for the table's row {quoted(row)}. Put an x under 'accept', "
+                "and the right label under 'suggested'."
             )
         yield int(row), Correction(text, old, new)
 

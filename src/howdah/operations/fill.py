@@ -1,5 +1,8 @@
 """`predict --fill`: the user's own table, with its empty label cells filled, and Howdah's earlier answers refreshed."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,36 +16,98 @@ from howdah.core.state import State
 from howdah.core.wanted import Wanted
 from howdah.corpus.editing.editor import LOCKED, Edits
 from howdah.corpus.editing.table import edited_table
-from howdah.corpus.layout.label_lists import ListStyle
+from howdah.corpus.layout.filled import own_columns, own_names
+from howdah.corpus.layout.label_lists import ListStyle, list_style
 from howdah.corpus.writers.cells import EMPTY, TEXT, joined
-from howdah.corpus.writers.tables import Writing
+from howdah.corpus.writers.tables import CORPUS_SUFFIXES, Writing, table_writer
 from howdah.documents.batch import Batch
-from howdah.documents.corpus import Corpus
+from howdah.documents.corpus import Corpus, Request
 from howdah.documents.labels import as_text
 from howdah.documents.review import Verdict
 from howdah.documents.tally import Tally, noted
 from howdah.errors import HowdahError
+from howdah.operations.convert import corpus_table
 from howdah.output import PathLike
 
+UNSURE = "rows that it is unsure of, and left their labels empty"
+# The labels that a person has given to some rows of a batch, as they are to stand in the cells.
+Given = Callable[[Batch, ListStyle], pa.Array]
 
-def fill_in(state: State, corpus: Corpus, path: PathLike, wanted: Wanted, writing: Writing, threads: int) -> int:
-    """Returns how many cells were filled."""
+
+def fill_in(
+    state: State,
+    corpus: Corpus,
+    path: PathLike,
+    wanted: Wanted,
+    writing: Writing,
+    threads: int,
+    given: Given | None = None,
+    multi_label: bool = False,
+) -> int:
+    """Returns how many cells the model has filled. Where labels are `given`, the table need have no column for them."""
     if wanted.top or wanted.scores or writing.keep_columns:
         raise HowdahError("--fill gives the whole table back. Leave out --top, --scores and --keep-columns.")
     if wanted.label is not None and not wanted.is_for_one_label:
         raise HowdahError("With --fill, --label only says whose --precision is meant. Give both, or neither.")
-    request, watch = state.request(threads, labelled=True, row_ids=False), Watch(state)
-    filled, tally = 0, Tally()
-    with edited_table(corpus, request, path, "--fill", writing.exact_cells) as table:
+    watch, filled, tally = Watch(state), 0, Tally()
+    with edited_table(
+        corpus, _request(state, threads, given, multi_label), path, "--fill", writing.exact_cells
+    ) as table:
         for batch, answers in answer_batches(state, table.batches, threads):
-            is_open = arrow.to_numpy(pc.equal(pc.utf8_trim_whitespace(batch.labels.fill_null(EMPTY)), EMPTY))
-            is_locked, has_text = table.editor.is_locked(batch), batch.sizes > 0
-            edits = _edits(batch, answers, _labels(answers, wanted, table.list_style), is_open & ~is_locked)
+            is_locked = table.editor.is_locked(batch)
+            edits = _all_edits(batch, answers, wanted, table.list_style, given, is_locked)
             table.editor.edit(batch, edits)
             filled += int(edits.is_tinted.sum())
-            tally += noted(LOCKED, int((is_open & is_locked & has_text).sum())) + watch.of(batch, answers, is_open)
+            is_open = _is_open(batch) & (batch.sizes > 0)
+            tally += noted(LOCKED, int((is_open & is_locked).sum()))
+            tally += noted(
+                UNSURE, int((is_open & arrow.to_numpy(edits.probabilities.is_valid()) & ~edits.is_tinted).sum())
+            )
+            # Rows from earlier weeks would hide a change in the new ones.
+            tally += watch.of(batch, answers, is_open & (batch.verdicts == Verdict.NOT_ANSWERED))
     corpus.tally += tally
     return filled
+
+
+def fill_copy(state: State, corpus: Corpus, path: PathLike, threads: int, given: Given, multi_label: bool) -> None:
+    """For an input that is no sheet. It becomes a table like those of `convert --keep-columns`."""
+    request = replace(_request(state, threads, given, multi_label), other_columns=True, row_ids=True, known_labels=())
+    style = list_style([], None, state.labels)
+    with table_writer(path, Writing(keep_columns=True, for_excel=True), CORPUS_SUFFIXES) as writer:
+        for batch, answers in answer_batches(state, corpus.batches(request), threads):
+            cells = [None] * len(batch) if batch.labels is None else batch.labels.to_pylist()
+            cells = [style.cell(cell) or "[]" if isinstance(cell, list) else cell for cell in cells]
+            batch = replace(batch, labels=arrow.array(cells, TEXT))
+            edits = _all_edits(batch, answers, Wanted(), style, given, np.zeros(len(batch), bool))
+            table = corpus_table(replace(batch, labels=pc.coalesce(edits.labels, batch.labels)))
+            label = table.column_names.index("label")
+            stale = set(own_columns(table.column_names, label))
+            table = table.select([place for place in range(table.num_columns) if place not in stale])
+            probability, answer = own_names(table.column_names, label)
+            probabilities = pc.if_else(pc.equal(edits.probabilities, EMPTY), None, edits.probabilities)
+            table = table.append_column(probability, probabilities.cast(pa.float64()))
+            writer.write(table.append_column(answer, edits.answers))
+
+
+def _request(state: State, threads: int, given: Given | None, multi_label: bool) -> Request:
+    request = state.request(threads, labelled=True, row_ids=False)
+    return replace(request, labels_optional=given is not None, multi_label=request.multi_label or multi_label)
+
+
+def _is_open(batch: Batch) -> Array:
+    """Whether each row has no label, or only Howdah's."""
+    return arrow.to_numpy(pc.equal(pc.utf8_trim_whitespace(batch.labels.fill_null(EMPTY)), EMPTY))
+
+
+def _all_edits(
+    batch: Batch, answers: Predictions, wanted: Wanted, style: ListStyle, given: Given | None, is_locked: Array
+) -> Edits:
+    labels, is_open = _labels(answers, wanted, style), _is_open(batch) & ~is_locked
+    if given is None:
+        return _edits(batch, answers, labels, is_open)
+    by_hand = Edits.by_hand(batch, given(batch, style).take(arrow.array(np.arange(len(batch)), mask=is_locked)))
+    *columns, is_tinted = _edits(batch, answers, labels, is_open & arrow.to_numpy(by_hand.labels.is_null()))
+    return Edits._make([*map(pc.coalesce, by_hand[:3], columns), is_tinted])
 
 
 def _labels(answers: Predictions, wanted: Wanted, style: ListStyle) -> pa.Array:

@@ -1,11 +1,10 @@
 """Unlabelled rows: a sample of them, the word vectors that they give, and what they say of a model's accuracy."""
 
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from howdah.arrays import are_among
+from howdah.arrays import Array, are_among
 from howdah.core.scoring import answer_all
 from howdah.core.state import State
 from howdah.documents.batch import Batch
@@ -26,8 +25,10 @@ from howdah.settings import Settings
 SCORED_TEXTS = 2_000  # their mean probability is then within about half a point
 
 
-class Pool(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Pool:
     sample: Sample
+    families: Array
     documents: int  # all, of which the sample has some
 
     @classmethod
@@ -42,7 +43,7 @@ class Pool(NamedTuple):
 
         request = replace(request, labelled=False, labels_optional=True, row_ids=False, most_rows=None)
         documents = sum(map_in_threads(offer, corpus.batches(request), request.threads))
-        return cls(sampler.sample(), documents)
+        return cls(*with_families(sampler.sample(), features, request.threads), documents)
 
 
 def with_word_vectors(features: Features, pool: Pool, settings: Settings, name: str, threads: int) -> Features:
@@ -56,7 +57,7 @@ def with_word_vectors(features: Features, pool: Pool, settings: Settings, name: 
 
 def measured_on(state: State, pool: Pool, threads: int) -> State:
     """With estimates that go by its probabilities on the rows that it has not learned."""
-    sample, families = with_families(pool.sample, state.features, threads)
+    sample, families = pool.sample, pool.families
     is_learned = state.ledger.holds(state.ledger.keys(sample.fingerprints, sample.token_hashes))
     is_new = ~are_among(families, families[is_learned])
     if is_new.sum() < FEWEST_TEXTS:

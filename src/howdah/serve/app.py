@@ -65,7 +65,7 @@ def app_of(watched: WatchedModel, limit: int) -> FastAPI:
     async def answer(work: Callable[[Model], dict[str, Any]], is_small: bool) -> Response:
         if watched.is_stale:
             await run_in_threadpool(watched.refresh)
-        return _json(work(watched.model) if is_small else await run_in_threadpool(work, watched.model))
+        return json_response(work(watched.model) if is_small else await run_in_threadpool(work, watched.model))
 
     @app.post("/predict")
     async def predict(request: PredictRequest) -> Response:
@@ -110,20 +110,20 @@ def app_of(watched: WatchedModel, limit: int) -> FastAPI:
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
         if "json" not in request.headers.get("content-type", ""):
-            return _json({"detail": "Send JSON, with the header Content-Type: application/json."}, 422)
+            return json_response({"detail": "Send JSON, with the header Content-Type: application/json."}, 422)
         # FastAPI's own answer would send the whole input back.
-        return _json(
+        return json_response(
             {"detail": [{key: item[key] for key in ("loc", "msg", "type")} for item in error.errors()[:10]]}, 422
         )
 
     @app.exception_handler(HowdahError)
     async def refused(_: Request, error: HowdahError) -> Response:
-        return _json({"detail": str(error)}, 422)
+        return json_response({"detail": str(error)}, 422)
 
     return app
 
 
-def _json(content: object, status: int = 200) -> Response:
+def json_response(content: object, status: int = 200) -> Response:
     return Response(json_line(content), status, media_type="application/json")
 
 

@@ -18,6 +18,7 @@ import uvicorn
 from howdah.errors import HowdahError
 from howdah.output import PathLike, printable
 from howdah.serve.app import app_of
+from howdah.serve.listening import listen
 from howdah.serve.log import logging_to_standard_error
 from howdah.serve.monitoring import SHARED_METRICS
 from howdah.serve.watching import WatchedModel
@@ -52,11 +53,7 @@ def serve(
 
 
 def _listen(path: PathLike, host: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (OSError, OverflowError) as error:
-        raise HowdahError(f"Cannot listen on {host}:{port} ({error}). Choose another --port or --host.") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits for an acknowledgement
+    listener = listen(host, port, "--port or --host")
     print(f"Serving {printable(path)} at http://{host}:{listener.getsockname()[1]}/docs", file=sys.stderr)
     return listener
 

@@ -5,9 +5,13 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from howdah import arrow
 from howdah.arrays import Array
+from howdah.corpus.writers.cells import EMPTY, TEXT
 from howdah.documents.batch import Batch
+from howdah.documents.review import Verdict
 from howdah.documents.tally import Tally
 
 LOCKED = "rows whose label is a formula, an error or merged cells, and left them as they are"
@@ -21,6 +25,13 @@ class Edits(NamedTuple):
     probabilities: pa.Array
     answers: pa.Array
     is_tinted: Array  # whether the label is then Howdah's
+
+    @classmethod
+    def by_hand(cls, batch: Batch, labels: pa.Array) -> "Edits":
+        """Any answer beside a person's label goes, since the two may be equal."""
+        is_new = arrow.to_numpy(labels.is_valid())
+        answers = pc.if_else(arrow.array(is_new & (batch.verdicts != Verdict.NOT_ANSWERED)), EMPTY, None)
+        return cls(labels, pa.nulls(len(batch), TEXT), answers, (batch.verdicts == Verdict.UNCHECKED) & ~is_new)
 
 
 class Editor(ExitStack, ABC):

@@ -8,10 +8,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from typing import IO
 
+import pyarrow as pa
+
 from howdah.corpus.editing.editor import Editor
 from howdah.corpus.editing.values import ValuesEditor
 from howdah.corpus.editing.xlsx.editor import WorkbookEditor
-from howdah.corpus.editing.xlsx.package import Package
+from howdah.corpus.formats.package import Package
 from howdah.corpus.io.files import Content, File
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout.label_lists import ListStyle, list_style
@@ -40,7 +42,10 @@ class Table:
 def edited_table(
     corpus: Corpus, request: Request, path: PathLike, command: str, exact_cells: bool = False
 ) -> Iterator[Table]:
-    """`path` is written once the block has passed each batch to the editor. Only `--fill` adds columns."""
+    """`path` is written once the block has passed each batch to the editor.
+
+    `--fill` adds Howdah's own columns. Where labels are optional, a table gets a column for them if it has none.
+    """
     if not isinstance(corpus, Files) or not corpus.is_one_table:
         raise HowdahError(f"{command} takes one CSV file, or one sheet of a workbook.")
     if corpus.options.skip_bad:
@@ -88,9 +93,14 @@ def _opened(file: File, corpus: Files, request: Request, command: str) -> Iterat
         command == "--fill"
     )
     with originals_of(file, corpus.options, request, ("csv", "tsv", "excel"), refusal) as table:
-        if len(table.form.label_columns) != 1:
+        if len(table.form.label_columns) > 1 or not table.form.text_columns:
             raise HowdahError(f"{command} needs a table with one column of labels, unlike {corpus.name}.")
+        table.batches = map(_with_labels, table.batches)
         yield table
+
+
+def _with_labels(batch: Batch) -> Batch:
+    return batch if batch.labels is not None else replace(batch, labels=pa.nulls(len(batch), pa.large_string()))
 
 
 def _list_style(file: File, corpus: Files, request: Request, command: str) -> ListStyle:

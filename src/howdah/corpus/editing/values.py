@@ -10,9 +10,9 @@ import pyarrow as pa
 from howdah import arrow
 from howdah.arrays import Array
 from howdah.corpus.editing.editor import WHOLE_NUMBER, Editor, Edits
+from howdah.corpus.editing.placing import Places
 from howdah.corpus.io.formulas import unguarded
 from howdah.corpus.io.source import Form
-from howdah.corpus.layout.filled import own_columns, own_names
 from howdah.corpus.writers.delimited import CsvWriter
 from howdah.corpus.writers.workbook import WorkbookWriter
 from howdah.documents.batch import Batch
@@ -26,18 +26,15 @@ class ValuesEditor(Editor):
         """Without a `separator`, it writes a workbook. If it `fills`, it adds Howdah's own columns."""
         super().__init__()
         self._form, self._is_typed = form, separator is None
-        self._label = form.label_columns[0]
         above, names = [list(row) for row in form.above], list(form.names)
-        if fills and not above:
+        if not above and (fills or not form.label_columns):
             names = _names_for(form)
             above = [list(names)]
             self.tally = chosen("The table had no header. It has one now, which names Howdah's own columns.")
-        self._own, self._added = list(own_columns(names, self._label)), 0
-        for place, name in enumerate(own_names(names, self._label) if fills else ()):
-            if self._own[place] is None:
-                self._own[place] = len(above[-1])
-                above[-1].append(name)
-                self._added += 1
+        width = len(above[-1]) if above else 0
+        self._places = Places.among(names, form.label_columns, fills, lambda count: range(width, width + count))
+        if self._places.new_names:
+            above[-1] += self._places.new_names.values()
         self._writer = (
             WorkbookWriter(file, None, form.sheet, above)
             if separator is None
@@ -46,21 +43,21 @@ class ValuesEditor(Editor):
         self.enter_context(self._writer)
 
     def is_locked(self, batch: Batch) -> Array:
-        if self._form.sheet is None:
+        if self._form.sheet is None or not self._form.label_columns:
             return np.zeros(len(batch), bool)
-        return np.array([bool(ERROR.fullmatch(str(cell))) for cell in batch.originals[:, self._label]], bool)
+        return np.array([bool(ERROR.fullmatch(str(cell))) for cell in batch.originals[:, self._places.label]], bool)
 
     def edit(self, batch: Batch, edits: Edits) -> None:
         rows = batch.originals
         if isinstance(rows, pa.Table):
             rows = np.array([unguarded(column.combine_chunks()).to_pylist() for column in rows.columns], object).T
-        rows = np.column_stack([rows, np.full((len(batch), self._added), None)])
+        rows = np.column_stack([rows, np.full((len(batch), len(self._places.new_names)), None)])
         changes: list[tuple[pa.Array, Callable[[str], Any]]] = [
             (edits.labels, self._as_label),
             (edits.probabilities, float if self._is_typed else str),
             (edits.answers, self._as_label),
         ]
-        for column, (cells, typed) in zip([self._label, *self._own], changes, strict=True):
+        for column, (cells, typed) in zip([self._places.label, *self._places.own], changes, strict=True):
             if column is not None:
                 values = [cell and typed(cell) for cell in cells.drop_null().to_pylist()]
                 rows[arrow.to_numpy(cells.is_valid()), column] = np.array(values, object)
@@ -76,6 +73,6 @@ class ValuesEditor(Editor):
 
 def _names_for(form: Form) -> list[str]:
     """Such that the table is then read as it was before: by the usual names, or else by a model's numbers."""
-    if len(form.names) > 2:
+    if len(form.names) != 1 + len(form.label_columns):
         return list(form.names)
-    return ["label", "text"] if form.label_columns == (0,) else ["text", "label"]
+    return ["label", "text"] if form.label_columns == (0,) else ["text", "label"][: len(form.names)]

@@ -3,7 +3,7 @@
 import zipfile
 from collections.abc import Iterator, Sequence
 from itertools import chain, filterfalse, islice
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ import pyarrow as pa
 from howdah import arrow
 from howdah.corpus.formats import grid
 from howdah.corpus.formats.merges import sheet_with_merges, with_merges_repeated
+from howdah.corpus.formats.package import Package
 from howdah.corpus.io.blocks import Block
 from howdah.corpus.io.cell_values import LARGEST_EXACT, cell_text
 from howdah.corpus.io.files import check_expansion
@@ -46,12 +47,12 @@ def read(source: Source) -> Stream:
                 sheet, merges = (
                     sheet_with_merges(book, name, stream) if source.request.labelled else (_sheet(book, name), [])
                 )
-                yield from _read_sheet(sheet, merges, source)
+                yield from _read_sheet(sheet, merges, _totals(stream, name, source), source)
         except (calamine.CalamineError, zipfile.BadZipFile) as error:
             raise source.error(f"this workbook cannot be read: {error}. Save it again, or as CSV.") from None
 
 
-def _read_sheet(sheet: Any, merges: list[Block], source: Source) -> Stream:
+def _read_sheet(sheet: Any, merges: list[Block], totals: list[Block], source: Source) -> Stream:
     first_row, rows = _rows(sheet)
     head = list(islice(rows, HEAD_ROWS))
     filled = [place for place, row in enumerate(head) if not _is_blank(row)]
@@ -67,6 +68,8 @@ def _read_sheet(sheet: Any, merges: list[Block], source: Source) -> Stream:
     # A heading that is merged across a row is no label.
     merges = [own for own in merges if own.top >= number and not any(map(own.has_column, layout.texts))]
     rows = with_merges_repeated(chain(head[start:], rows), number, merges, layout.labels)
+    if totals := [own for own in totals if own.has_column(layout.texts[0])]:
+        rows = _without_rows(rows, number, {own.top for own in totals})
     needs_every_text = request.originals or request.other_columns
     for group in _groups(rows, layout.texts[0]):
         columns, others, originals = list(zip(*group, strict=True)), None, None
@@ -84,6 +87,19 @@ def _read_sheet(sheet: Any, merges: list[Block], source: Source) -> Stream:
         ]
         numbers = np.arange(number, number := number + len(group))
         yield from grid.batches(texts, heading, source, numbers, others, originals=originals)
+
+
+def _totals(stream: IO[bytes], sheet: str, source: Source) -> list[Block]:
+    """The rows of totals below the sheet's tables, which would pass for labelled texts."""
+    package = Package.of(stream, str(source.file)) if source.request.labelled and not source.request.every_row else None
+    if not (package and package.suffix and any("table" in part.lower() for part in package.archive.namelist())):
+        return []
+    return [table.totals for table in package.tables(package.sheet(sheet)[1]) if table.totals]
+
+
+def _without_rows(rows: Iterator[list[Any]], first_row: int, unwanted: set[int]) -> Iterator[list[Any]]:
+    """They are left blank, so that the others keep their numbers."""
+    return ([""] * len(row) if number in unwanted else row for number, row in enumerate(rows, first_row))
 
 
 def _groups(rows: Iterator[list[Any]], text_column: int) -> Iterator[list[list[Any]]]:

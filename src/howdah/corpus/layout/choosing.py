@@ -93,6 +93,11 @@ def choose_layout(
         tally += chosen(" ".join(_describe_choice(layout, unread, source)))
     if labelled and unread and not labels:
         tally += chosen(f"If {listed(unread, 8)} in {source.file} has labels, name it with --label-column.")
+    if needs_labels and not source.request.every_row and "probability" in unread:
+        tally += chosen(
+            f"{source.file} has a column 'probability', but none with Howdah's answers. If --fill wrote it, empty each "
+            "label that nobody has checked, or those are taken for yours."
+        )
     if is_by_own_names:
         tally += chosen(
             f"The options for columns do not fit {source.file}, so it was read by its own: {listed(names)}."

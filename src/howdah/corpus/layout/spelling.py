@@ -41,20 +41,26 @@ class Speller:
             return self._clean_lists(lists, place, multi_label).take(encoded.indices)
         return arrow.array([self.spell(cell, place) for cell in cells], pa.large_string()).take(encoded.indices)
 
-    def check_none_is_a_list(self, place: str, multi_label: bool) -> None:
-        """Stops at a label such as `a|b`, where `a` and `b` are labels too."""
+    def first_list(self, multi_label: bool) -> tuple[str, str | None] | None:
+        """A label such as `a|b`, where `a` and `b` are labels too, and the mark between them."""
         names = set(filter(None, self.spellings.values()))
         for name in sorted(names - self.known.keys()) if self.separator is None else ():
             # Hyphens and dots make new words.
             mark = joining_mark(name, names, re.findall(r"[^\w .'-]", name) if multi_label else self.separators)
             if mark or (is_bracketed(name) and len(parse_list(name) or ()) > 1):
-                # A command that takes a model has no --multi-label.
-                cure = "Train the model again with --multi-label" if self.known else "Give --multi-label"
-                cure = f"Give --label-separator {quoted(mark)}" if multi_label else cure
-                raise HowdahError(
-                    f"{place}: the label {quoted(name)} looks like several. {cure} if it is, or give "
-                    "--label-separator none if it is one."
-                )
+                return name, mark
+        return None
+
+    def check_none_is_a_list(self, place: str, multi_label: bool) -> None:
+        if found := self.first_list(multi_label):
+            name, mark = found
+            # A command that takes a model has no --multi-label.
+            cure = "Train the model again with --multi-label" if self.known else "Give --multi-label"
+            cure = f"Give --label-separator {quoted(mark)}" if multi_label else cure
+            raise HowdahError(
+                f"{place}: the label {quoted(name)} looks like several. {cure} if it is, or give "
+                "--label-separator none if it is one."
+            )
 
     def _split(self, cell: str, place: str) -> list[str] | None:
         if self.separator == "none" or cell in self.known or not cell:

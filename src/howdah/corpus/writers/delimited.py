@@ -39,8 +39,8 @@ class CsvWriter(TextWriter):
         self._put_above(above or ())
 
     def encode(self, table: pa.Table) -> Encoded:
-        content, guards = _lines(table, self._separator, self._exact_cells)
-        return Encoded(table, self._packed(content), noted(GUARDED, guards))
+        lines, guards = csv_lines(table, self._separator, self._exact_cells)
+        return Encoded(table, self._packed(cells.content_of(lines)), noted(GUARDED, guards))
 
     def write_cells(self, rows: Iterable[Sequence[Any]]) -> None:
         """Rows of one width, with values of any type."""
@@ -65,7 +65,7 @@ def _as_text(rows: Iterable[Sequence[Any]]) -> pa.Table:
     return pa.table(columns, [""] * len(columns))
 
 
-def _lines(table: pa.Table, separator: str, exact: bool) -> tuple[pa.Buffer, int]:
+def csv_lines(table: pa.Table, separator: str, exact: bool) -> tuple[pa.Array, int]:
     """Also gives the number of cells that were guarded, which is none if `exact`."""
     plain, guards = [], 0
     for own, chunks in zip(table.schema, table.columns, strict=True):
@@ -94,4 +94,4 @@ def _lines(table: pa.Table, separator: str, exact: bool) -> tuple[pa.Buffer, int
             if unclear.true_count
             else rows
         )
-    return cells.content_of(rows), guards
+    return rows, guards

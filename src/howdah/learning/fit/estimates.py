@@ -47,9 +47,14 @@ class Estimates:
     @property
     def rough_range(self) -> tuple[float, float] | None:
         """In place of an estimate from probabilities, where too few labels have calibrated those."""
-        if self._why_unfit or not self.goes_by_pool or (error := self.evidence.error) <= MOST_ERROR:
+        return self.likely_range if self.goes_by_pool and self.evidence.error > MOST_ERROR else None
+
+    @property
+    def likely_range(self) -> tuple[float, float] | None:
+        """Of the accuracy on new texts: two standard errors either way."""
+        if self._why_unfit:
             return None
-        middle = self.evidence.new_right / self.evidence.new_texts
+        middle, error = self.evidence.new_right / self.evidence.new_texts, self.evidence.error
         return max(middle - 2 * error, 0), min(middle + 2 * error, 1)
 
     @property

@@ -44,6 +44,11 @@ class Sample:
     def strings(self) -> pa.Array:
         return arrow.array(self.texts.tolist(), pa.large_binary()).view(pa.large_string())
 
+    @cached_property
+    def written_hashes(self) -> Array:
+        hashes: Array = self.fingerprints ^ self.token_hashes
+        return hashes
+
     def __getitem__(self, texts: slice | Array) -> "Sample":
         starts, pairs = take_runs(
             self.starts, np.arange(*texts.indices(len(self))) if isinstance(texts, slice) else texts

@@ -52,45 +52,53 @@ class Candidates(NamedTuple):
     doubts: Array
 
 
-def choose(
-    candidates: Candidates, labelled: Array, count: int, admit: Callable[[int], bool], threads: int
-) -> list[int]:
-    """Places among the candidates. `labelled` are vectors, and `admit` is asked about each row before it is taken."""
-    rows = candidates.vectors[:CANDIDATES]
-    worths = (np.minimum(candidates.copies, MOST_COPIES) * (candidates.doubts + LEAST_DOUBT))[:CANDIDATES]
-    worths = worths.astype(np.float32)
-    reach = _reach(rows, len(labelled) + count)
+class Chooser:
+    def __init__(self, candidates: Candidates, labelled: Array, count: int, threads: int) -> None:
+        """`labelled` are vectors. About `count` rows will be chosen."""
+        self._rows = candidates.vectors[:CANDIDATES]
+        worths = np.minimum(candidates.copies, MOST_COPIES) * (candidates.doubts + LEAST_DOUBT)
+        self._worths = worths[:CANDIDATES].astype(np.float32)
+        self._reach = _reach(self._rows, len(labelled) + count)
+        each_block = (self._covers(some).max(axis=0) for some in _blocks(labelled))
+        self._covered = reduce(np.maximum, each_block, np.zeros_like(self._worths))
 
-    def covers(vectors: Array) -> Array:
+        def first_look(vectors: Array) -> tuple[Array, Array]:
+            return (own := self._covers(vectors)), self._gains(own)
+
+        self._blocks, gains = zip(*map_in_threads(first_look, _blocks(candidates.vectors), threads), strict=True)
+        self._queue = sorted(zip((-np.concatenate(gains)).tolist(), range(len(candidates.vectors)), strict=True))
+
+    def best(self, admit: Callable[[int], bool]) -> int | None:
+        """Takes the candidate that adds most cover, of those that `admit` lets in."""
+        # A gain can only fall, so a row that is still the best when it is looked at again is the best of all.
+        while self._queue:
+            _, best = heapq.heappop(self._queue)
+            gain = float(self._gains(self._cover_of(best)))
+            if self._queue and gain < -self._queue[0][0]:
+                heapq.heappush(self._queue, (-gain, best))
+            elif admit(best):
+                self.take(best)
+                return best
+        return None
+
+    def take(self, candidate: int) -> None:
+        self._covered = np.maximum(self._covered, self._cover_of(candidate))
+
+    def _cover_of(self, candidate: int) -> Array:
+        cover: Array = self._blocks[candidate // ROWS_AT_ONCE][candidate % ROWS_AT_ONCE]
+        return cover
+
+    def _covers(self, vectors: Array) -> Array:
         """(vectors, rows)"""
-        products: Array = vectors @ rows.T
+        products: Array = vectors @ self._rows.T
         products -= LENGTH**2
-        products /= reach
+        products /= self._reach
         np.maximum(products, -50, out=products)  # tiny floats are slow
         np.exp(products, out=products)
         return products
 
-    def gains(own: Array) -> Array:
-        return np.asarray(np.einsum("...r,r->...", np.maximum(own - covered, 0), worths))
-
-    def first_look(vectors: Array) -> tuple[Array, Array]:
-        return (own := covers(vectors)), gains(own)
-
-    covered = reduce(np.maximum, (covers(some).max(axis=0) for some in _blocks(labelled)), np.zeros_like(worths))
-    blocks, first_gains = zip(*map_in_threads(first_look, _blocks(candidates.vectors), threads), strict=True)
-    # A gain can only fall, so a row that is still the best when it is looked at again is the best of all.
-    queue = sorted(zip((-np.concatenate(first_gains)).tolist(), range(len(candidates.vectors)), strict=True))
-    chosen: list[int] = []
-    while queue and len(chosen) < count:
-        _, best = heapq.heappop(queue)
-        own = blocks[best // ROWS_AT_ONCE][best % ROWS_AT_ONCE]
-        gain = float(gains(own))
-        if queue and gain < -queue[0][0]:
-            heapq.heappush(queue, (-gain, best))
-        elif admit(best):
-            chosen.append(best)
-            covered = np.maximum(covered, own)
-    return chosen
+    def _gains(self, covers: Array) -> Array:
+        return np.asarray(np.einsum("...r,r->...", np.maximum(covers - self._covered, 0), self._worths))
 
 
 def _reach(rows: Array, labels: int) -> float:

@@ -37,7 +37,7 @@ def fair_sample(sample: Sample, tally: Tally, counts: Counts) -> Sample:
     if not review.is_partial(tally.documents):
         return sample
     reviewed = np.frombuffer(b"".join(review.reviewed), np.uint64)
-    earlier = sample[np.flatnonzero(~are_among(sample.fingerprints ^ sample.token_hashes, reviewed))]
+    earlier = sample[np.flatnonzero(~are_among(sample.written_hashes, reviewed))]
     weight = 1 / (1 + (review.corrected / max(tally.documents - len(reviewed), 1) / HALVING) ** 2)
     # A weight above 1 would stand for copies.
     earlier = replace(earlier, weights=earlier.weights * weight / MOST_STAND_INS)

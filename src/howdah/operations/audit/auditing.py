@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from howdah.arrays import Array
+from howdah.core.state import State
 from howdah.corpus.read import Files
 from howdah.documents.corpus import Corpus, Request
 from howdah.documents.spool import Kept, rereadable
@@ -29,7 +30,10 @@ EXCERPT = 200
 MOST_KEPT_BYTES = 1 << 30  # of the input, which is otherwise parsed eight times
 
 
-def audit(corpus: Corpus, settings: Settings, top: int, threads: int, memory: int | str | None) -> Audit:
+def audit(
+    corpus: Corpus, settings: Settings, top: int, threads: int, memory: int | str | None, like: State | None = None
+) -> Audit:
+    """With `like`, that model's word vectors are used."""
     if top < 1:
         raise HowdahError(f"--top must be at least 1, not {top}.")
     refuse_clashes("audit", *settings.facts)
@@ -39,7 +43,7 @@ def audit(corpus: Corpus, settings: Settings, top: int, threads: int, memory: in
         corpus = Kept(corpus, request, min(memory_bound(memory) // 8, MOST_KEPT_BYTES))
         batches = partial(corpus.batches, request)
         tasks: list[Callable[[], Any]] = [
-            partial(train, corpus, settings, threads, memory),
+            partial(train, corpus, settings, threads, memory, like),
             partial(Census, Features(settings.tokenizer, settings.ngrams), batches, threads),
         ]
         # Much of the census runs on one core, so it runs beside training where both can read the corpus at once.

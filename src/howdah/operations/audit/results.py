@@ -63,6 +63,7 @@ class Audit:
         if len(set(map(type, columns["id"]))) > 1:
             columns["id"] = list(map(str, columns["id"]))
         if self.has_rows:
+            columns |= {name: [round(value, 4) for value in columns[name]] for name in names[3:5]}
             columns |= {"row": [suspect.row for suspect in self.suspects], "accept": [""] * len(self.suspects)}
         with table_writer(path, Writing(for_excel=True), SHEET_SUFFIXES) as writer:
             writer.write(pa.table(columns))

@@ -1,6 +1,5 @@
 """What an output folder remembers of the run that writes it, so that another can take it up."""
 
-import fcntl
 import json
 import os
 import shutil
@@ -15,7 +14,7 @@ import xxhash
 from howdah.corpus.io.files import File
 from howdah.errors import HowdahError
 from howdah.operations.filter.shard import Shard
-from howdah.output import OPEN_TO_WRITERS, replacing
+from howdah.output import OPEN_TO_WRITERS, replacing, sole_owner
 
 NAME = ".howdah-filter.json"
 WAITING = ".howdah-filter"  # a folder, for what was done since the journal was saved
@@ -30,19 +29,12 @@ def stamp_of(file: File) -> list[int | None]:
 
 @contextmanager
 def sole_writer(folder: Path) -> Iterator[None]:
-    """Makes the folder, and locks it. The lock ends with the process, however that ends."""
+    """Makes the folder, and locks it."""
     if folder.exists() and not folder.is_dir():
         raise HowdahError(f"{folder} exists, and is not a folder. Choose another name.")
     folder.mkdir(parents=True, exist_ok=True)
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise HowdahError(f"Another filter is writing to {folder}. Wait for it, or choose another name.") from None
+    with sole_owner(folder, f"Another filter is writing to {folder}. Wait for it, or choose another name."):
         yield
-    finally:
-        os.close(handle)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from howdah import arrow
 from howdah.arrays import Array
 from howdah.corpus.editing.editor import WHOLE_NUMBER
 from howdah.corpus.editing.xlsx.markup import as_cell_text
-from howdah.corpus.editing.xlsx.package import CHUNK_BYTES, Package
+from howdah.corpus.formats.package import CHUNK_BYTES, Package
 from howdah.corpus.io.blocks import column_name
 from howdah.corpus.writers.cells import EMPTY, TEXT, content_of, joined
 from howdah.kernels.sheet_cells import END_OF_ROW, cells_in

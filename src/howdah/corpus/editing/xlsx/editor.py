@@ -6,23 +6,23 @@ from typing import IO
 from howdah import arrow
 from howdah.arrays import Array
 from howdah.corpus.editing.editor import Editor, Edits
+from howdah.corpus.editing.placing import Places
 from howdah.corpus.editing.xlsx.cells import Sheet
 from howdah.corpus.editing.xlsx.markup import Element, first
-from howdah.corpus.editing.xlsx.package import Package
 from howdah.corpus.editing.xlsx.splicing import Splicer
 from howdah.corpus.editing.xlsx.styles import Styles
 from howdah.corpus.editing.xlsx.survey import Survey
 from howdah.corpus.editing.xlsx.widening import Widening
+from howdah.corpus.formats.package import Package
 from howdah.corpus.io.source import Form
-from howdah.corpus.layout.filled import OwnColumns, own_columns, own_names
 from howdah.documents.batch import Batch
 from howdah.documents.tally import chosen
 from howdah.errors import HowdahError
 from howdah.parallel import map_in_threads
 
 OUTSIDE_THE_TABLE = (
-    "Howdah's columns stand outside the sheet's table. Widen the table over them before you sort it, or its answers "
-    "will pass for yours."
+    "Howdah's columns stand outside the sheet's table or filter. Widen the table over them before you sort it, or its "
+    "answers will pass for yours."
 )
 
 
@@ -30,28 +30,25 @@ class WorkbookEditor(Editor):
     def __init__(self, package: Package, file: IO[bytes], form: Form, fills: bool, threads: int) -> None:
         """If it `fills`, it adds Howdah's own columns."""
         super().__init__()
-        if fills and not form.above:
+        if not form.above and (fills or not form.label_columns):
             raise HowdahError(
                 f"{package.name} has no header, under which Howdah could record its answers. Add a row of names, such "
                 "as text and label."
             )
         self._package, self._file, self._threads = package, file, threads
-        self._header_row, self._label = form.header_row, form.label_columns[0]
+        self._header_row, self._text = form.header_row, form.text_columns[0]
         self._place, self._part = package.sheet(form.sheet or "")
         self._sheet = Sheet(package, self._part)
         self._tables = {part: package.read(part) for part in package.related(self._part, "table")}
-        self._survey = Survey(self._sheet, list(self._tables.values()), self._header_row, self._label)
+        self._survey = Survey(self._sheet, package.tables(self._part), self._header_row, *form.label_columns)
 
-        own = own_columns(form.names, self._label)
-        names = own_names(form.names, self._label)
-        missing = [name for name, column in zip(names, own, strict=True) if column is None and fills]
-        last = max(self._label, *form.text_columns, *(column for column in own if column is not None))
-        if (free := self._survey.free_columns(last, len(missing))) is None:
-            raise HowdahError(f"{package.name} has no room for two more columns.")
-        self._new_names = dict(zip(free, missing, strict=True))
-        places = dict(zip(missing, free, strict=True))
-        probability, answer = (places.get(name, column) for name, column in zip(names, own, strict=True))
-        self._splicer = Splicer(self._label, OwnColumns(probability, answer), self._header_row, self._new_names)
+        def room(count: int) -> range:
+            if (free := self._survey.free_columns(max(form.text_columns + form.label_columns), count)) is None:
+                raise HowdahError(f"{package.name} has no room for more columns.")
+            return free
+
+        places = Places.among(form.names, form.label_columns, fills, room)
+        self._new_names, self._splicer = places.new_names, Splicer(places, self._header_row, self._text)
 
     def is_locked(self, batch: Batch) -> Array:
         return self._survey.is_locked(arrow.to_numpy(batch.rows))
@@ -67,13 +64,13 @@ class WorkbookEditor(Editor):
         changed: dict[str, Iterable[bytes]] = {part: [bytes(styles)] for part in style_parts}
         head, tail = sheet.head, sheet.tail
         if self._new_names:
-            widening = Widening(self._new_names, self._header_row, self._label)
+            last_used = self._survey.last_used_before(min(self._new_names))
+            widening = Widening(self._new_names, self._header_row, self._text, last_used)
             head, tail = widening.head(head, sheet.prefix), widening.tail(tail)
             changed[package.workbook] = [widening.workbook(package.read(package.workbook), self._place)]
-            for part, xml in self._tables.items():
-                changed[part] = [(wider := widening.table(xml)) or xml]
-                if wider is None:
-                    self.tally += chosen(OUTSIDE_THE_TABLE)
+            changed |= {part: [widening.table(xml)] for part, xml in self._tables.items()}
+            if widening.leaves_them_outside:
+                self.tally += chosen(OUTSIDE_THE_TABLE)
         changed[self._part] = _whole(head, sheet.prefix, map_in_threads(splice, sheet.rows(), self._threads), tail)
         package.write(self._file, changed)
 

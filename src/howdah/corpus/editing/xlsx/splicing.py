@@ -1,7 +1,7 @@
 """Puts the edits into a sheet's rows."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -9,17 +9,19 @@ import pyarrow as pa
 from howdah import arrow
 from howdah.arrays import Array
 from howdah.corpus.editing.editor import Edits
+from howdah.corpus.editing.placing import Places
 from howdah.corpus.editing.xlsx.cells import Rows, Splices, as_digits, new_cells, spliced
 from howdah.corpus.editing.xlsx.styles import Styles
 from howdah.corpus.editing.xlsx.survey import Survey
-from howdah.corpus.layout.filled import OwnColumns
 from howdah.corpus.writers.cells import TEXT
 from howdah.kernels.sheet_cells import END_OF_ROW
 
 
 class Splicer:
-    def __init__(self, label: int, own: OwnColumns, header_row: int, new_names: Mapping[int, str]) -> None:
-        self._label, self._own, self._header_row, self._new_names = label, own, header_row, new_names
+    def __init__(self, places: Places, header_row: int, text: int) -> None:
+        """New names get the format of the one over the column `text`."""
+        self._label, self._own, self._new_names = places
+        self._header_row, self._text = header_row, text
         self._parts: list[tuple[Array, Edits]] = []
 
     def add(self, rows: Array, edits: Edits) -> None:
@@ -47,31 +49,40 @@ class Splicer:
         labels, probabilities, answers = (
             own[start:end].combine_chunks().filter(arrow.array(is_there)) for own in self._values
         )
-        by_column = {self._label: list(self._labels(rows, numbers, labels, is_tinted))}
+        by_column = {self._label: [*self._labels(rows, numbers, labels, is_tinted), *self._name(rows, self._label)]}
         for column, values in zip(self._own, (probabilities, answers), strict=True):
             if column is not None:
                 cells, is_found = rows.at(numbers, column)
-                styles = np.where(is_found & (column not in self._new_names), cells["style"], 0)
+                # On a protected sheet, an answer can be cleared where its label can be changed.
+                usual = self._label_styles(rows, numbers)[1] if column == self._own.answer else 0
+                styles = np.where(is_found & (column not in self._new_names), cells["style"], usual)
                 by_column[column] = [self._cells(rows, numbers, column, values, styles), *self._name(rows, column)]
         xml = spliced(rows.xml, [own for column in sorted(by_column) for own in by_column[column]])
         return _without_spans(xml, self._prefix) if self._new_names else xml
 
     def _labels(self, rows: Rows, numbers: Array, labels: pa.Array, is_tinted: Array) -> Iterator[Splices]:
+        old, plain, tinted = self._label_styles(rows, numbers)
+        new = np.where(is_tinted, tinted, plain)
+        yield self._cells(rows, numbers, self._label, labels, new)
+        # These have become the user's since they were tinted.
+        cells, is_found = rows.at(numbers, self._label)
+        is_faded = is_found & (new != old) & ~is_tinted & arrow.to_numpy(labels.is_null())
+        yield Splices(cells["style_start"][is_faded], cells["style_end"][is_faded], as_digits(new[is_faded]))
+
+    def _label_styles(self, rows: Rows, numbers: Array) -> tuple[Array, ...]:
+        """Each row's as it is, without the tint, and with it."""
         cells, is_found = rows.at(numbers, self._label)
         row_styles = rows.at(numbers, END_OF_ROW)[0]["style"]
         old = np.where(is_found, cells["style"], np.where(row_styles < 0, self._column_style, row_styles))
-        new = self._new_styles[np.searchsorted(self._old_styles, old), is_tinted.astype(int)]
-        yield self._cells(rows, numbers, self._label, labels, new)
-        # These have become the user's since they were tinted.
-        is_faded = is_found & (new != old) & ~is_tinted & arrow.to_numpy(labels.is_null())
-        yield Splices(cells["style_start"][is_faded], cells["style_end"][is_faded], as_digits(new[is_faded]))
+        old *= self._label not in self._new_names
+        return old, *self._new_styles[np.searchsorted(self._old_styles, old)].T
 
     def _name(self, rows: Rows, column: int) -> Iterator[Splices]:
         header = np.array([self._header_row])
         if column in self._new_names and self._header_row in rows.cells["row"]:
-            label, is_found = rows.at(header, self._label)
+            text, is_found = rows.at(header, self._text)
             name = arrow.array([self._new_names[column]], TEXT)
-            yield self._cells(rows, header, column, name, label["style"] * is_found, is_name=True)
+            yield self._cells(rows, header, column, name, text["style"] * is_found, is_name=True)
 
     def _cells(
         self, rows: Rows, numbers: Array, column: int, values: pa.Array, styles: Array, is_name: bool = False

@@ -4,13 +4,15 @@ import numpy as np
 
 from howdah.arrays import Array
 from howdah.corpus.editing.xlsx.cells import Sheet
-from howdah.corpus.editing.xlsx.markup import elements, first
+from howdah.corpus.editing.xlsx.markup import elements
+from howdah.corpus.formats.package import Table
 from howdah.corpus.io.blocks import MOST_COLUMNS, MOST_ROWS, Block
 from howdah.kernels.sheet_cells import COMPUTED, EMPTY, END_OF_ROW
 
 
 class Survey:
-    def __init__(self, sheet: Sheet, tables: list[bytes], header_row: int, label: int) -> None:
+    def __init__(self, sheet: Sheet, tables: list[Table], header_row: int, label: int = -1) -> None:
+        """`label` is the column of the labels, if there is one yet."""
         self._is_used = np.zeros(END_OF_ROW + 1, bool)  # by column, from the header down
         self._is_locked = np.zeros(MOST_ROWS + 2, bool)  # by row
         styles, blocks = {0}, []
@@ -22,11 +24,9 @@ class Survey:
             if b"array" in xml:  # such a formula stands only in the first of its cells
                 blocks += [Block.named(own.get("ref")) for own in elements(xml, "f") if own.get("t") == "array"]
         blocks += [Block.named(own.get("ref")) for own in elements(sheet.tail, "mergeCell")]
-        for table in filter(None, (first(xml, "table") for xml in tables)):
-            block = Block.named(table.get("ref"))
+        for block, totals in tables:
             self._is_used[block.left : block.right + 1] |= block.bottom >= header_row
-            if totals := int(table.get("totalsRowCount", "0")):
-                blocks.append(block._replace(top=block.bottom - totals + 1))
+            blocks += [totals] if totals else []
         for block in blocks:
             self._is_used[block.left : block.right + 1] |= block.bottom >= header_row
             self._is_locked[block.top : block.bottom + 1] |= block.has_column(label)
@@ -38,6 +38,9 @@ class Survey:
     def is_locked(self, rows: Array) -> Array:
         is_locked: Array = self._is_locked[np.minimum(rows, MOST_ROWS + 1)]
         return is_locked
+
+    def last_used_before(self, column: int) -> int:
+        return int(np.flatnonzero(self._is_used[:column]).max(initial=0))
 
     def free_columns(self, after: int, count: int) -> range | None:
         """The first run of so many that are empty."""

@@ -11,9 +11,13 @@ MARGIN = 4  # characters beside a column's name, for a filter's button
 
 
 class Widening:
-    def __init__(self, names: Mapping[int, str], header_row: int, label: int) -> None:
-        """`names` are those of the new columns, which are neighbours."""
-        self._names, self._header_row, self._label = names, header_row, label
+    def __init__(self, names: Mapping[int, str], header_row: int, text: int, last_used: int) -> None:
+        """`names` are those of the new columns, which are neighbours. `text` is the column of the texts, and
+        `last_used` the last before the new ones that has anything in it.
+        """
+        self._last_used = last_used
+        self.leaves_them_outside = False  # of a filter or a table, which would have to take in other things too
+        self._names, self._header_row, self._text = names, header_row, text
 
     def head(self, xml: bytes, prefix: bytes) -> bytes:
         xml = changed(xml, "dimension", self._with_wider_ref)
@@ -22,7 +26,7 @@ class Widening:
         return changed(xml, "cols", self._with_widths)
 
     def tail(self, xml: bytes) -> bytes:
-        return changed(xml, "autoFilter", self._with_wider_ref, most=0)
+        return changed(xml, "autoFilter", self._with_wider_filter, most=0)
 
     def workbook(self, xml: bytes, sheet: int) -> bytes:
         """LibreOffice takes a filter's range from here."""
@@ -32,29 +36,38 @@ class Widening:
             if not is_filter or not (found := re.fullmatch(r"(?s)(.*!)([$A-Z\d]+:[$A-Z\d]+)", name.inside.decode())):
                 return name
             wider = self._wider(block := Block.named(found[2]))
-            return name if wider == block else name._replace(inside=(found[1] + wider.name("$")).encode())
+            return (
+                name
+                if wider == block or block.right < self._last_used
+                else name._replace(inside=(found[1] + wider.name("$")).encode())
+            )
 
         return changed(xml, "definedName", widened, most=0)
 
-    def table(self, xml: bytes) -> bytes | None:
-        """None if it has the labels, and cannot take the new columns."""
+    def table(self, xml: bytes) -> bytes:
         if (table := first(xml, "table")) is None or self._wider(block := Block.named(table.get("ref"))) == block:
             return xml
         has_header = block.top == self._header_row and table.get("headerRowCount") != "0"
         if not has_header or block.right + 1 != min(self._names) or table.get("tableType", "worksheet") != "worksheet":
-            return None
+            self.leaves_them_outside = True
+            return xml
         xml = changed(changed(xml, "table", self._with_wider_ref), "autoFilter", self._with_wider_ref)
         return changed(xml, "tableColumns", self._with_table_columns)
 
     def _wider(self, block: Block) -> Block:
-        has_labels = (
-            block.has_column(self._label) and block.top <= self._header_row + 1 and block.bottom >= self._header_row
-        )
-        return block._replace(right=max(block.right, *self._names)) if has_labels else block
+        has_texts = block.has_column(self._text) and block.top - 1 <= self._header_row <= block.bottom
+        return block._replace(right=max(block.right, *self._names)) if has_texts else block
 
     def _with_wider_ref(self, element: Element) -> Element:
         wider = self._wider(block := Block.named(element.get("ref", "A1")))
         return element if wider == block else element.with_values(ref=wider.name())
+
+    def _with_wider_filter(self, element: Element) -> Element:
+        wider = self._with_wider_ref(element)
+        if wider != element and Block.named(element.get("ref")).right < self._last_used:
+            self.leaves_them_outside = True
+            return element
+        return wider
 
     def _with_table_columns(self, listing: Element) -> Element:
         ids = [int(own.get("id", "0")) for own in elements(listing.inside, "tableColumn")]

@@ -9,6 +9,7 @@ from typing import IO, NamedTuple
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
+from howdah.corpus.io.blocks import Block
 from howdah.errors import HowdahError
 
 CONTENT_TYPES = "[Content_Types].xml"
@@ -24,6 +25,13 @@ class Relation(NamedTuple):
     id: str
     kind: str  # the end of its type, which is the same in the strict and the transitional format
     part: str
+
+
+class Table(NamedTuple):
+    """What Excel calls one: a block with a name."""
+
+    block: Block
+    totals: Block | None
 
 
 class Package:
@@ -56,6 +64,13 @@ class Package:
 
     def related(self, part: str, kind: str) -> list[str]:
         return [own.part for own in self._relations(part) if own.kind == kind]
+
+    def tables(self, sheet: str) -> list[Table]:
+        found = []
+        for table in map(self._parsed, self.related(sheet, "table")):
+            block, totals = Block.named(table.get("ref", "A1")), int(table.get("totalsRowCount", 0))
+            found.append(Table(block, block._replace(top=block.bottom - totals + 1) if totals else None))
+        return found
 
     def read(self, part: str) -> bytes:
         return self.archive.read(part)

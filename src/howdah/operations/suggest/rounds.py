@@ -1,0 +1,82 @@
+"""One round of choosing, under one model. `suggest` takes a whole round, and `label` a text or two of each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from howdah.arrays import Array, are_among
+from howdah.core.scoring import answer_all
+from howdah.core.state import State
+from howdah.documents.batch import Batch, Label
+from howdah.documents.corpus import Request
+from howdah.documents.memory import Columns
+from howdah.kernels.tokenize import Texts
+from howdah.learning.channels.embedding.from_encoder import Embedding
+from howdah.learning.channels.embedding.from_words import WordEmbedding
+from howdah.learning.features import Features
+from howdah.learning.holdout.sample import Sample
+from howdah.learning.pool.choosing import CANDIDATES, Candidates, Chooser, doubts_of, joined_vectors
+from howdah.learning.pool.likeness import Likeness
+from howdah.operations.train import train_under
+from howdah.parallel import map_in_threads
+from howdah.settings import Settings
+
+
+class Round:
+    """`taken` are the texts that have a label or were passed over. About `count` more will be chosen."""
+
+    def __init__(
+        self, unlabelled: Sample, taken: Sample, features: Features, model: State | None, count: int, threads: int
+    ) -> None:
+        fresh = np.flatnonzero(~are_among(unlabelled.token_hashes, taken.token_hashes))
+        self.candidates = candidates = unlabelled[fresh[: max(CANDIDATES, 2 * count)]]
+        self.answers = answer_all(model, candidates.strings, threads) if model and len(candidates) else None
+        if not len(candidates):
+            return
+        doubts = np.ones(len(candidates))
+        if self.answers:
+            doubts = doubts_of(self.answers.probabilities, self.answers.known, self.answers.is_multi_label)
+        self._likeness = Likeness(candidates, taken, features, threads)
+        self._chooser = Chooser(
+            Candidates(_vectors(features, candidates, threads), candidates.documents, doubts),
+            _vectors(features, taken[:CANDIDATES], threads),
+            count,
+            threads,
+        )
+
+    def __iter__(self) -> Iterator[int]:
+        """Places among the candidates, the most useful first. Each counts as taken from then on."""
+        while len(self.candidates) and (place := self._chooser.best(self._likeness.admit)) is not None:
+            yield place
+
+    def take(self, place: int) -> None:
+        """For a candidate that was chosen in another way."""
+        self._likeness.admit(place)
+        self._chooser.take(place)
+
+
+def model_of(
+    rows: Sequence[tuple[str, Sequence[Label]]], settings: Settings, features: Features, threads: int
+) -> State | None:
+    """Of some texts with their labels. None until there are two labels, and a word."""
+    if len({label for _, labels in rows for label in labels}) < 2:
+        return None
+    if settings.multi_label and any(len(labels) != 1 for _, labels in rows):
+        corpus = Columns([text for text, _ in rows], [labels for _, labels in rows])
+    else:
+        corpus = Columns([text for text, labels in rows for _ in labels], [own for _, labels in rows for own in labels])
+        settings = replace(settings, multi_label=False)
+    request = Request(threads=threads, row_ids=False, multi_label=settings.multi_label, most_rows=features.batch_rows)
+    return train_under(features, corpus, request, settings)
+
+
+def _vectors(features: Features, sample: Sample, threads: int) -> Array:
+    channels = [channel for channel in (WordEmbedding, Embedding) if channel.has_source(features)]
+
+    def of_batch(batch: Batch) -> Array:
+        texts = Texts.from_arrow(batch.texts)
+        return joined_vectors([channel.vectors(features, texts) for channel in channels], texts.size)
+
+    batches = list(Batch(sample.strings).pieces(features.batch_rows or CANDIDATES // 4)) or [Batch(sample.strings)]
+    return np.concatenate(list(map_in_threads(of_batch, batches, threads)))
