@@ -97,7 +97,7 @@ def apply(
             raise _changed_since(corpus.name, min(labels.by_row))
     corpus.tally += noted(LOCKED, locked)
     if old_labels - {""} and not has_lists and (unknown := sorted(new_labels - old_labels)):
-        corpus.tally += chosen(f"These labels are new to the table: {listed(unknown, 8)}.")
+        corpus.tally += chosen(f"Some labels are new to the table: {listed(unknown, 8)}.")
     return changed
 
 
