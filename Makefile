@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 KERNELS := $(wildcard $(addprefix src/howdah/kernels/,*.pyx *.pxd *.h))
-BENCHMARKS ?= comparison speed everyday width filtering scale accuracy meaning unlabelled labelling weekly serving wikipedia spark
+BENCHMARKS ?= comparison speed everyday width filtering scale accuracy fields meaning unlabelled labelling weekly serving wikipedia spark
 
 .PHONY: install demo test lint packages benchmark
 

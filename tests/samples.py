@@ -155,3 +155,12 @@ def multi_label_corpus(documents, seed=0):
     parts = [slice(2 * i, 2 * i + 1 + i % 2) for i in range(documents)]
     marked = [f"{text} {label}word{len(text) % 9}" for text, label in zip(texts, labels, strict=True)]
     return [" ".join(marked[part]) for part in parts], [labels[part] for part in parts]
+
+
+def payments(count, seed=0):
+    """Records whose label follows from the amount's sign and size, and not from the text."""
+    chance = random.Random(seed)
+    payees = [f"card payment to {name} online" for name in ("grocer", "garage", "chemist", "landlord", "bookshop")]
+    amounts = [round(chance.choice([1, -1, -1]) * 10 ** chance.uniform(0, 3.7), 2) for _ in range(count)]
+    labels = [("salary" if x >= 750 else "refund") if x > 0 else "small" if x > -35 else "large" for x in amounts]
+    return [{"text": chance.choice(payees), "amount": amount} for amount in amounts], labels

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 import howdah
+from tests.samples import payments
 from tests.servers import free_port, listens, wait_until
 
 
@@ -55,6 +56,21 @@ def test_the_answers_are_those_of_the_command(cli, ask):
     assert ask("/docs")[0] == 200
     assert set(ask("/openapi.json")[1]["paths"]) == {"/predict", "/explain", "/health", "/metrics"}
     assert "another --port" in cli.error("serve", "base.howdah", "--port", ask.port)
+
+
+def test_records_are_answered_by_their_fields(cli):
+    model = howdah.train(*payments(600), fields=["amount"])
+    model.save(cli.folder / "base.howdah")
+    records = [{"text": "card payment", "amount": 3000}, {"text": "card payment", "amount": "(3,000.00)"}]
+    with (cli.folder / "log").open("w") as log, serving(cli, 1, log) as ask:
+        assert [own["label"] for own in ask("/predict", {"records": records})[1]["predictions"]] == ["salary", "large"]
+        assert ask("/predict", {"record": records[0]})[1]["label"] == "salary"
+        assert ask("/predict", {"text": "card payment"})[1]["probability"] < 0.6
+        assert ask("/explain", {"record": records[0]}) == (200, model.explain(records[0]).summary())
+        status, answer = ask("/predict", {"record": {"text": "card payment"}})
+        assert 400 <= status < 500
+        assert "'amount' is not among the columns" in str(answer)
+        assert ask("/predict", {"text": "card payment", "record": records[0]})[0] == 422
 
 
 def test_malformed_and_oversized_requests(ask):

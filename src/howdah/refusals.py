@@ -48,7 +48,7 @@ REFUSALS = (
         "Run `howdah tune` on some labelled rows that it has not learned.",
     ),
     Refusal(
-        ("--encoder", "--letters on", "--unlabelled"),
+        ("--encoder", "--letters on", "--unlabelled", "--field"),
         (NAMED_ALGORITHM, NAMED_WEIGHTING),
         "a named formula keeps its own scores, and only the default blend takes other evidence",
         "Leave out --algorithm and --weighting.",
@@ -78,6 +78,7 @@ REFUSALS = (
         "it learns from a sample that fits one machine",
         "Leave out --spark. The model can then be used on Spark.",
     ),
+    Refusal(("--refine",), ("--field",), "its SVM sees only the words", "Leave out --refine."),
     Refusal(("--refine",), ("audit",), "no text can be left out of an SVM", "Leave out --refine."),
     Refusal(("--refine",), ("sample_weight",), "its SVM takes each document once", "Leave out one of them."),
     Refusal(

@@ -1,10 +1,12 @@
 """What a user can choose about a model. All of it is saved with the model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Literal, get_args
 
 from howdah.errors import HowdahError, quoted
+from howdah.fields import fields_named
 from howdah.limits import MAX_NGRAMS
 from howdah.refusals import NAMED_ALGORITHM, NAMED_WEIGHTING, refuse_clashes
 
@@ -31,6 +33,7 @@ class Settings:
     balance: bool = False
     letters: LettersName = "auto"
     encoder: str | None = None
+    fields: Sequence[str] = ()  # each a column's name, which may end in a colon and a kind
 
     def __post_init__(self) -> None:
         check_choice("algorithm", self.algorithm, AlgorithmName)
@@ -46,6 +49,7 @@ class Settings:
             object.__setattr__(self, name, bool(getattr(self, name)))
         if self.encoder is not None:
             object.__setattr__(self, "encoder", str(self.encoder))
+        object.__setattr__(self, "fields", tuple(map(str, fields_named(self.fields))))
         refuse_clashes(*self.facts)
 
     def _check_number(self, name: str, kind: Any, lowest: float, highest: float) -> None:
@@ -61,6 +65,7 @@ class Settings:
         """In the words of refusals.py."""
         facts = [f"{flag(name)} {getattr(self, name)}" for name in ("algorithm", "weighting", "letters")]
         facts += [flag(name) for name in ("multi_label", "refine", "balance", "encoder") if getattr(self, name)]
+        facts += ["--field"] * bool(self.fields)
         facts += [NAMED_ALGORITHM] * (self.algorithm != "auto")
         return facts + [NAMED_WEIGHTING] * (self.weighting != "log-tfidf")
 
@@ -73,6 +78,10 @@ class Settings:
     def may_spell(self) -> bool:
         """A named algorithm or weighting keeps the scores of its own formula."""
         return self.letters != "off" and (self.algorithm, self.weighting) == ("auto", "log-tfidf")
+
+    @property
+    def allows_fields(self) -> bool:
+        return (self.algorithm, self.weighting, self.refine) == ("auto", "log-tfidf", False)
 
     @property
     def prunes(self) -> bool:

@@ -71,9 +71,9 @@ def served(tmp_path):
     """Starts a server in this process, and stops the one before."""
     with ExitStack() as stack:
 
-        def serve(source, labels=(), multi_label=False, output="labels.csv", **options):
+        def serve(source, labels=(), multi_label=False, output="labels.csv", fields=(), **options):
             stack.close()
-            settings, corpus = Settings(multi_label=multi_label), howdah.read(source, **options)
+            settings, corpus = Settings(multi_label=multi_label, fields=fields), howdah.read(source, **options)
             return Client(*stack.enter_context(serving(corpus, tmp_path / output, labels, settings, 0, False, 2)))
 
         yield serve

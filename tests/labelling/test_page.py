@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import howdah
 from tests.labelling.conftest import save_csv, saved_rows
-from tests.samples import TICKETS, tickets
+from tests.samples import TICKETS, payments, tickets
 
 TRUTHS = dict(zip(*tickets(), strict=True))
 
@@ -209,3 +209,27 @@ def test_texts_and_labels_stay_text_and_fit_a_narrow_window(served, opened, tmp_
     assert "=cmd" in howdah.train(howdah.read(tmp_path / "labels.csv")).labels
     for control in page.locator("button:visible, input:visible, select:visible").all():
         assert '"' in control.aria_snapshot()  # it has a name
+
+
+def test_a_double_click_answers_once_and_a_label_can_be_left_as_it_is(served, opened, unlabelled, tmp_path):
+    page = opened(served(unlabelled, ["a", "b"]).address)
+    page.dblclick('#choices [data-label="a"]', delay=40)
+    page.get_by_role("link", name="Review").click()
+    page.get_by_role("button", name="Change").click()
+    expect(page.locator("#skip")).to_contain_text("Leave as it is")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#review-view")).to_be_visible()
+    assert [row["label"] for row in saved_rows(tmp_path / "labels.csv")] == ["a"]
+
+
+def test_fields_are_shown_learned_and_saved(served, opened, tmp_path):
+    rows, _ = payments(300)
+    source = save_csv(tmp_path / "in.csv", [["text", "amount"], *([row["text"], row["amount"]] for row in rows)])
+    page = opened(served(source, ["in", "out"], fields=["amount"]).address)
+    for _ in range(40):
+        press(page, "2" if page.inner_text("#fields dd").startswith("-") else "1")
+    model = howdah.load(download(page, "Download the model", tmp_path))
+    table = saved_rows(download(page, "Download the filled table", tmp_path))
+    assert sum((row["label"] == "out") == row["amount"].startswith("-") for row in table) > 290
+    again = howdah.train(howdah.read(tmp_path / "labels.csv"), fields=["amount"], unlabelled=howdah.read(source))
+    assert again.predict(rows) == model.predict(rows)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import howdah
 from howdah.operations.label import rows as input_rows
 from howdah.operations.label.saving import Record, opened_sheet
+from howdah.settings import Settings
 from tests.advice.messages import says
 from tests.labelling.conftest import save_csv, saved_rows
 from tests.samples import rows_of, tickets, topic_corpus, write_jsonl
@@ -137,9 +138,9 @@ def test_a_sheet_is_read_back_as_it_was_saved(tmp_path_factory, answers, multi_l
     path = tmp_path_factory.mktemp("sheet") / f"labels.{suffix}"
     keys = input_rows.keys_of(howdah.arrow.array(list(answers), "large_string")).tolist()
     records = {key: Record("7", *answer) for key, answer in zip(keys, answers.items(), strict=True)}
-    with opened_sheet(path, multi_label) as sheet:
+    with opened_sheet(path, Settings(multi_label=multi_label)) as sheet:
         sheet.change(records)
-    with opened_sheet(path, multi_label) as sheet:
+    with opened_sheet(path, Settings(multi_label=multi_label)) as sheet:
         assert {key: own.labels for key, own in sheet.records.items()} == {
             key: own.labels for key, own in records.items()
         }
@@ -163,9 +164,11 @@ def test_no_other_file_is_overwritten(served, unlabelled, saved):
         served(unlabelled, output=unlabelled.name)
     for content in ("text,label\nmine,a\n", "id,text,label,suggested,probability,note\n1,mine,a,,,x\n", "text,label\n"):
         path = saved(content)
-        with says("is no file that `howdah label` wrote"):
+        with pytest.raises(howdah.HowdahError, match="is no file that"):
             served(unlabelled, output=path.name)
         assert path.read_text() == content
+    with says("is no file that `howdah label` wrote"):
+        served(unlabelled, output=path.name)
     with says("The labels are saved as CSV"):
         served(unlabelled, output="labels.xlsx")
     assert served(unlabelled, output="labels.csv").next()
@@ -204,3 +207,35 @@ def test_inputs_that_the_page_cannot_take(cli, served, unlabelled, monkeypatch, 
     with says("for the page. Give it a part"):
         served(unlabelled)
     assert served(write_jsonl(tmp_path / "part.jsonl", ["refund", "parcel"], [None, None])).next()
+
+
+def test_a_restart_must_fit_the_output(served, unlabelled, saved):
+    client = served(unlabelled, multi_label=True)
+    client.answer(client.next(), ["a", "b"])
+    with says("Go on with --multi-label"):
+        served(unlabelled)
+    assert served(unlabelled, multi_label=True)("GET", "status")["labelled"] == 1
+    with says("Give this input another -o"):
+        served(saved("text\nsomething else\n"), multi_label=True)
+    assert served(saved("text\nsomething else\n"), output="other.csv").next()
+
+
+def test_texts_without_words_can_be_labelled(served, saved):
+    client = served(saved("text\n!!!\n???\n...\n"))
+    for label in "ab":
+        client.answer(client.next(), [label])
+    assert client.session.latest_model() is None
+    assert client.next()
+
+
+def test_a_text_gets_no_guess_from_a_model_that_has_learned_it(served, unlabelled):
+    client, truths = served(unlabelled), dict(zip(*tickets(), strict=True))
+    for _ in range(20):
+        client.answer(card := client.next(), [truths[card["text"]]])
+    client.answer(card := client.next(), ["odd"])
+    client.session.latest_model()
+    card = client("GET", f"texts/{card['key']}")
+    assert card["guesses"] == []
+    client.answer(card, None)
+    guesses = [guess["label"] for guess in client("GET", f"texts/{card['key']}")["guesses"]]
+    assert guesses and "odd" not in guesses

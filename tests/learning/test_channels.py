@@ -18,7 +18,16 @@ TURNS_ON = {
     "letters": {"letters": "on"},
     "vectors": {"unlabelled": tickets()[0]},
     "embedding": {"encoder": "Xenova/all-MiniLM-L6-v2"},
+    "fields": {"fields": ["size", "start"]},
 }
+
+
+def as_given(texts, with_fields):
+    return [{"text": text, "size": len(text), "start": text[:20]} for text in texts] if with_fields else texts
+
+
+def new_texts(model):
+    return as_given(tickets("test")[0][:30], model.settings.fields)
 
 
 @pytest.fixture(scope="module", params=[(name, several) for name in CHANNELS for several in (False, True)], ids=str)
@@ -32,13 +41,13 @@ def model(request):
         if several
         else labels
     )
-    model = howdah.train(texts, labels, multi_label=several, **TURNS_ON[name])
+    model = howdah.train(as_given(texts, "fields" in TURNS_ON[name]), labels, multi_label=several, **TURNS_ON[name])
     assert name in state_of(model).scorer.channels
     return model
 
 
 def test_the_terms_times_their_coefficients_are_the_scores(model):
-    state, texts = state_of(model), tickets("test")[0][:30]
+    state, texts = state_of(model), new_texts(model)
     sample = sample_of(model, texts, [model.labels[:1] if model.settings.multi_label else model.labels[0]] * 30)
     channels = state.channels()
     terms, overlap, _ = score_left_out(LeftOut(sample.without_copies(), state.table()), channels)
@@ -52,7 +61,7 @@ def test_the_terms_times_their_coefficients_are_the_scores(model):
 
 
 def test_a_saved_model_explains_its_scores(model):
-    text = tickets("test")[0][0]
+    text = new_texts(model)[0]
     loaded = from_bytes(model.to_bytes(), "it")
     told = loaded.explain(text)
     assert np.array_equal(loaded.scores([text]), model.scores([text]))
@@ -61,6 +70,6 @@ def test_a_saved_model_explains_its_scores(model):
 
 @pytest.mark.parametrize("size", [None, "60KB"])
 def test_a_rename_changes_no_answer(model, size):
-    model, texts = model.compact(size) if size else model, tickets("test")[0][:30]
+    model, texts = model.compact(size) if size else model, new_texts(model)
     renamed = from_bytes(model.relabel({model.labels[0]: "z"}).to_bytes(), "it")
     assert renamed.predict_proba(texts) == approx(np.roll(model.predict_proba(texts), -1, axis=1))

@@ -1,9 +1,11 @@
+import datetime
 import os
 import random
 import shutil
 import signal
 import subprocess
 
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 from pyspark.ml import Pipeline, PipelineModel
@@ -25,6 +27,7 @@ from tests.samples import (
     TICKETS,
     WEIGHTINGS,
     multi_label_corpus,
+    payments,
     random_corpus,
     write_jsonl,
 )
@@ -308,3 +311,19 @@ def test_what_is_missing_gets_one_message(master, cli):
     error = cli.error(*train, "local", env={**os.environ, "PYSPARK_PYTHON": str(cli.folder / "bare/bin/python")})
     assert "The executors' Python lacks" in error
     assert len(error.splitlines()) <= 2
+
+
+def test_fields_give_the_same_model_and_answers(spark, tmp_path):
+    records, labels = payments(600)
+    start = datetime.datetime(2026, 1, 1)
+    days = [start + datetime.timedelta(hours=7 * x) for x in range(600)]
+    table = pd.DataFrame(records).assign(label=labels, day=days)
+    table.to_json(path := tmp_path / "a.jsonl", orient="records", lines=True, date_format="iso")
+    frame, fields = spark.createDataFrame(table), ["amount", "day"]
+    local = howdah.train(table, labels, fields=fields)
+    for data in (frame, howdah.read(path)):
+        assert howdah.spark.train(data, fields=fields, partitions=3).to_bytes() == local.to_bytes()
+        assert howdah.spark.evaluate(local, data).summary() == local.evaluate(table, labels).summary()
+    assert [row.prediction for row in howdah.spark.predict(local, frame).collect()] == local.predict(table)
+    with pytest.raises(howdah.HowdahError, match="'day' is not among the columns"):
+        howdah.spark.predict(local, frame.drop("day"))

@@ -15,7 +15,7 @@ import howdah
 from howdah.model.model import state_of
 from tests import reference
 from tests.kernels.test_written import by_the_specification
-from tests.samples import LABELS, ROOT, TEXTS
+from tests.samples import LABELS, ROOT, TEXTS, payments
 
 WORD = 2**64 - 1
 A, B, C, D, E, F = (isqrt(prime << 128) & WORD | 1 for prime in (2, 3, 5, 7, 11, 13))
@@ -93,3 +93,25 @@ def test_the_ledger_lists_a_text_by_its_specification():
             state = ((state << 23 | state >> 41) * D + token_hash(token)) & WORD
         expected.append(mix(state ^ A, B) ^ by_the_specification(text))
     assert state_of(howdah.train(texts, ["a", "b"])).ledger.texts.tolist() == sorted(expected)
+
+
+def test_fields_are_scored_and_listed_by_their_specification(tmp_path):
+    (model := howdah.train(*payments(600), fields=["amount"])).save(tmp_path / "model")
+    with safe_open(tmp_path / "model", "numpy") as file:
+        own = {name[7:]: file.get_tensor(name) for name in file.keys() if name.startswith("fields.")}  # noqa: SIM118
+    starts = np.append(0, np.cumsum(own["row_starts"], dtype=np.int64))
+    tokens = [feature_hash(f"00{token}") for token in ("c-333.3", "n-", "n-2", "n-2b", "f-2:3", "f-2:33")]
+    rows, added = np.flatnonzero(np.isin(own["feature_hashes"], np.array(tokens, np.uint64))), np.zeros(4)
+    for row in rows:
+        terms, cells = np.full(4, own["feature_terms"][row]), slice(*starts[row:][:2])
+        terms[own["cell_labels"][cells]] += own["cell_terms"][cells]
+        added += terms / sqrt((own["groups"][rows] == own["groups"][row]).sum())
+    scores = model.scores([{"text": "card", "amount": amount} for amount in (-333.3, None)])
+    assert len(rows) >= 4
+    assert scores[0] - scores[1] == pytest.approx(added, abs=1e-4)
+
+    state, tail = token_hash("card"), "\ufdd15"
+    for byte in tail.encode():
+        state = ((state << 23 | state >> 41) * C + byte) & WORD
+    listed = state_of(model.update([{"text": "card", "amount": 5}], ["refund"])).ledger.texts.tolist()
+    assert mix(state ^ A, B) ^ by_the_specification(f"card{tail}") in listed

@@ -39,7 +39,10 @@ def inspect(
     labels = table("label", "documents", "strongest words", numeric=range(1, 2))
     for (label, terms), documents in zip(strongest.items(), state_of(model).counts.label_documents, strict=True):
         labels.add_row(plain(label), f"{documents:,}", plain(", ".join(terms)))
-    settings = (flag(name) + f" {value}" * (value is not True) for name, value in summary["settings"].items() if value)
+    given = [*summary["settings"].items(), *(("field", field) for field in model.settings.fields)]
+    settings = (
+        flag(name) + f" {printable(value)}" * (value is not True) for name, value in given if value and name != "fields"
+    )
     print_lines(
         [*map(printable, model.describe()), describe_scoring(state_of(model)), f"Settings: {' '.join(settings)}"]
     )

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Annotated
 
 from howdah.cli import Interrupted
-from howdah.cli.options import Inputs, MultiLabel, Reading, Threads
+from howdah.cli.options import FieldColumns, Inputs, MultiLabel, Reading, Threads
 from howdah.cli.parameters import Option
 from howdah.cli.progress import report, say
 from howdah.output import printable
@@ -19,6 +19,7 @@ def label(
     reading: Reading,
     labels: Annotated[str, Option(metavar="A,B,C", help="Some labels to start with.", show_default="none")] = "",
     multi_label: MultiLabel = False,
+    fields: FieldColumns = None,
     tokenizer: Annotated[TokenizerName, Option(help="How text is cut into words.")] = "unicode",
     port: Annotated[int, Option(metavar="N", help="The port to listen on.", show_default="any free one")] = 0,
     browser: Annotated[bool, Option("--browser/--no-browser", help="Open the page, where there is a screen.")] = True,
@@ -27,7 +28,7 @@ def label(
     """Label texts in your browser, while a model learns from each answer."""
     from howdah.serve.labelling.running import serving, until_interrupted
 
-    corpus, settings = reading.open(inputs), Settings(tokenizer=tokenizer, multi_label=multi_label)
+    corpus, settings = reading.open(inputs), Settings(tokenizer=tokenizer, multi_label=multi_label, fields=fields or ())
     names = [name for name in labels.split(",") if name.strip()]
     with serving(corpus, output, names, settings, port, browser, thread_count(threads)) as (session, _):
         try:
@@ -38,6 +39,7 @@ def label(
             sizes = [len(record.labels) for record in session.records.values() if record.labels is not None]
     labelled, has_several = len(sizes), any(size != 1 for size in sizes)
     pool = (part for path in inputs or () for part in ("--unlabelled", path))
-    command = ["howdah", "train", str(output), *pool, *["--multi-label"] * has_several, "-o", "model.howdah"]
+    flags = (part for field in settings.fields for part in ("--field", field))
+    command = ["howdah", "train", str(output), *pool, *flags, *["--multi-label"] * has_several, "-o", "model.howdah"]
     options = "" if reading == Reading(from_=reading.from_) else ", with the same reading options"
     say(f"Stopped, with {labelled:,} labelled. To make a model, run this{options}: {printable(shlex.join(command))}")

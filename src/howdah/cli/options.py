@@ -48,6 +48,11 @@ ExactCells = Annotated[
 ]
 MultiLabel = Annotated[bool, Option("--multi-label", help="A document may have several labels.")]
 
+FieldColumns = Annotated[
+    list[str] | None,
+    Option("--field", section="Learning", metavar="COLUMN[:KIND]", help="Learn from this column too. Repeat it."),
+]
+
 _reading = functools.partial(Option, section="Reading")
 _learning = functools.partial(Option, section="Learning")
 
@@ -116,6 +121,7 @@ class Learning:
         str | None,
         _learning(metavar="NAME", use="read", help="Learn from meaning too, with an encoder from the hub or a folder."),
     ] = None
+    fields: FieldColumns = None
     min_df: Annotated[int, _learning(metavar="N", help="Drop features found in fewer documents.")] = 1
     min_count: Annotated[int, _learning(metavar="N", help="Drop features that occur fewer times.")] = 1
     multi_label: Annotated[bool, _learning("--multi-label", help="A document may have several labels.")] = False

@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import Annotated
 
 import howdah
-from howdah.cli.options import AsJson, Inputs, MultiLabel, Reading, Threads
+from howdah.cli.options import AsJson, FieldColumns, Inputs, MultiLabel, Reading, Threads
 from howdah.cli.parameters import Option
 from howdah.cli.printing import print_lines
 from howdah.cli.progress import progress, say
@@ -27,6 +27,7 @@ def suggest(
         Option(metavar="NAME", use="read", help="Go by meaning too, with an encoder from the hub or a folder."),
     ] = None,
     multi_label: MultiLabel = False,
+    fields: FieldColumns = None,
     tokenizer: Annotated[TokenizerName, Option(help="How text is cut into words.")] = "unicode",
     threads: Threads = None,
     as_json: AsJson = False,
@@ -40,7 +41,13 @@ def suggest(
         check_sheet_path(output)
     with progress("Choosing", corpus):
         result = howdah.suggest(
-            corpus, count=count, multi_label=multi_label, tokenizer=tokenizer, encoder=encoder, threads=threads
+            corpus,
+            count=count,
+            multi_label=multi_label,
+            tokenizer=tokenizer,
+            encoder=encoder,
+            fields=fields or (),
+            threads=threads,
         )
     say(f"Picked {len(result):,} rows. Labelled so far: {result.labelled:,}.")
     if len(result) < count:

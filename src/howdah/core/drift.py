@@ -34,7 +34,7 @@ class Watch:
         self._edge, self._usual_share = float(edges[place]), float(shares[place])
 
     def of(self, batch: Batch, answers: Predictions, is_counted: Array | bool = True) -> Tally:
-        is_counted = (batch.sizes > 0) & is_counted
+        is_counted = (batch.sizes > 0) & is_counted & (True if answers.is_alone is None else ~answers.is_alone)
         signs = answers.overlap.familiarity if self._goes_by_words else answers.confidences * answers.known
         return Tally(answered=int(is_counted.sum()), doubtful=int((is_counted & (signs < self._edge)).sum()))
 

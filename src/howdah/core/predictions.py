@@ -15,8 +15,18 @@ from howdah.learning.overlap import Overlap
 
 UNKNOWN = -1
 FEW_PLACES = 32
+
+
+@dataclass(frozen=True)
+class Promise:
+    """The threshold that a precision came to, for a model with fields. It was measured on documents that had them."""
+
+    with_fields: float | Array
+    alone: float | Array  # answers that each reach the precision do so together too
+
+
 # Below this probability, a label is not given. There may be one for each label.
-Threshold = float | Array | None
+Threshold = float | Array | Promise | None
 
 
 @dataclass(eq=False)  # a frozen one takes longer to make than a short text takes to score
@@ -25,6 +35,7 @@ class Predictions:
     scores: Array
     overlap: Overlap
     tuning: Tuning
+    is_alone: Array | None = None  # for a model with fields: whether each text came without any
 
     @property
     def known(self) -> Array:
@@ -54,12 +65,22 @@ class Predictions:
 
     def winners(self, threshold: Threshold = None) -> Array:
         if threshold is not None:
-            answered = self.known & (self.confidences >= np.broadcast_to(threshold, self.scores.shape[1])[self.best])
+            own = np.broadcast_to(self._by_text(threshold), self.scores.shape)[np.arange(len(self.best)), self.best]
+            answered = self.known & (self.confidences >= own)
         elif self.tuning.calibration.may_be_none:
             answered = self.known & (self.probabilities >= self.tuning.thresholds).any(axis=1)
         else:
             return best_of_known(self.scores, self.overlap.features)
         return np.where(answered, self.best, UNKNOWN)
+
+    def _by_text(self, threshold: float | Array | Promise) -> float | Array:
+        if not isinstance(threshold, Promise):
+            return threshold
+        return (
+            threshold.with_fields
+            if self.is_alone is None
+            else np.where(self.is_alone[:, None], threshold.alone, threshold.with_fields)
+        )
 
     def labels(self, threshold: Threshold = None) -> list[Label | None]:
         labels: list[Label | None] = self.names[self.winners(threshold)].tolist()
@@ -74,7 +95,7 @@ class Predictions:
 
         Returns where each text's labels start, and their places, the most probable first.
         """
-        chosen = self.probabilities >= (self.tuning.thresholds if threshold is None else threshold)
+        chosen = self.probabilities >= (self.tuning.thresholds if threshold is None else self._by_text(threshold))
         if threshold is None:
             chosen[np.arange(len(chosen)), self.best] = self.winners() != UNKNOWN
         rows, columns = np.nonzero(chosen & self.known[:, None])

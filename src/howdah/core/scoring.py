@@ -9,6 +9,7 @@ import pyarrow as pa
 from howdah.core.predictions import Predictions
 from howdah.core.state import State
 from howdah.documents.batch import Batch
+from howdah.kernels.field_tokens import text_sizes
 from howdah.kernels.tokenize import Texts
 from howdah.learning.overlap import Overlap
 from howdah.parallel import map_in_threads
@@ -19,12 +20,16 @@ SAMPLE_ROWS_AT_ONCE = 500
 
 def answer(state: State, texts: Texts) -> Predictions:
     texts = state.features.prepared(texts)
-    if state.check_file is None:
-        return Predictions(state.names, *state.scoring.score(texts), state.tuning)
-    state.check_file()  # before, so as to read no page that is gone; and after, so as to give no wrong answer
-    scored = state.scoring.score(texts)
-    state.check_file()
-    return Predictions(state.names, *scored, state.tuning)
+    if state.check_file:  # before, so as to read no page that is gone; and after, so as to give no wrong answer
+        state.check_file()
+    scores, overlap = state.scoring.score(texts)
+    if state.check_file:
+        state.check_file()
+    if not state.features.fields:
+        return Predictions(state.names, scores, overlap, state.tuning)
+    is_alone = text_sizes(texts)[1] == 0
+    overlap = state.tuning.calibration.minding_texts_alone(overlap, is_alone)
+    return Predictions(state.names, scores, overlap, state.tuning, is_alone)
 
 
 Result = TypeVar("Result")

@@ -108,7 +108,7 @@ class State:
     def request(self, threads: int = 1, *, labelled: bool, row_ids: bool, other_columns: bool = False) -> Request:
         """Asks a corpus for documents as this model reads them."""
         asked = labelled, threads, self.labels, self.remembered, row_ids, other_columns
-        return Request(*asked, self.given.multi_label, most_rows=self.features.batch_rows)
+        return Request(*asked, self.given.multi_label, most_rows=self.features.batch_rows, fields=self.features.fields)
 
     @cached_property
     def names(self) -> Array:

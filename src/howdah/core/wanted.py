@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from howdah.core.predictions import Threshold
+from howdah.arrays import Array
+from howdah.core.predictions import Promise, Threshold
 from howdah.core.state import State
 from howdah.documents.batch import Label
 from howdah.documents.labels import as_text, plain_label
@@ -44,23 +45,32 @@ class Wanted:
         if precision is None:
             return cls(threshold or None, top, scores, place)
         if place is None:
-            return cls(threshold_for(state, precision), top, scores, place)
+            return cls(promised(state, threshold_for(state, precision), precision), top, scores, place)
         thresholds = state.tuning.thresholds.copy() if state.given.multi_label else np.zeros(len(state.labels))
         thresholds[place] = threshold_for(state, precision, [place])
-        return cls(thresholds, top, scores, place)
+        return cls(promised(state, thresholds, precision * (np.arange(len(thresholds)) == place)), top, scores, place)
 
     @property
     def is_for_one_label(self) -> bool:
         """Whether only the answer `label` is held back."""
-        return isinstance(self.threshold, np.ndarray)
+        return isinstance(self._usual_threshold, np.ndarray)
 
     @property
     def chosen_threshold(self) -> float | None:
         """The one that was given, or that a precision came to."""
-        return float(self.threshold[self.label]) if isinstance(self.threshold, np.ndarray) else self.threshold
+        usual = self._usual_threshold
+        return float(usual[self.label]) if isinstance(usual, np.ndarray) else usual
+
+    @property
+    def _usual_threshold(self) -> float | Array | None:
+        return self.threshold.with_fields if isinstance(self.threshold, Promise) else self.threshold
 
 
 NOTHING_MORE = Wanted()  # than each label and its probability
+
+
+def promised(state: State, threshold: float | Array, precision: float | Array) -> Threshold:
+    return Promise(threshold, np.maximum(threshold, precision)) if state.features.fields else threshold
 
 
 def check_rate(flag: str, rate: float) -> None:

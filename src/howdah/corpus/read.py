@@ -10,6 +10,7 @@ from typing import Any
 
 from howdah.corpus.dispatch import ARCHIVE_SUFFIXES, Reader
 from howdah.corpus.formats.excel import ALL_SHEETS
+from howdah.corpus.formats.table import FORMAT_OF_SUFFIX
 from howdah.corpus.io.files import File
 from howdah.corpus.io.paths import changed, find, without_secrets
 from howdah.corpus.io.source import Source
@@ -111,6 +112,10 @@ class Files(Corpus):
         self.files = [file for found in self.inputs for file in ([found] if isinstance(found, File) else found.files)]
         self.name = str(File(without_secrets(paths[0][0]), "", None)) if len(paths) == 1 else "the input"
         self.rereadable = all(file.size is not None for file in self.files)
+        is_told = options.format != "mail" and all(
+            FORMAT_OF_SUFFIX.get(x.suffix) not in (None, "mail", "archive") for x in self.files
+        )
+        self.may_have_mail = options.format in (None, "archive", "mail") and not is_told
         self.size = sum(file.size or 0 for file in self.files) if self.rereadable else None
 
     @property

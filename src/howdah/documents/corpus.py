@@ -11,6 +11,7 @@ from howdah.documents.remembered import Remembered
 from howdah.documents.review import Verdict
 from howdah.documents.tally import NO_LABEL, UNCHECKED, Tally, skipped
 from howdah.errors import HowdahError
+from howdah.fields import Fields
 from howdah.output import PathLike, check_writable
 
 # What every reader gives: batches in order, and between them tallies of what it skipped or noticed.
@@ -34,6 +35,7 @@ class Request:
     in_any_order: bool = False  # if so, several files may be read at once
     labels_optional: bool = False  # if so, rows without a label come too, and an input may have no labels at all
     shares_options: bool = False  # whether the reading options are for other files too
+    fields: Fields = ()  # they come as a part of each text: see with_fields.py
     row_numbers: bool = False  # whether a sheet's are wanted
     on_unlabelled: Callable[[pa.Array], None] | None = None  # gets the texts of the rows that are skipped as such
 
@@ -47,6 +49,7 @@ class Corpus(ABC):
 
     name = "the input"
     rereadable = True
+    may_have_mail = False
     labels_are_text = False  # whatever they stand for, as in a file
     size: int | None = None  # in bytes, where that is known
     tally = Tally()  # the sum of the last pass, as far as it has come

@@ -1,8 +1,8 @@
 """Columns that are already in Python: lists, iterators, NumPy, Arrow, pandas and Polars."""
 
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,9 @@ from howdah.arrays import cut_runs, starts_of
 from howdah.documents.batch import BATCH_BYTES, BATCH_ROWS, Batch, text_table
 from howdah.documents.corpus import Corpus, Request, Stream
 from howdah.documents.labels import mixed_labels, several_labels
+from howdah.documents.records import documents_of, is_frame, remembering
+from howdah.documents.tally import to_remember
+from howdah.documents.with_fields import without_marks
 from howdah.errors import HowdahError, listed, quoted
 from howdah.limits import MAX_WEIGHT
 from howdah.parallel import in_groups
@@ -22,17 +25,25 @@ Column = Iterable[Any]
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
 
 
-def as_corpus(texts: Corpus | Column, labels: Column | None = None) -> Corpus:
+def as_corpus(
+    texts: Corpus | Column, labels: Column | None = None, text_column: str | Sequence[str] | None = None
+) -> Corpus:
     if not isinstance(texts, Corpus):
-        return Columns(texts, labels)
+        return Columns(texts, labels, text_column=text_column)
+    if text_column is not None:
+        raise HowdahError("A file's text_column goes to howdah.read.")
     if labels is not None:
         raise HowdahError("A corpus from howdah.read() brings its own labels. Leave out `labels`.")
     return texts
 
 
 class Columns(Corpus):
-    def __init__(self, texts: Column, labels: Column | None, weights: Any = None) -> None:
-        self.texts = _as_column(texts, "texts")
+    def __init__(
+        self, texts: Column, labels: Column | None, weights: Any = None, text_column: str | Sequence[str] | None = None
+    ) -> None:
+        """For a model with fields, `texts` may be a DataFrame or dicts."""
+        self.texts = texts if is_frame(texts) else _as_column(texts, "texts")
+        self.chosen = None if text_column is None else remembering(text_column)
         self.labels = None if labels is None else _as_column(labels, "labels")
         self.weights = None if weights is None else np.asarray(weights, np.float64)
         if self.weights is not None and (
@@ -44,7 +55,10 @@ class Columns(Corpus):
     def stream(self, request: Request) -> Stream:
         done = 0
         has_labels = request.needs_labels or (request.labelled and self.labels is not None)
-        for batch in self._labelled(request.multi_label) if has_labels else map(Batch, _text_arrays(self.texts)):
+        if self.chosen:
+            yield to_remember(self.chosen)
+        documents = self._documents(request)
+        for batch in self._labelled(documents, request.multi_label) if has_labels else map(Batch, documents):
             rows = np.arange(done, done := done + len(batch))
             others = text_table(batch.texts) if request.other_columns else None
             batch = Batch(batch.texts, batch.labels, arrow.array(rows) if request.row_ids else None, others)
@@ -56,12 +70,27 @@ class Columns(Corpus):
         if self.weights is not None and done != len(self.weights):
             raise HowdahError(f"There are {done:,} texts, and sample_weight has {len(self.weights):,} numbers.")
 
-    def _labelled(self, multi_label: bool) -> Iterator[Batch]:
+    def _documents(self, request: Request) -> Iterator[pa.Array]:
+        texts = self.texts
+        if not (request.fields or self.chosen):
+            return _text_arrays(_as_column(texts, "texts"))
+        if not is_frame(texts) and not isinstance(texts, pa.ChunkedArray):
+            first = list(islice(rest := iter(texts), 1))
+            texts = chain(first, rest)
+            if not (first and isinstance(first[0], Mapping)):
+                return map(without_marks, _text_arrays(texts))
+        if isinstance(texts, pa.ChunkedArray):
+            return map(without_marks, _text_arrays(texts))
+        return chain.from_iterable(
+            map(cut_by_bytes, documents_of(texts, request.fields, self.chosen or request.remembered))
+        )
+
+    def _labelled(self, documents: Iterator[pa.Array], multi_label: bool) -> Iterator[Batch]:
         if self.labels is None:
             raise HowdahError("The labels are missing. Pass texts and labels, or howdah.read(path).")
         labels = self.labels if isinstance(self.labels, pa.ChunkedArray) else iter(self.labels)
         done = 0
-        for texts in _text_arrays(self.texts):
+        for texts in documents:
             some = _take_labels(labels, done, len(texts), multi_label)
             if len(some) < len(texts):
                 raise HowdahError(f"There are more texts than the {done + len(some):,} labels.")
@@ -69,6 +98,13 @@ class Columns(Corpus):
             yield Batch(texts, some)
         if len(_take_labels(labels, done, 1, multi_label)):
             raise HowdahError(f"There are more labels than the {done:,} texts.")
+
+
+class Documents(Columns):
+    """Texts that have been read already, and so have their fields in them."""
+
+    def _documents(self, request: Request) -> Iterator[pa.Array]:
+        return _text_arrays(self.texts)
 
 
 def _as_column(values: Any, name: str) -> Any:
@@ -130,7 +166,8 @@ def text_array(texts: list[Any]) -> pa.Array:
         return text_array([text.encode(errors="replace") if isinstance(text, str) else text for text in texts])
     except pa.ArrowException:
         odd = listed({type(text).__name__ for text in texts} - {"str", "NoneType"})
-        raise HowdahError(f"Texts must be strings or None, and some are of type {odd}.") from None
+        records = " Only a model with fields takes records." * any(isinstance(text, Mapping) for text in texts)
+        raise HowdahError(f"Texts must be strings or None, and some are of type {odd}.{records}") from None
 
 
 def _take_labels(labels: Any, start: int, count: int, multi_label: bool) -> pa.Array:

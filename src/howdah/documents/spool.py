@@ -29,6 +29,7 @@ class Kept(Corpus):
 
     def __init__(self, corpus: Corpus, request: Request, most_bytes: int) -> None:
         self.name, self.labels_are_text = corpus.name, corpus.labels_are_text
+        self.may_have_mail = corpus.may_have_mail
         self.corpus, self.request, self.most_bytes = corpus, request, most_bytes
         self.kept: list[Batch] | None = None
 
@@ -52,6 +53,7 @@ class _Spool(Corpus):
 
     def __init__(self, corpus: Corpus, file: IO[bytes], request: Request | None) -> None:
         self.name, self.labels_are_text = corpus.name, corpus.labels_are_text
+        self.may_have_mail = corpus.may_have_mail
         self.corpus, self.file, self.request = corpus, file, request
         self.sizes: list[int] | None = None
 

@@ -20,6 +20,7 @@ class Tally:
     remembered: frozenset[Remembered] = frozenset()  # what the user picked, for a model to keep
     first_broken: str | None = None  # what was wrong with the first row that --skip-bad passed over
     review: Review = Review()
+    has_mail_fields: bool = False
     answered: int = 0  # texts that `predict` has answered
     doubtful: int = 0  # those that seemed unfamiliar
 
@@ -33,6 +34,7 @@ class Tally:
             self.remembered | other.remembered,
             self.first_broken or other.first_broken,
             self.review + other.review,
+            self.has_mail_fields or other.has_mail_fields,
             self.answered + other.answered,
             self.doubtful + other.doubtful,
         )

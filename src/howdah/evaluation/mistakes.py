@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from howdah.documents.batch import Label
+from howdah.documents.with_fields import MARK
 
 EXAMPLES, EXCERPT = 3, 800
 MOST_KINDS = 25_000
@@ -26,7 +27,9 @@ class Mistakes(dict[Confusion, list[Mistake]]):
             self[confusion] = sorted([*self.get(confusion, []), *mistakes], reverse=True)[:EXAMPLES]
 
 
-def excerpt(text: str) -> str:
-    """The start of a text, without blank lines."""
+def excerpt(document: str) -> str:
+    """The start of its text, without blank lines, and its fields."""
+    text, *cells = document.split(MARK)
     start = re.sub(r"\n\s+", "\n", text[: 4 * EXCERPT].strip())
-    return start[:EXCERPT] + "…" * (len(start) > EXCERPT or len(text) > 4 * EXCERPT)
+    start = start[:EXCERPT] + "…" * (len(start) > EXCERPT or len(text) > 4 * EXCERPT)
+    return MARK.join([start, *(cell[:EXCERPT] for cell in cells)])

@@ -1,5 +1,7 @@
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
+from libc.string cimport memchr
+
 from howdah.kernels.fold cimport Tables
 from howdah.kernels.machine cimport Buffer
 
@@ -7,6 +9,19 @@ cdef enum:
     # The low bits of a feature's hash hold its number of tokens, less one. Its group in a blend is for `Features` to say.
     LENGTH_BITS = 3
     LENGTH_MASK = 7
+    MARK_BYTES = 3  # of the mark before each of a document's fields: see documents/with_fields.py
+
+
+cdef inline int64_t size_before_mark(const uint8_t* text, int64_t size) noexcept nogil:
+    cdef const uint8_t* found = text
+    while size - (found - text) >= MARK_BYTES:
+        found = <const uint8_t*>memchr(found, 0xEF, size - (found - text) - MARK_BYTES + 1)
+        if found == NULL:
+            break
+        if found[1] == 0xB7 and found[2] == 0x91:
+            return found - text
+        found += 1
+    return size
 
 
 cdef class Texts:
@@ -27,7 +42,7 @@ cdef class Vocabulary:
 
 cdef class Bag:
     cdef Tables tables  # None under the whitespace tokenizer
-    cdef bint damped
+    cdef bint damped, has_fields
     cdef int ngrams, unspaced_ngrams, length
     cdef Vocabulary vocabulary
     cdef Buffer folded, edge_buffer, token_buffer, entry_buffer, slot_buffer
@@ -35,6 +50,8 @@ cdef class Bag:
     # The document that was read last: its folded text, and where each token starts and ends in it.
     cdef int64_t text_size, tokens
     cdef uint32_t* edges
+    cdef const uint8_t* fields  # what follows its text, if it may have fields
+    cdef int64_t fields_size
     cdef bint has_unspaced  # False if no token is a letter of an alphabet without spaces
     # Its distinct features, in order of appearance. The first `words_size` are single tokens.
     cdef int64_t size, words_size
@@ -49,6 +66,7 @@ cdef class Bag:
 
     cdef int read(self, Texts texts, int64_t document) except -1 nogil
     cdef uint64_t* cut(self, Texts texts, int64_t document) except NULL nogil
+    cdef uint64_t* cut_bytes(self, const uint8_t* source, int64_t size, int64_t readable) except NULL nogil
     cdef void write_identity(self, uint64_t* column, int64_t stride) noexcept nogil
     cdef bint is_unspaced(self, int64_t first, int64_t tokens) noexcept nogil
     cdef int collect(self, uint64_t* tokens) except -1 nogil

@@ -182,13 +182,16 @@ cdef class Bag:
     divided by the document's `length`.
     """
 
-    def __init__(self, tables, ngrams, unspaced_ngrams=0, damped=False, length="none", Vocabulary vocabulary=None):
-        """`tables` is the version of the Unicode tables, or None to cut at whitespace."""
+    def __init__(
+        self, tables, ngrams, unspaced_ngrams=0, damped=False, length="none", Vocabulary vocabulary=None,
+        has_fields=False,
+    ):
+        """`tables` is the version of the Unicode tables, or None to cut at whitespace. No field is a part of the bag."""
         if ngrams < 1 or max(ngrams, unspaced_ngrams) > MAX_NGRAMS:
             raise ValueError("The n-gram order does not fit into a hash.")
         self.tables = None if tables is None else tables_of(tables)
         self.ngrams, self.unspaced_ngrams = ngrams, max(unspaced_ngrams, ngrams)
-        self.damped = damped
+        self.damped, self.has_fields = damped, has_fields
         self.length = LENGTHS[length]
         self.vocabulary = vocabulary
 
@@ -210,10 +213,15 @@ cdef class Bag:
         """Finds the tokens, and returns their hashes."""
         cdef const uint8_t* source = &texts.data[0] + texts.offsets[document]
         cdef int64_t size = texts.offsets[document + 1] - texts.offsets[document]
+        cdef int64_t text_size = size_before_mark(source, size) if self.has_fields else size
+        self.fields, self.fields_size = source + text_size, size - text_size
+        return self.cut_bytes(source, text_size, texts.data.shape[0] - texts.offsets[document])
+
+    cdef uint64_t* cut_bytes(self, const uint8_t* source, int64_t size, int64_t readable) except NULL nogil:
         if self.tables is None:
             size = fold_whitespace(source, size, &self.folded)
         else:
-            size = fold_unicode(self.tables, source, size, texts.data.shape[0] - texts.offsets[document], &self.folded)
+            size = fold_unicode(self.tables, source, size, readable, &self.folded)
         cdef uint8_t* text = reserve(&self.folded, size + 64)
         memset(text + size, 32, 64)  # `list_edges` reads 64 bytes at a time
 
@@ -390,9 +398,13 @@ cdef class Bag:
             all_tokens = (all_tokens << 23 | all_tokens >> 41) * SEED_D + tokens[i]
             phrase = (phrase << 64 // PHRASE_TOKENS) + tokens[i]  # earlier tokens are shifted out
             least_phrase = min(least_phrase, phrase) if i >= PHRASE_TOKENS else phrase
+        for i in range(self.fields_size):  # one text with other fields is another document
+            all_tokens = (all_tokens << 23 | all_tokens >> 41) * SEED_C + self.fields[i]
         column[0] = mix(all_tokens ^ SEED_A, SEED_B)
-        column[stride] = self.tokens
+        column[stride] = self.tokens + (self.fields_size + 7) // 8  # about as many as the fields have
         column[2 * stride] = min((least_phrase >> 32) * phrases >> 4, <uint64_t>UINT32_MAX)
+        if self.fields_size and self.tokens < 2 * PHRASE_TOKENS:  # or a sample would have only a few of the texts
+            column[2 * stride] = column[0] >> 36
 
     def any_unspaced(self, Texts texts):
         cdef int64_t document

@@ -9,6 +9,8 @@ import numpy as np
 from howdah.arrays import Array
 from howdah.encoder.finding import EncoderName, as_run_here, identify, joint_probe, renewed
 from howdah.errors import HowdahError, quoted
+from howdah.fields import MAIL_FIELDS, Fields, fields_named
+from howdah.kernels.field_tokens import DATE, ITEMS, NUMBER, WHOLE, WORDS, field_tokens
 from howdah.kernels.tokenize import Bag, Texts, Vocabulary
 from howdah.learning.word_vectors import WordVectors
 from howdah.limits import MAX_NGRAMS
@@ -17,6 +19,15 @@ from howdah.settings import Settings, TokenizerName
 NEWEST_TABLES = 2
 UNSPACED_NGRAMS = 4
 ROWS_TO_ENCODE = 64  # in a batch, so that all threads get some, and progress shows
+# By a field's kind. Where that is left open, all are counted, and the sums decide.
+VIEWS_TO_COUNT: dict[str | None, int] = {
+    "category": WHOLE,
+    "list": ITEMS,
+    "text": WHOLE | WORDS,
+    "number": WHOLE | NUMBER,
+    "date": DATE,
+}
+VIEWS_TO_COUNT |= {None: WHOLE | WORDS | NUMBER | DATE}
 
 
 class Scaling(NamedTuple):
@@ -38,18 +49,22 @@ class Features:
     encoder: EncoderName | None = None  # with one, a text also has a vector
     analyzer: str | None = None  # the Lucene analyzer that prepares a text for a model from Mahout
     word_vectors: WordVectors | None = None  # with them too, a text has a vector
+    fields: Fields = ()
 
     def __post_init__(self) -> None:
         if self.tables not in range(1, NEWEST_TABLES + 1):
             raise HowdahError(f"This model cuts words by tables of version {quoted(self.tables)}. Upgrade Howdah.")
 
     @classmethod
-    def of(cls, settings: Settings, encoder: EncoderName | None = None) -> "Features":
+    def of(cls, settings: Settings, encoder: EncoderName | None = None, may_be_mail: bool = False) -> "Features":
         """Those of a new model. `encoder` is the one that the settings name, where that has been found already."""
         if settings.encoder:
             encoder = renewed(encoder) if encoder else identify(settings.encoder)
         is_longer = settings.may_spell and settings.tokenizer == "unicode" and 1 < settings.ngrams < UNSPACED_NGRAMS
-        return cls(settings.tokenizer, settings.ngrams, NEWEST_TABLES, UNSPACED_NGRAMS * is_longer, encoder)
+        fields = fields_named(settings.fields) or MAIL_FIELDS * (may_be_mail and settings.allows_fields)
+        return cls(
+            settings.tokenizer, settings.ngrams, NEWEST_TABLES, UNSPACED_NGRAMS * is_longer, encoder, fields=fields
+        )
 
     def as_counted_here(self) -> "Features":
         """With a record of how this machine runs the encoder."""
@@ -73,7 +88,11 @@ class Features:
     def bag(self, scaling: Scaling = Scaling(), vocabulary: Vocabulary | None = None) -> Bag:
         """A reader of documents, for one thread."""
         tables = self.tables if self.tokenizer == "unicode" else None
-        return Bag(tables, self.ngrams, self.unspaced_ngrams, *scaling, vocabulary)
+        return Bag(tables, self.ngrams, self.unspaced_ngrams, *scaling, vocabulary, bool(self.fields))
+
+    def field_tokens(self, documents: Texts) -> Texts:
+        """To be counted and scored under `FIELD_TOKENS`."""
+        return field_tokens(documents, self.bag(), bytes(VIEWS_TO_COUNT[field.kind] for field in self.fields))
 
     def prepared(self, texts: Texts) -> Texts:
         if self.analyzer is None:
@@ -95,6 +114,9 @@ class Features:
         """Where the features of a text with so many tokens can lie among them."""
         sizes = range(1, max(self.ngrams, self.unspaced_ngrams) + 1)
         return [slice(start, start + size) for size in sizes for start in range(tokens - size + 1)]
+
+
+FIELD_TOKENS = Features("whitespace", 1)
 
 
 def token_counts(hashes: Array) -> Array:

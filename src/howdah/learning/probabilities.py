@@ -45,6 +45,7 @@ class Calibration:
     may_be_none: bool = False  # whether a text can have none of those labels
     # A softmax compares the labels, and never asks whether any fits. These familiarities are low for training texts.
     unfamiliar: tuple[float, ...] = ()
+    alone: float = 1.0  # what the sharpness is multiplied by, for a text that comes without its fields
     ceilings_multiply: bool = False  # as in format 2, which lowers even the probabilities that are under their ceiling
 
     def probabilities(
@@ -66,6 +67,11 @@ class Calibration:
         shares = overlap.known[:, None] * (odds / (1 + odds) if self.may_be_none else given_any(odds))
         probabilities: Array = ceilings[:, None] * ((1 - self.doubt) * shares + self.doubt / labels)
         return probabilities if places is None else np.take_along_axis(probabilities, places, axis=1)
+
+    def minding_texts_alone(self, overlap: Overlap, is_alone: Array) -> Overlap:
+        """The scores are divided by the length, and the breadth stays as it is."""
+        factors = np.where(is_alone, self.alone, 1.0)
+        return overlap._replace(total=overlap.total / factors, length=overlap.length / factors)
 
     def climbed(self, known_phrases: Array | float) -> Array:
         """The sum of the steps up to there."""

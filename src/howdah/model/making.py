@@ -1,5 +1,6 @@
 """The functions that learn. Like the methods of `Model`, each documents an operation and hands the work to it."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from howdah.documents.corpus import Corpus
@@ -31,6 +32,8 @@ def train(
     balance: bool = False,
     letters: LettersName = "auto",
     encoder: str | None = None,
+    fields: Sequence[str] = (),
+    text_column: str | Sequence[str] | None = None,
     unlabelled: Corpus | Column | None = None,
     threads: int | None = None,
     memory: int | str | None = None,
@@ -51,6 +54,9 @@ def train(
         balance: Treat the labels as equally common.
         letters: Whether to learn from spelling too: "on", "off", or "auto" for where it helps.
         encoder: A sentence encoder, to learn from meaning too: a name on the Hugging Face hub, or a folder.
+        fields: Columns to learn from too, such as "amount" or "zip:category". `texts` is then a file, a DataFrame or
+            a list of dicts.
+        text_column: That of the text in such a DataFrame or list, if its name is not a usual one.
         unlabelled: More texts of the same kind, to learn word vectors from. Any labels in it are not read.
         threads: By default, all cores.
         memory: Past this, such as "2GB", sums go to disk. By default, half of all.
@@ -72,9 +78,12 @@ def train(
         balance,
         letters,
         encoder,
+        fields,
     )
-    pool = None if unlabelled is None else as_corpus(unlabelled)
-    return Model(training.train(as_corpus(texts, labels), settings, thread_count(threads), memory, unlabelled=pool))
+    pool = None if unlabelled is None else as_corpus(unlabelled, None, text_column)
+    return Model(
+        training.train(as_corpus(texts, labels, text_column), settings, thread_count(threads), memory, unlabelled=pool)
+    )
 
 
 def suggest(
@@ -85,6 +94,8 @@ def suggest(
     multi_label: bool = False,
     tokenizer: TokenizerName = "unicode",
     encoder: str | None = None,
+    fields: Sequence[str] = (),
+    text_column: str | Sequence[str] | None = None,
     threads: int | None = None,
 ) -> "Suggestions":
     """Chooses the `count` texts that are most worth labelling next. The other parameters are those of `train`.
@@ -94,8 +105,8 @@ def suggest(
     """
     from howdah.operations.suggest.suggesting import suggest
 
-    settings = Settings(tokenizer=tokenizer, multi_label=multi_label, encoder=encoder)
-    return suggest(as_corpus(texts, labels), count, settings, thread_count(threads))
+    settings = Settings(tokenizer=tokenizer, multi_label=multi_label, encoder=encoder, fields=fields)
+    return suggest(as_corpus(texts, labels, text_column), count, settings, thread_count(threads))
 
 
 def merge(*models: Model, threads: int | None = None) -> Model:
@@ -112,6 +123,7 @@ def audit(
     labels: Column | None = None,
     *,
     top: int = 20,
+    text_column: str | Sequence[str] | None = None,
     threads: int | None = None,
     memory: int | str | None = None,
     **settings: Any,
@@ -119,4 +131,4 @@ def audit(
     """Finds the `top` documents whose labels are most likely wrong. The other parameters are those of `train`."""
     from howdah.operations.audit.auditing import audit
 
-    return audit(as_corpus(texts, labels), Settings(**settings), top, thread_count(threads), memory)
+    return audit(as_corpus(texts, labels, text_column), Settings(**settings), top, thread_count(threads), memory)

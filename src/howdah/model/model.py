@@ -28,7 +28,8 @@ class Model:
     """Made by `howdah.train` or `howdah.load`. It never changes, so threads can share it.
 
     Wherever a method takes `texts`, that is a column of strings or what `howdah.read` gave. `labels` is a column of the
-    same length, and is left out with `howdah.read`. `threads` defaults to all cores.
+    same length, and is left out with `howdah.read`. `threads` defaults to all cores. A model with fields also takes
+    a DataFrame or a list of dicts as `texts`.
     """
 
     _revision: "Revision | None" = None
@@ -234,12 +235,22 @@ class Model:
         run = on_threads(self._state, thread_count(threads))
         return filter_files(self._state, corpus, path, rejects, choice, resume, run)
 
-    def explain(self, text: str, *, label: Label | None = None, against: Label | None = None) -> "Explanation":
-        """The words for and against the answer over the runner-up, or for `label` over `against`."""
+    def explain(
+        self, text: str | Mapping[str, Any], *, label: Label | None = None, against: Label | None = None
+    ) -> "Explanation":
+        """The words for and against the answer over the runner-up, or for `label` over `against`.
+
+        A model with fields also takes a dict of the text and its fields.
+        """
         from howdah.operations.explain import explain
         from howdah.reports.notebook import ShownExplanation
 
-        return ShownExplanation(**vars(explain(self._state, text, label, against)))
+        state = self._state
+        if not isinstance(text, str) and not (state.features.fields and isinstance(text, Mapping)):
+            raise HowdahError(f"explain takes one string, not {quoted(text)}.")
+        if state.features.fields:
+            text = next(as_corpus([text]).batches(state.request(labelled=False, row_ids=False))).texts[0].as_py()
+        return ShownExplanation(**vars(explain(state, str(text), label, against)))
 
     def strongest_words(self, count: int = 10) -> dict[Label, list[str]]:
         """For each label, the `count` words and n-grams that speak for it most."""

@@ -14,13 +14,16 @@ from howdah.corpus.editing.editor import LOCKED, Edits
 from howdah.corpus.editing.table import edited_table
 from howdah.corpus.layout.columns import NO, YES
 from howdah.corpus.layout.label_lists import ListStyle, is_bracketed, parse_list
-from howdah.corpus.layout.usual_names import simplified
+from howdah.corpus.layout.suggestions import COLUMNS
 from howdah.corpus.read import read
 from howdah.corpus.writers import cells
 from howdah.documents.batch import RAW_JSON, Batch, has_mark
 from howdah.documents.corpus import Corpus, Request
 from howdah.documents.tally import chosen, noted
+from howdah.documents.usual_names import simplified
+from howdah.documents.with_fields import text_of
 from howdah.errors import HowdahError, listed, quoted
+from howdah.fields import Fields, fields_named
 from howdah.kernels.written import as_written
 from howdah.output import PathLike
 
@@ -37,7 +40,7 @@ class Correction(NamedTuple):
     def fits(self, text: str, label: str) -> bool:
         """The audit has cleaned the labels, and may have sorted them."""
         has_label = _words(label) == _words(self.old)
-        return has_label and as_written(text).startswith(as_written(self.text))
+        return has_label and as_written(text_of(text)).startswith(as_written(text_of(self.text)))
 
     def cell(self, style: ListStyle) -> str:
         labels = parse_list(self.new) if is_bracketed(self.old) and is_bracketed(self.new) else None
@@ -78,12 +81,14 @@ def apply(
         exact_cells: In CSV and TSV, put no apostrophe before what a spreadsheet would run as a formula.
     """
     corpus, labels, changed = table if isinstance(table, Corpus) else read(table), Labels({}, {}), 0
-    for sheet in [sheets] if isinstance(sheets, str | os.PathLike) else sheets:
-        _read_sheet(sheet, path, labels)
+    sheets = [sheets] if isinstance(sheets, str | os.PathLike) else list(sheets)
+    fields = _shared_fields(corpus, sheets)
+    for sheet in sheets:
+        _read_sheet(sheet, path, labels, fields)
     has_lists, locked = any(is_bracketed(own.old) for own in labels.by_row.values()), 0
     old_labels, new_labels = set[str](), set[str]()
     with edited_table(
-        corpus, Request(multi_label=has_lists, labels_optional=True), path, "apply", exact_cells
+        corpus, Request(multi_label=has_lists, labels_optional=True, fields=fields), path, "apply", exact_cells
     ) as opened:
         for batch in opened.batches:
             new = arrow.array(list(labels.for_rows(batch, opened.list_style, corpus.name)), cells.TEXT)
@@ -101,10 +106,21 @@ def apply(
     return changed
 
 
-def _read_sheet(sheet: PathLike, output: PathLike, labels: Labels) -> None:
+def _shared_fields(table: Corpus, sheets: list[PathLike]) -> Fields:
+    """The columns that `suggest --field` has copied to its sheets. One text may have other labels with other fields."""
+
+    def names(corpus: Corpus) -> set[str]:
+        first = next(corpus.batches(Request(labelled=False, other_columns=True)), None)
+        return set() if first is None else set(map(simplified, first.others.column_names))
+
+    shared = set.intersection(*(names(read(sheet)) for sheet in sheets)) - {*COLUMNS, *NEEDED, "label probability"}
+    return fields_named(sorted(shared & names(table))) if shared and table.rereadable else ()
+
+
+def _read_sheet(sheet: PathLike, output: PathLike, labels: Labels, fields: Fields) -> None:
     corpus, found = read(sheet, label_column="label", label_separator="none", similar_labels="keep"), 0
     corpus.check_output(output)
-    for batch in corpus.batches(Request(labels_optional=True, other_columns=True, row_ids=False)):
+    for batch in corpus.batches(Request(labels_optional=True, other_columns=True, row_ids=False, fields=fields)):
         if batch.suggested is not None:
             given = batch.filter(batch.labels.is_valid())
             labels.by_text |= zip(map(as_written, given.texts.to_pylist()), given.labels.to_pylist(), strict=True)

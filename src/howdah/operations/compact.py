@@ -96,7 +96,9 @@ class _Shrinker:
         return State(
             kind=Kind.COMPACT_IMPORTED if state.kind.is_imported else Kind.COMPACT,
             given=state.given,
-            counts=replace(state.counts[0:0], dense={}, features=replace(state.features, word_vectors=None)),
+            counts=replace(
+                state.counts[0:0], dense={}, fields=None, features=replace(state.features, word_vectors=None)
+            ),
             tuning=tuning,
             scorer=Scorer({name: own.weights for name, own in shrunk.items()}),
             ledger=self.ledger,

@@ -36,7 +36,7 @@ def evaluate(
 ) -> Evaluation:
     """Of one corpus, or of one part of it. `Evaluation.finished` closes the whole."""
     evaluation, done = no_evaluation(state, wanted, with_examples, old), 0
-    if old and old.remembered != state.remembered and corpus.labels_are_text and not corpus.rereadable:
+    if old and not corpus.rereadable and _read_differently(state, old, corpus):
         raise HowdahError(
             "The two models read their input in different ways, which takes two passes. Save it as a file."
         )
@@ -53,6 +53,12 @@ def evaluate(
     if old_results and done != len(old_results.is_right):
         raise HowdahError(f"The two models read different rows of {corpus.name}. Name their --label-column.")
     return evaluation
+
+
+def _read_differently(state: State, old: State, corpus: Corpus) -> bool:
+    return old.features.fields != state.features.fields or (
+        corpus.labels_are_text and old.remembered != state.remembered
+    )
 
 
 def no_evaluation(state: State, wanted: Wanted, with_examples: bool, old: State | None = None) -> Evaluation:

@@ -13,6 +13,7 @@ from howdah.arrays import Array, starts_of
 from howdah.core.scoring import answer
 from howdah.core.state import State
 from howdah.documents.batch import Label
+from howdah.documents.with_fields import MARK, named_cells, text_of
 from howdah.errors import HowdahError, listed, quoted
 from howdah.kernels.tokenize import Texts
 from howdah.learning.features import Features
@@ -34,6 +35,7 @@ class Explanation:
     spans: tuple[tuple[int, int, float], ...] = field(
         default=(), repr=False
     )  # where each token stands in the text, with its share of the weights
+    fields: tuple[tuple[str, str, float], ...] = ()  # each one's name, cell and weight. They are among `words` too.
 
     def pieces(self) -> Iterator[tuple[str, float]]:
         """The whole text in order, each piece with its weight on a scale from -1 to 1."""
@@ -47,12 +49,13 @@ class Explanation:
     def summary(self) -> dict[str, Any]:
         """The object that `howdah explain --json` prints."""
         words = [{"term": term, "weight": weight} for term, weight in self.words]
-        return {**{name: value for name, value in vars(self).items() if name not in ("text", "spans")}, "words": words}
+        fields = [{"field": name, "value": cell, "weight": weight} for name, cell, weight in self.fields]
+        plain = {name: value for name, value in vars(self).items() if name not in ("text", "spans")}
+        return plain | {"words": words, "fields": fields}
 
 
 def explain(state: State, text: str, label: Label | None, against: Label | None) -> Explanation:
-    if not isinstance(text, str):
-        raise HowdahError(f"explain takes one string, not {quoted(text)}.")
+    """`text` may have fields."""
     for name in {label, against} - {None, *state.labels}:
         raise HowdahError(f"The model has no label {quoted(name)}. Its labels are {listed(state.labels)}.")
     if label is not None and label == against:
@@ -60,6 +63,8 @@ def explain(state: State, text: str, label: Label | None, against: Label | None)
     answers = answer(state, texts := Texts.from_strings([text]))
     if state.features.analyzer:
         (text,) = (texts := state.features.prepared(texts)).strings()
+    cells = named_cells(text, state.features.fields)
+    text = text_of(text) if cells else text
     if not answers.known[0]:
         return Explanation(text)
     ranking = answers.ranking(2)[0]
@@ -69,6 +74,8 @@ def explain(state: State, text: str, label: Label | None, against: Label | None)
     sides = {first: 1} if state.settings.multi_label and against is None else {first: 1, second: -1}
     (tokens,) = state.features.bag().words(texts)
     weights = state.scoring.explain(texts, sides)
+    fields = [(name, cell, weights.pop(f"{MARK}{place}", 0.0)) for place, (name, cell) in enumerate(cells.items())]
+    weights |= {f"{name} = {cell}": weight for name, cell, weight in fields if cell}
     spans = state.features.phrase_spans(len(tokens))
     phrases = state.features.phrases(texts)
     occurrences = Counter(phrases)
@@ -85,6 +92,7 @@ def explain(state: State, text: str, label: Label | None, against: Label | None)
         tuple(sorted(weights.items(), key=lambda pair: -pair[1])),
         float(answers.overlap.familiarity[0]) if state.tuning.calibration.ceilings(answers.overlap)[0] < 1 else None,
         tuple(zip(*_places(text, tokens, state.features), shares.tolist(), strict=True)),
+        tuple(fields),
     )
 
 

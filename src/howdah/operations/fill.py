@@ -25,6 +25,7 @@ from howdah.documents.corpus import Corpus, Request
 from howdah.documents.labels import as_text
 from howdah.documents.review import Verdict
 from howdah.documents.tally import Tally, noted
+from howdah.documents.with_fields import texts_of
 from howdah.errors import HowdahError
 from howdah.operations.convert import corpus_table
 from howdah.output import PathLike
@@ -79,7 +80,9 @@ def fill_copy(state: State, corpus: Corpus, path: PathLike, threads: int, given:
             cells = [style.cell(cell) or "[]" if isinstance(cell, list) else cell for cell in cells]
             batch = replace(batch, labels=arrow.array(cells, TEXT))
             edits = _all_edits(batch, answers, Wanted(), style, given, np.zeros(len(batch), bool))
-            table = corpus_table(replace(batch, labels=pc.coalesce(edits.labels, batch.labels)))
+            table = corpus_table(
+                replace(batch, texts=texts_of(batch.texts), labels=pc.coalesce(edits.labels, batch.labels))
+            )
             label = table.column_names.index("label")
             stale = set(own_columns(table.column_names, label))
             table = table.select([place for place in range(table.num_columns) if place not in stale])

@@ -19,6 +19,7 @@ from howdah.corpus.writers.writer import Encoded, Writer
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus
 from howdah.documents.memory import Column, as_corpus
+from howdah.documents.with_fields import MARK
 from howdah.kernels.tokenize import Texts
 from howdah.output import PathLike
 from howdah.parallel import thread_count
@@ -28,7 +29,7 @@ FEW_TEXTS, FEW_CHARACTERS = 32, 30_000
 
 
 def predict_labels(state: State, texts: Corpus | Column, wanted: Wanted, threads: int | None) -> list[Any]:
-    if few := _few(texts):
+    if few := _few(state, texts):
         return answer(state, few).results(wanted.threshold)
     return [label for answers in _predict(state, texts, threads) for label in answers.results(wanted.threshold)]
 
@@ -41,14 +42,14 @@ def predict_array(
 
 
 def _predict(state: State, texts: Corpus | Column, threads: int | None) -> Iterator[Predictions]:
-    if few := _few(texts):
+    if few := _few(state, texts):
         return iter([answer(state, few)])
     request = state.request(thread_count(threads), labelled=False, row_ids=False)
     return (answers for _, answers in answer_batches(state, as_corpus(texts).batches(request), request.threads))
 
 
 def predict_records(state: State, texts: Corpus | Column, wanted: Wanted, threads: int) -> Iterator[dict[str, Any]]:
-    if few := _few(texts):
+    if few := _few(state, texts):
         return iter(answer_records(list(range(few.size)), answer(state, few), wanted))
     batches = as_corpus(texts).batches(state.request(threads, labelled=False, row_ids=True))
     answered = answer_batches(state, batches, threads)
@@ -64,13 +65,13 @@ def predict_to(state: State, corpus: Corpus, path: PathLike, wanted: Wanted, wri
     return writer.rows
 
 
-def _few(texts: object) -> Texts | None:
+def _few(state: State, texts: object) -> Texts | None:
     if not isinstance(texts, list) or len(texts) > FEW_TEXTS:
         return None
     for text in texts:
         if type(text) is not str or len(text) >= FEW_CHARACTERS:
             return None
-    return Texts.from_strings(texts)
+    return Texts.from_strings([text.replace(MARK, " ") for text in texts] if state.features.fields else texts)
 
 
 def write_answers(

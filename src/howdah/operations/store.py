@@ -17,16 +17,18 @@ from howdah.documents.remembered import ColumnNames, MailReading, Remembered
 from howdah.encoder.files import checked_name
 from howdah.encoder.finding import EncoderName
 from howdah.errors import HowdahError
+from howdah.fields import MAIL_FIELDS, Field
 from howdah.kernels.entries import ENTRY
 from howdah.kernels.tokenize import Texts
 from howdah.learning.channels import CHANNELS
-from howdah.learning.features import Features
+from howdah.learning.features import FIELD_TOKENS, Features
 from howdah.learning.scorer import Scorer
 from howdah.learning.sums import disk
 from howdah.learning.sums.arithmetic import positions
 from howdah.learning.sums.counts import ANY_LABEL, Counts
 from howdah.learning.sums.ledger import ALL_HASHES, Ledger
 from howdah.learning.word_vectors import WordVectors
+from howdah.limits import MAX_FIELDS
 from howdah.operations.store_tuning import tuning_from_plain, tuning_to_plain
 from howdah.output import PathLike, replacing
 from howdah.settings import Settings
@@ -87,16 +89,17 @@ def _to_plain(state: State) -> Stored:
         "tuning": tuning_to_plain(state.tuning),
         "unrefined": state.unrefined and tuning_to_plain(state.unrefined),
         "columns": state.remembered.columns and _named(state.remembered.columns, schema.COLUMNS),
+        "fields": list(map(str, state.features.fields)),
         "mail": state.remembered.mail,
         "ledger": _named(state.ledger, schema.LEDGER),
         "bare_documents": state.counts.bare_documents,
         "estimated_loss": state.estimated_loss,
     }
-    arrays = in_section("sums", vars(state.counts))
+    arrays = _counts_to_plain(state.counts) | (
+        _counts_to_plain(state.counts.fields, "field_") if state.counts.fields else {}
+    )
     if state.features.word_vectors:
         arrays |= in_section("word_vectors", vars(state.features.word_vectors))
-    if state.counts.total:
-        arrays |= in_section("total", vars(state.counts.total))
     arrays |= {f"{channel}_sums.{name}": array for (channel, name), array in state.counts.dense.items()}
     if len(state.ledger.entries) or state.ledger.highest < ALL_HASHES:
         arrays |= in_section("ledger", _ledger_to_plain(state.ledger, state.labels))
@@ -108,16 +111,31 @@ def _to_plain(state: State) -> Stored:
     return Stored(description, arrays)
 
 
+def _counts_to_plain(counts: Counts, prefix: str = "") -> Arrays:
+    total = in_section(f"{prefix}total", vars(counts.total)) if counts.total else {}
+    return in_section(f"{prefix}sums", vars(counts)) | total
+
+
 def _from_plain(stored: Stored) -> State:
     description = stored.description
     kind = Kind(description["kind"])
     features = Features(
         **description["features"] | {"encoder": _encoder_from_plain(description["features"]["encoder"])},
         word_vectors=WordVectors(**arrays) if (arrays := stored.section("word_vectors")) else None,
+        fields=tuple(map(Field.named, _strings(description["fields"]))),
     )
     encoder = features.encoder.name if features.encoder else None
-    given = Settings(**description["settings"], tokenizer=features.tokenizer, ngrams=features.ngrams, encoder=encoder)
-    counts = _counts_from_plain(stored, features, given.multi_label)
+    named = () if features.fields == MAIL_FIELDS else tuple(map(str, features.fields))
+    given = Settings(
+        **description["settings"], tokenizer=features.tokenizer, ngrams=features.ngrams, encoder=encoder, fields=named
+    )
+    counts = replace(
+        _counts_from_plain(stored, features, given.multi_label),
+        fields=_counts_from_plain(stored, FIELD_TOKENS, given.multi_label, "field_")
+        if stored.section("field_sums")
+        else None,
+        dense={(own, name): array for own in CHANNELS for name, array in stored.section(f"{own}_sums").items()},
+    )
     labels, loss = len(counts.labels), description["estimated_loss"]
     flags: dict[str, Any] = {name: bool(value) for name, value in description["ledger"].items()}
     return State(
@@ -154,16 +172,15 @@ def _encoder_from_plain(plain: dict[str, Any] | None) -> EncoderName | None:
     )
 
 
-def _counts_from_plain(stored: Stored, features: Features, multi_label: bool) -> Counts:
-    sums: dict[str, Any] = stored.section("sums")
-    total: dict[str, Any] = sums | stored.section("total")
+def _counts_from_plain(stored: Stored, features: Features, multi_label: bool, prefix: str = "") -> Counts:
+    sums: dict[str, Any] = stored.section(f"{prefix}sums")
+    total: dict[str, Any] = sums | stored.section(f"{prefix}total")
     return Counts(
         features,
         tuple(stored.description["labels"]),
         **sums,
         total=Counts(features, (ANY_LABEL,), **total) if multi_label else None,
         bare_documents=int(stored.description["bare_documents"]),
-        dense={(own, name): array for own in CHANNELS for name, array in stored.section(f"{own}_sums").items()},
     )
 
 
@@ -213,6 +230,8 @@ def _check(state: State) -> None:
         and tuning.channels == set(state.scorer.channels)
         and (state.features.encoder or not any(weights.uses_encoder for weights in state.scorer.channels.values()))
         and {np.shape(getattr(calibration, name)) for name in ("slope", "base", "narrowest", "widest", "doubt")} == {()}
+        and calibration.alone > 0
+        and ("fields" not in tuning.channels or 0 < len(state.features.fields) <= MAX_FIELDS)
         and (state.settings.multi_label or not calibration.may_be_none)
         and tuning.thresholds.shape == (len(labels) * state.settings.multi_label,)
     ):

@@ -10,6 +10,7 @@ from howdah.documents.labels import as_text
 from howdah.documents.remembered import Remembered
 from howdah.documents.spool import rereadable
 from howdah.errors import HowdahError, listed, quoted
+from howdah.fields import MAIL_FIELDS
 from howdah.learning.channels import channels_of
 from howdah.learning.count.counting import CountPass, count, finish_counting
 from howdah.learning.count.spilling import memory_bound
@@ -39,10 +40,16 @@ def train(
     if unlabelled:
         refuse_clashes("--unlabelled", *settings.facts)
     bound = memory_bound(memory)
-    features = Features.of(settings, like.features.encoder if like else None)
-    request = Request(threads=threads, row_ids=False, multi_label=settings.multi_label, most_rows=features.batch_rows)
+    features = Features.of(settings, like.features.encoder if like else None, corpus.may_have_mail)
+    request = Request(
+        threads=threads,
+        row_ids=False,
+        multi_label=settings.multi_label,
+        most_rows=features.batch_rows,
+        fields=features.fields,
+    )
     if like:
-        features = replace(features, word_vectors=like.features.word_vectors)
+        features = replace(features, word_vectors=like.features.word_vectors, fields=like.features.fields)
         request = like.request(threads, labelled=True, row_ids=False)
     if not unlabelled:
         return train_under(features, corpus, request, settings, bound)
@@ -82,6 +89,8 @@ def learn(count_pass: CountPass, settings: Settings, corpus: Corpus, threads: in
     first, weighting = count_pass(None), weighting_of(settings)
     _check_trainable(first.counts, settings, corpus)
     counts, sample, ledger = finish_counting(count_pass, first, weighting, threads)
+    if counts.features.fields == MAIL_FIELDS and not corpus.tally.has_mail_fields:
+        counts = counts.without_fields()
     if encoder := counts.features.encoder:
         settings = replace(settings, encoder=encoder.name)  # and not its folder
     fair = fair_sample(sample, corpus.tally, counts)
@@ -119,6 +128,10 @@ def _check_trainable(counts: Counts, settings: Settings, corpus: Corpus) -> None
         raise HowdahError(
             f"No document in {corpus.name} has two labels: they are like {listed(counts.labels, 3)}. Leave out "
             "--multi-label, or name what parts the labels with --label-separator."
+        )
+    if settings.fields and not (counts.fields and len(counts.fields.hashes)):
+        raise HowdahError(
+            f"No document in {corpus.name} has any of the fields {listed(settings.fields)}. Leave out --field."
         )
     if not len(counts.hashes):
         cure = "Lower --min-df or --min-count." if settings.prunes else "Check --text-column."

@@ -143,6 +143,7 @@ def _tune_finished_weights(state: State, texts: TrialTexts, label_sizes: Array, 
         scorer = scorer.shifted(fitted.offsets / sharpness)
     blend = Blend(state.tuning.coefficients, state.tuning.offsets, scores, Guess(sharpness, uncertainty=3.0), none)
     tuning = calibrated(trials, blend, max(state.counts.documents, 1), threads)
+    tuning = replace(tuning, calibration=replace(tuning.calibration, alone=state.tuning.calibration.alone))
     return replace(state, tuning=tuning, scorer=scorer, estimated_loss=None)
 
 

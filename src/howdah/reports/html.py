@@ -10,6 +10,7 @@ import jinja2
 from howdah.core.state import State
 from howdah.documents.batch import Label
 from howdah.documents.corpus import Corpus
+from howdah.documents.with_fields import named_cells, text_of
 from howdah.evaluation.confidence import THRESHOLDS
 from howdah.evaluation.evaluation import Evaluation
 from howdah.evaluation.mistakes import Confusion
@@ -89,7 +90,7 @@ def _labels_to_draw(evaluation: Evaluation) -> list[Label]:
 def _examples(state: State, evaluation: Evaluation, confusion: Confusion) -> Iterator[dict[str, Any]]:
     truth, answer = confusion
     for mistake in evaluation.mistakes.get(confusion, []) if evaluation.mistakes else []:
-        pieces: Any = [(mistake.text, 0)]
+        pieces: Any = [(text_of(mistake.text), 0)]
         if answer is not None and truth in evaluation.model_labels:
             pieces = explain(state, mistake.text, answer, truth).pieces()
-        yield {**mistake._asdict(), "pieces": pieces}
+        yield {**mistake._asdict(), "pieces": pieces, "fields": named_cells(mistake.text, state.features.fields)}

@@ -11,7 +11,10 @@ from howdah.evaluation.comparison import Comparison
 from howdah.evaluation.evaluation import Evaluation
 from howdah.evaluation.multi_label import MultiLabelEvaluation
 from howdah.evaluation.ranking import Ranking
+from howdah.fields import MAIL_FIELDS
 from howdah.learning.channels import CHANNELS
+from howdah.learning.channels.fields.kinds import VIEWS
+from howdah.learning.channels.fields.leaks import leaks
 from howdah.learning.channels.sparse.formulas import by_formula
 
 USUAL_PRECISION = 0.95
@@ -34,6 +37,7 @@ def describe(state: State) -> Iterator[str]:
     yield from filter(
         None, (own.describe(state.features, name in state.scorer.channels) for name, own in CHANNELS.items())
     )
+    yield from _on_fields(state)
     if state.given.refine:
         yield "It is refined by a linear SVM."
     if state.kind.is_compact:
@@ -47,6 +51,30 @@ def describe(state: State) -> Iterator[str]:
         yield "It cannot tell how much accuracy it has lost. `howdah tune` measures that on rows that are new to it."
     else:
         yield from _expectations(state)
+
+
+def _kinds(state: State) -> dict[str, str | None]:
+    """A compact model has no sums to tell by, but its terms are named after their views."""
+    used = {term.split("/")[1] for term in state.tuning.coefficients if term.startswith("fields/")}
+    kinds: dict[str, str | None] = {}
+    for number, field in enumerate(state.features.fields):
+        views = {view for view in "cwpnfd" if f"{number}{view}" in used}
+        kinds[field.name] = field.kind or next((kind for kind, own in VIEWS.items() if set(own) == views), None)
+    return kinds
+
+
+def _on_fields(state: State) -> Iterator[str]:
+    if state.features.fields == MAIL_FIELDS:
+        yield "It learns from a mail's subject, sender, links and attachments too."
+    elif state.features.fields:
+        named = (f"{quoted(name)} ({kind or 'always empty'})" for name, kind in _kinds(state).items())
+        yield f"It learns from these fields too: {', '.join(named)}."
+        for number, share in leaks(state.counts.fields, len(state.features.fields)) if state.counts.fields else ():
+            name = state.features.fields[number].name
+            yield (
+                f"The field {quoted(name)} alone gives {min(share, 0.99):.0%} of the labels. "
+                "If it is filled in only once the label is known, that is a leak: train without it."
+            )
 
 
 def _expectations(state: State) -> Iterator[str]:
@@ -156,6 +184,7 @@ def summarise(state: State) -> dict[str, Any]:
         "features": len(state.scorer.words.hashes),
         "kind": state.kind.value,
         "settings": asdict(state.settings),
+        "fields": _kinds(state),
         "estimated_accuracy": state.estimates.accuracy,
         "repeat_share": state.estimates.repeat_share,
         "estimated_repeat_accuracy": state.estimates.repeat_accuracy,

@@ -164,13 +164,17 @@ def explanation_report(explanation: Explanation, words: int) -> Iterator[Rendera
         style = "" if abs(weight) < 0.08 else (FOR if weight > 0 else AGAINST) + " bold reverse" * (abs(weight) > 0.5)
         coloured.append("\n".join(map(printable, piece.replace("\r", "").replace("\t", " ").split("\n"))), style)
     yield coloured + "\n"
-    strongest = [pair for pair in explanation.words[:words] if pair[1] > 0]
-    strongest += [pair for pair in explanation.words[-words:] if pair[1] < 0]
-    listing = table("weight", "word", numeric=range(1))
+    of_fields = {f"{name} = {cell}" for name, cell, _ in explanation.fields}
+    terms = [pair for pair in explanation.words if pair[0] not in of_fields]
+    strongest = [pair for pair in terms[:words] if pair[1] > 0] + [pair for pair in terms[-words:] if pair[1] < 0]
+    listing = table("weight", "field or word" if of_fields else "word", numeric=range(1))
+    for name, cell, weight in explanation.fields if any(cell for _, cell, _ in explanation.fields) else ():
+        style = "bold " + (FOR if weight > 0 else AGAINST) if weight else "dim"
+        listing.add_row(f"{weight:+.3g}", plain(f"{name} = {shorten(cell, 70) or '(empty)'}"), style=style)
     for term, weight in strongest:
         listing.add_row(f"{weight:+.3g}", plain(term), style=FOR if weight > 0 else AGAINST)
-    if rest := len(explanation.words) - len(strongest):
-        total = sum(weight for _, weight in explanation.words) - sum(weight for _, weight in strongest)
+    if rest := len(terms) - len(strongest):
+        total = sum(weight for _, weight in terms) - sum(weight for _, weight in strongest)
         listing.add_row(f"{total:+.3g}", f"({rest:,} more)", style="dim")
     listing.add_row(f"{explanation.constant:+.3g}", "(the constant term)", style="dim")
     yield listing

@@ -19,29 +19,48 @@ from howdah.serve.watching import WatchedModel
 from howdah.sizes import parse_size
 
 MOST_TEXTS, MOST_NUMBERS, MOST_EXPLAINED_CHARACTERS = 10_000, 1_000_000, 200_000
-MOST_KEYS = 20
+MOST_KEYS, MOST_COLUMNS = 20, 1_000
+INPUTS = ("text", "texts", "record", "records")
 SMALL_CHARACTERS = 20_000  # less than this is quicker to answer than to hand to a thread
 
 
+Record = Annotated[dict[str, Any], Field(max_length=MOST_COLUMNS)]
+
+
 class TextRequest(BaseModel):
-    """Either one text, or several."""
+    """One text or several; or for a model with fields, one record or several, each of a text and its fields."""
 
     model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"text": "Where is my parcel?"}]})
 
     text: str | None = None
+    record: Record | None = None
 
     @model_validator(mode="before")
     @classmethod
     def has_the_right_keys(cls, body: Any) -> Any:
         if isinstance(body, dict) and len(body) > MOST_KEYS:  # or each would get an error of its own
             raise ValueError(f"The body has {len(body):,} keys. It may have {', '.join(cls.model_fields)}.")
-        if isinstance(body, dict) and (body.get("text") is None) == (body.get("texts") is None):
-            raise ValueError('Send either "text" or "texts".')
+        if isinstance(body, dict) and sum(body.get(key) is not None for key in INPUTS) != 1:
+            raise ValueError('Send either "text" or "texts", or else "record" or "records".')
         return body
+
+    @property
+    def is_for_one(self) -> bool:
+        return self.text is not None or self.record is not None
+
+    @property
+    def documents(self) -> list[Any]:
+        given: Any = next(value for key in INPUTS if (value := getattr(self, key)) is not None)
+        return [given] if self.is_for_one else given
+
+    @property
+    def characters(self) -> int:
+        return sum(len(str(document or "")) for document in self.documents)
 
 
 class PredictRequest(TextRequest):
     texts: Annotated[list[str | None], Field(max_length=MOST_TEXTS, fail_fast=True)] | None = None
+    records: Annotated[list[Record], Field(max_length=MOST_TEXTS, fail_fast=True)] | None = None
     top: Annotated[int | None, Field(ge=1)] = None
     threshold: Annotated[float, Field(ge=0, le=1)] = 0.0
     precision: Annotated[float | None, Field(ge=0, le=1)] = None
@@ -51,6 +70,7 @@ class PredictRequest(TextRequest):
 
 class ExplainRequest(TextRequest):
     texts: Annotated[list[str], Field(max_length=100, fail_fast=True)] | None = None
+    records: Annotated[list[Record], Field(max_length=100, fail_fast=True)] | None = None
 
 
 def create_app(path: PathLike, *, max_request: int | str = "10MB") -> FastAPI:
@@ -70,30 +90,30 @@ def app_of(watched: WatchedModel, limit: int) -> FastAPI:
     @app.post("/predict")
     async def predict(request: PredictRequest) -> Response:
         """Answers with an id, a label and a probability; for `texts`, with `{"predictions": [...]}`."""
-        texts = request.texts if request.texts is not None else [request.text]
+        texts = request.documents
 
         def work(model: Model) -> dict[str, Any]:
             each = len(state_of(model).labels) if request.scores else min(request.top or 1, len(state_of(model).labels))
             if each * len(texts) > MOST_NUMBERS:
                 raise HTTPException(413, f"The answer would hold over {MOST_NUMBERS:,} numbers. Send fewer texts.")
-            wanted = request.model_dump(exclude={"text", "texts"})
+            wanted = request.model_dump(exclude=set(INPUTS))
             rows = list(model.predict_rows(texts, **wanted, threads=1))
             metrics.count_answers(rows)
-            return rows[0] if request.texts is None else {"predictions": rows}
+            return rows[0] if request.is_for_one else {"predictions": rows}
 
-        is_small = sum(len(text or "") + 200 for text in texts) < SMALL_CHARACTERS
+        is_small = request.characters + 200 * len(texts) < SMALL_CHARACTERS
         return await answer(work, is_small and not state_of(watched.model).encoder)
 
     @app.post("/explain")
     async def explain(request: ExplainRequest) -> Response:
         """Answers with the words for and against the label; for `texts`, with `{"explanations": [...]}`."""
-        texts = request.texts if request.texts is not None else [request.text or ""]
-        if sum(map(len, texts)) > MOST_EXPLAINED_CHARACTERS:
+        texts = request.documents
+        if request.characters > MOST_EXPLAINED_CHARACTERS:
             raise HTTPException(413, f"At most {MOST_EXPLAINED_CHARACTERS:,} characters are explained at once.")
 
         def work(model: Model) -> dict[str, Any]:
             explanations = [model.explain(text).summary() for text in texts]
-            return explanations[0] if request.texts is None else {"explanations": explanations}
+            return explanations[0] if request.is_for_one else {"explanations": explanations}
 
         return await answer(work, is_small=False)
 

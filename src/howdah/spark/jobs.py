@@ -8,16 +8,20 @@ from typing import Any
 
 import pyarrow as pa
 from pyspark import TaskContext
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, functions, types
 
 import howdah
 from howdah.corpus.dispatch import Reader
 from howdah.corpus.layout.spelling import commonest_spellings
 from howdah.corpus.read import Files
+from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus, Request, Stream
 from howdah.documents.memory import Columns
+from howdah.documents.records import lacks_field
 from howdah.documents.tally import BROKEN, Tally
+from howdah.documents.usual_names import simplified
 from howdah.errors import HowdahError, listed, quoted
+from howdah.fields import MAIL_FIELDS, Fields
 from howdah.spark.planning import Piece, plan
 from howdah.spark.session import cores_of, for_the_driver, is_connect, one_message, running_session
 
@@ -84,16 +88,21 @@ def _partition() -> int:
     return context.partitionId() if context else 0
 
 
+TEXT_IN_STRUCT = "the text itself"
+
+
 class FrameInput:
     def __init__(self, frame: DataFrame, text_column: str, label_column: str) -> None:
         self.spark, self.corpus = frame.sparkSession, Columns([], [])
         self.corpus.name = "the DataFrame"
         self.size = None
-        self.frame = frame.select(column_of(frame, text_column), column_of(frame, label_column))
+        self.frame, self.text_column, self.label = frame, text_column, column_of(frame, label_column)
+        column_of(frame, text_column)
 
     def run(self, work: Work, request: Request) -> DataFrame:
         self.corpus.tally = Tally()
-        return self.frame.mapInArrow(packed(lambda batches: work(_partition(), _Rows(batches))), SCHEMA)
+        frame = self.frame.select(documents_in(self.frame, self.text_column, request.fields), self.label)
+        return frame.mapInArrow(packed(lambda batches: work(_partition(), _Rows(batches))), SCHEMA)
 
 
 class _Rows(Corpus):
@@ -106,7 +115,32 @@ class _Rows(Corpus):
 
     def stream(self, request: Request) -> Stream:
         for texts, labels in (batch.columns for batch in self.rows):
-            yield from Columns(texts, labels).stream(request)
+            # The struct's name for the text is nothing for a model to remember.
+            yield from (x for x in documents_of(texts, labels, request.fields).stream(request) if isinstance(x, Batch))
+
+
+def documents_in(frame: DataFrame, text_column: str, fields: Fields) -> Any:
+    """The column of the texts, or a struct of that and the fields."""
+    if not fields or fields == MAIL_FIELDS:
+        return column_of(frame, text_column)
+    parts = [column_of(frame, text_column).alias(TEXT_IN_STRUCT)]
+    for field in fields:
+        names = [name for name in frame.columns if simplified(name) == simplified(field.name)]
+        if not names:
+            raise HowdahError(lacks_field(field.name, frame.columns))
+        column, kind = column_of(frame, names[0]), frame.schema[names[0]].dataType
+        # pandas would round long whole numbers, and times must be those of the session's zone.
+        is_kept = isinstance(kind, types.FractionalType | types.ArrayType)
+        parts.append((column if is_kept else column.cast("string")).alias(field.name))
+    return functions.struct(*parts)
+
+
+def documents_of(documents: Any, labels: Any, fields: Fields) -> Columns:
+    """From what `documents_in` selects, in Arrow or in pandas."""
+    if not fields or fields == MAIL_FIELDS:
+        return Columns(documents, labels)
+    table = pa.Table.from_struct_array(documents) if isinstance(documents, pa.Array) else documents
+    return Columns(table, labels, text_column=TEXT_IN_STRUCT)
 
 
 def column_of(frame: DataFrame, name: str) -> Any:
@@ -185,7 +219,9 @@ class Pieces(Corpus):
         self.reader, self.pieces = reader, pieces
 
     def stream(self, request: Request) -> Stream:
-        reader = self.reader.again(remembered=request.remembered)  # a second model may read other columns
+        reader = self.reader.again(
+            remembered=request.remembered, fields=request.fields
+        )  # a second model may read other columns
         for piece in self.pieces:
             if piece.are_documents:
                 yield from reader.documents(piece.files)

@@ -130,6 +130,7 @@ class HowdahClassifier(Estimator[HowdahModel], _Columns, HasLabelCol):
     minCount = _param("minCount", "drop features that occur fewer times", TypeConverters.toInt)
     letters = _param("letters", "whether to learn from spelling: auto, on or off", TypeConverters.toString)
     encoder = _param("encoder", "a sentence encoder: a name on the hub, or a folder", TypeConverters.toString)
+    fields = _param("fields", "more columns to learn from", TypeConverters.toListString)
     balance = _param("balance", "whether to treat the labels as equally common", TypeConverters.toBoolean)
     multiLabel = _param("multiLabel", "whether the label column holds arrays", TypeConverters.toBoolean)
 

@@ -18,7 +18,6 @@ from howdah.corpus.read import Files
 from howdah.corpus.writers.tables import TABLE_SUFFIXES, Writing, checked_suffix
 from howdah.documents.batch import Label
 from howdah.documents.corpus import Corpus, Request
-from howdah.documents.memory import Columns
 from howdah.errors import HowdahError, quoted
 from howdah.evaluation.evaluation import Evaluation
 from howdah.model.model import Model, state_of
@@ -31,7 +30,7 @@ from howdah.operations.predict import write_answers
 from howdah.output import PathLike
 from howdah.reports.html import write_report
 from howdah.spark.folder import output_folder
-from howdah.spark.jobs import FileInput, Keyed, as_input, collect, column_of, streamed
+from howdah.spark.jobs import FileInput, Keyed, as_input, collect, documents_in, documents_of, streamed
 from howdah.spark.shipping import ship
 
 LABEL_TYPES = {str: types.StringType(), int: types.LongType(), float: types.DoubleType(), bool: types.BooleanType()}
@@ -103,13 +102,14 @@ def with_answers(
     schema: types.StructType,
     columns: Callable[[State, Predictions], tuple[list[Any], ...]],
 ) -> DataFrame:
-    """Only the text goes to Python, so the other columns may be of any type."""
+    """Only the text and its fields go to Python, so the others may be of any type."""
     for name in set(schema.names) & set(frame.columns):
         raise HowdahError(f"The DataFrame has a column {quoted(name)} already. Choose another name.")
-    shipped, text = ship(model, frame.sparkSession), column_of(frame, text_column)
+    fields = state_of(model).features.fields
+    shipped, text = ship(model, frame.sparkSession), documents_in(frame, text_column, fields)
 
     def answer(texts: pd.Series) -> pd.DataFrame:
-        batches = Columns(texts, None).batches(Request(labelled=False))
+        batches = documents_of(texts, None, fields).batches(Request(labelled=False, fields=fields))
         parts = [columns(shipped(), own) for _, own in answer_batches(shipped(), batches, 1)]
         values = ([value for part in parts for value in part[place]] for place in range(len(schema)))
         return pd.DataFrame(

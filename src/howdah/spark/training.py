@@ -67,8 +67,10 @@ def train(
         refuse_clashes("--spark", "--unlabelled")
     chosen, source = Settings(**settings), as_input(data, text_column, label_column, partitions)
     refuse_clashes("--spark", *chosen.facts)
-    features = Features.of(chosen)
-    request = Request(row_ids=False, multi_label=chosen.multi_label, most_rows=features.batch_rows)
+    features = Features.of(chosen, None, source.corpus.may_have_mail)
+    request = Request(
+        row_ids=False, multi_label=chosen.multi_label, most_rows=features.batch_rows, fields=features.fields
+    )
     open_encoder = ship_encoder(features.encoder, source.spark)
     ranges = RANGES_OF_A_FRAME
     if source.size is not None:

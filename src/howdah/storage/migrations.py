@@ -87,7 +87,7 @@ def _from_format_2(old: Stored) -> Stored:
     description["ledger"] = {"is_whole": is_whole, "has_token_hashes": "ledger.entries" in arrays}
     description["tuning"] = tuning_of_recipe(description.pop("recipe"), old)
     description["unrefined"] = description["unrefined"] and tuning_of_recipe(description["unrefined"], old)
-    return Stored(description | {"estimated_loss": None, "mail": None}, arrays, 3)
+    return Stored(description | {"estimated_loss": None, "mail": None, "fields": []}, arrays, 3)
 
 
 # From each version to the next.

@@ -64,10 +64,21 @@ _EMBEDDING_SUMS = {
     **dict.fromkeys(["label_sums", "products"], Spec("<i8", 2)),
 }
 
+_SUMS = {"hashes": Spec("<u8"), "term_starts": Spec("<i8"), "term_bytes": Spec("u1"), **_CELLS}
+_FIELD_ROWS = {
+    "feature_hashes": Spec("<u8"),
+    "groups": Spec("u1"),
+    "row_starts": Spec("<i8"),
+    "cell_labels": Spec("<u4"),
+}
+_FIELD_TERMS = ("feature_terms", "cell_terms")
+
 # A file has a section whole, or not at all.
 SECTIONS: dict[str, dict[str, Spec]] = {
-    "sums": {"hashes": Spec("<u8"), "term_starts": Spec("<i8"), "term_bytes": Spec("u1"), **_CELLS},
+    "sums": _SUMS,
     "total": _CELLS,
+    "field_sums": _SUMS,
+    "field_total": _CELLS,
     "ledger": {"entries": Spec("<u8", 2), "set_starts": Spec("<i8"), "set_labels": Spec("<u4"), "highest": Spec("<u8")},
     "word_vectors": {"hashes": Spec("<u8"), "codes": Spec("i1", 2), "scales": Spec("<f4"), "shares": Spec("<f4")},
     # For each channel NAME: its weights; those of a compact model, packed_NAME; and any sums of its own, NAME_sums.
@@ -81,6 +92,8 @@ SECTIONS: dict[str, dict[str, Spec]] = {
     "embedding": _EMBEDDING,
     "packed_embedding": _PACKED_EMBEDDING,
     "embedding_sums": _EMBEDDING_SUMS,
+    "fields": _FIELD_ROWS | dict.fromkeys(_FIELD_TERMS, Spec("<f4")),
+    "packed_fields": _FIELD_ROWS | _coded(_FIELD_TERMS),
 }
 # What a channel's weights share with another section, unless they are packed.
 SHARED = {
@@ -95,7 +108,7 @@ SHARED = {
 # The keys of each JSON object.
 DESCRIPTION = (
     *("kind", "settings", "features", "labels", "tuning", "unrefined"),
-    *("columns", "mail", "ledger", "bare_documents", "estimated_loss"),
+    *("columns", "fields", "mail", "ledger", "bare_documents", "estimated_loss"),
 )
 SETTINGS = ("algorithm", "weighting", "alpha", "min_df", "min_count", "multi_label", "refine", "balance", "letters")
 FEATURES = ("tokenizer", "ngrams", "tables", "unspaced_ngrams", "encoder", "analyzer")
@@ -104,7 +117,7 @@ LEDGER = ("is_whole", "has_token_hashes")
 TUNING = ("coefficients", "offsets", "calibration", "thresholds", "evidence", "loss", "answers")
 CALIBRATION = (
     *("slope", "base", "steps", "narrowest", "widest", "doubt"),
-    *("shift", "piece_slopes", "may_be_none", "unfamiliar", "ceilings_multiply"),
+    *("shift", "piece_slopes", "may_be_none", "unfamiliar", "alone", "ceilings_multiply"),
 )
 COLUMNS = ("texts", "labels", "required")
 

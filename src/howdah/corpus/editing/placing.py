@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from howdah.corpus.layout.filled import OwnColumns, own_columns, own_names
-from howdah.corpus.layout.usual_names import simplified
+from howdah.documents.usual_names import simplified
 
 
 class Places(NamedTuple):

@@ -18,6 +18,7 @@ from howdah.corpus.io.files import check_expansion
 from howdah.corpus.io.source import Form, Source
 from howdah.corpus.layout.header import find_header, read_heading
 from howdah.documents.batch import BATCH_BYTES, RAW_JSON, marked
+from howdah.documents.cells.cleaning import as_cell
 from howdah.documents.corpus import Stream
 from howdah.documents.memory import text_array
 from howdah.documents.tally import Tally, skipped
@@ -85,6 +86,9 @@ def _read_sheet(sheet: Any, merges: list[Block], totals: list[Block], source: So
             _texts(column) if needs_every_text or place in layout.used else _rough_texts(column)
             for place, column in enumerate(columns)
         ]
+        for place in set(layout.fields) - set(layout.texts):
+            if place < len(columns):  # a number that has its type is never taken for thousands
+                texts[place] = _texts([as_cell(cell) if isinstance(cell, float) else cell for cell in columns[place]])
         numbers = np.arange(number, number := number + len(group))
         yield from grid.batches(texts, heading, source, numbers, others, originals=originals)
 

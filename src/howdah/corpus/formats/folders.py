@@ -13,6 +13,7 @@ from howdah.documents.corpus import Request, Stream
 from howdah.documents.memory import text_array
 from howdah.documents.remembered import Remembered
 from howdah.documents.tally import Tally, skipped, to_remember
+from howdah.documents.with_fields import MARK, texts_of
 from howdah.parallel import in_groups
 
 
@@ -31,7 +32,7 @@ def read(files: list[File], options: ReadOptions, request: Request) -> Stream:
         yield Tally(bytes_read=sum(item for item in group if isinstance(item, int)))
         if documents := [item for item in group if isinstance(item, _Document)]:
             texts, labels, ids = (text_array(list(column)) for column in zip(*documents, strict=True))
-            yield Batch(texts, labels, ids, text_table(texts) if request.other_columns else None)
+            yield Batch(texts, labels, ids, text_table(texts_of(texts)) if request.other_columns else None)
 
 
 def _read_file(file: File, options: ReadOptions, request: Request) -> Iterator[_Document | Tally | int]:
@@ -44,7 +45,11 @@ def _read_file(file: File, options: ReadOptions, request: Request) -> Iterator[_
             yield to_remember(Remembered(mail="decoded" if is_mail else "raw"))
         if not is_mail:
             text = source.document(source.whole())
-            yield _Document(text, label, id) if isinstance(text, str) else text
+            yield (
+                _Document(text.replace(MARK, " ") if request.fields else text, label, id)
+                if isinstance(text, str)
+                else text
+            )
         else:
             for number, text in enumerate(boxes.texts_in(source)):
                 own = f"{id}:{number}" if source.first_bytes.startswith(b"From ") else id

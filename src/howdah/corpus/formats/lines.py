@@ -5,9 +5,9 @@ import pyarrow.compute as pc
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout.choosing import choose_layout
 from howdah.corpus.layout.columns import Layout
-from howdah.corpus.layout.usual_names import LABEL_NAMES, find_named
 from howdah.documents.corpus import Stream
 from howdah.documents.tally import skipped
+from howdah.documents.usual_names import LABEL_NAMES, find_named
 
 
 def read(source: Source) -> Stream:

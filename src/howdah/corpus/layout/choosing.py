@@ -9,7 +9,10 @@ from howdah.corpus.layout.filled import all_own_columns
 from howdah.corpus.layout.lengths import check_is_no_title
 from howdah.corpus.layout.remembered import is_plain, recall, remember
 from howdah.corpus.layout.suggestions import is_sheet, layout_of_sheet
-from howdah.corpus.layout.usual_names import (
+from howdah.corpus.options import ColumnName
+from howdah.documents.records import lacks_field
+from howdah.documents.tally import Tally, chosen
+from howdah.documents.usual_names import (
     ID_NAMES,
     LABEL_NAMES,
     TEXT_NAMES,
@@ -18,9 +21,8 @@ from howdah.corpus.layout.usual_names import (
     is_unnamed,
     simplified,
 )
-from howdah.corpus.options import ColumnName
-from howdah.documents.tally import Tally, chosen
 from howdah.errors import listed, quoted
+from howdah.fields import MAIL_FIELDS
 
 
 def choose_layout(
@@ -33,7 +35,7 @@ def choose_layout(
     options, labelled, needs_labels = source.options, source.request.labelled, source.request.needs_labels
     if is_sheet(names):
         source.is_of_suggestions = True
-        return layout_of_sheet(names, labelled)
+        return replace(layout_of_sheet(names, labelled), fields=tuple(_fields(names, source)))
     if is_by_own_names := _is_plain_among_others(names, source):
         options = replace(options, text_columns=(), label_columns=(), id_column=None)
     constants = {key: value for key, value in source.file.partitions.items() if key not in names}
@@ -48,23 +50,29 @@ def choose_layout(
     if set(texts) & set(labels):
         raise source.error("--text-column and --label-column name the same column.")
 
-    def free(among: Iterable[int]) -> list[int]:
-        return [index for index in among if index not in (*texts, *labels, *ids)]
+    fields = _fields(names, source)
+    if set(fields) & set(labels):
+        raise source.error("--field and --label-column name the same column.")
 
-    texts = texts or recall("text", names, free(range(len(names))), source)
+    def free(among: Iterable[int]) -> list[int]:
+        return [index for index in among if index not in (*texts, *labels, *ids, *fields)]
+
+    texts = texts or recall("text", names, [*free(range(len(names))), *fields], source)
     labels = labels or recall("label", names, free(range(len(names))), source)
     if not labelled and not labels:  # a label's column is never the text, even where no label is wanted
         labels = find_named([{simplified(str(column)) for column in options.label_columns}], names, free(own))
     several_texts, several_labels = bool(texts), bool(labels)
     texts = texts or find_named(TEXT_NAMES, names, free(own))
     labels = labels or find_named(LABEL_NAMES, names, free(own))
-    ids = ids or find_named(ID_NAMES, names, free(own))[:1]
+    ids = ids or find_named(ID_NAMES, names, [*free(own), *fields])[:1]
 
     own = [index for index in own if names[index] not in constants]
     rest, beside_the_text = free(own), [names[index] for index in free(range(len(names)))]
     if len(rest) == 1 and not texts and (labels or not needs_labels):
         texts = rest
-    elif len(rest) == 1 and texts and not labels and len(own) == 2 and not source.folder_may_be_label:
+    elif (
+        len(rest) == 1 and texts and not labels and len(set(own) - set(fields)) == 2 and not source.folder_may_be_label
+    ):
         labels = rest if needs_labels or (labelled and _are_labels(names[rest[0]], first_cells(), source)) else []
     unclear = {}
     if not several_texts and len(texts) != 1:
@@ -87,7 +95,7 @@ def choose_layout(
         _check_not_predictions(labels[0], names, source)
 
     unread, labels = [names[index] for index in free(own)], labels if labelled else []
-    layout = Layout(tuple(names), tuple(texts), tuple(labels), ids[0] if ids else None, constants)
+    layout = Layout(tuple(names), tuple(texts), tuple(labels), ids[0] if ids else None, constants, tuple(fields))
     tally = remember(texts, labels, names) if options.text_columns or options.label_columns else Tally()
     if rest and not (options.text_columns and (options.label_columns or not labelled)):
         tally += chosen(" ".join(_describe_choice(layout, unread, source)))
@@ -105,6 +113,15 @@ def choose_layout(
     if lacks_labels and not options.has_no_labels:
         tally += chosen(f"{source.file} has no column {listed(options.label_columns)}, so its rows have no label.")
     return replace(layout, tally=tally)
+
+
+def _fields(names: Sequence[str], source: Source) -> list[int]:
+    """A table has none of a mail's."""
+    fields = source.request.fields if source.request.fields != MAIL_FIELDS else ()
+    for field in fields:
+        if _lacks([field.name], names):
+            raise source.error(lacks_field(field.name, names))
+    return [_given(field.name, names, "--field", source) for field in fields]
 
 
 def _lacks(columns: Sequence[ColumnName], names: Sequence[str]) -> bool:

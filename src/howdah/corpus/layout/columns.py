@@ -14,9 +14,11 @@ from howdah.arrays import cut_runs, starts_of
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout.filled import OwnColumns, own_columns, verdicts_on
 from howdah.documents.batch import BATCH_BYTES, IN_USE, RAW_JSON, STORAGE_MARKS, Batch, has_mark, marked
+from howdah.documents.cells.cleaning import cleaned
 from howdah.documents.review import Verdict
 from howdah.documents.tally import Tally
-from howdah.errors import listed, quoted
+from howdah.documents.with_fields import joined, without_marks
+from howdah.errors import HowdahError, listed, quoted
 
 JSON_SHAPE = 'JSON must have an object for each document, as pandas writes with orient="records".'
 YES, NO = ("1", "1.0", "true", "yes", "y", "x"), ("0", "0.0", "false", "no", "n")
@@ -31,6 +33,7 @@ class Layout:
     labels: tuple[int, ...] = ()  # several each say whether the label that they are named after applies
     id: int | None = None
     constants: dict[str, str | None] = field(default_factory=dict)  # those that the file's path gives
+    fields: tuple[int, ...] = ()  # in the order of the request's
     tally: Tally = Tally()  # what the user is told of the choice, and what a model remembers of it
 
     @cached_property
@@ -41,7 +44,7 @@ class Layout:
     @property
     def used(self) -> list[int]:
         """The columns that a reader must give to `batches`."""
-        chosen = {*self.texts, *self.labels, self.id, *self.own}
+        chosen = {*self.texts, *self.labels, self.id, *self.own, *self.fields}
         return sorted(index for index in chosen if index is not None and self.names[index] not in self.constants)
 
     def batches(
@@ -65,6 +68,10 @@ class Layout:
         parts = [self._as_text(index, columns[index], "text", source) for index in self.texts]
         space = arrow.scalar(" ", pa.large_string())
         texts = parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, space, null_handling="replace")
+        if self.fields:
+            texts = joined(texts, list(self._cells(columns, source)))
+        elif source.request.fields:
+            texts = without_marks(texts)
         ids = None if self.id is None else columns[self.id]
         if self.id is not None and not pa.types.is_integer(columns[self.id].type):
             ids = self._as_text(self.id, ids, "id", source)
@@ -80,6 +87,12 @@ class Layout:
         if self.own.answer is not None:
             batch = self._without_own_answers(batch, columns, source)
         return (batch[rows] for rows in cut_runs(starts_of(batch.sizes + 1), 2 * BATCH_BYTES))
+
+    def _cells(self, columns: dict[int, pa.Array], source: Source) -> Iterator[pa.Array]:
+        try:
+            yield from map(cleaned, (columns[index] for index in self.fields), source.request.fields)
+        except HowdahError as error:
+            raise source.error(str(error)) from None
 
     def _without_own_answers(self, batch: Batch, columns: dict[int, pa.Array], source: Source) -> Batch:
         probabilities, answers = (

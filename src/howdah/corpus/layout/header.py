@@ -18,9 +18,10 @@ from howdah.corpus.layout.filled import is_filled
 from howdah.corpus.layout.lengths import ROWS_LOOKED_AT
 from howdah.corpus.layout.remembered import numbers_fit
 from howdah.corpus.layout.suggestions import is_sheet
-from howdah.corpus.layout.usual_names import ID_NAMES, LABEL_NAMES, TEXT_NAMES, simplified
 from howdah.documents.tally import Tally, skipped
+from howdah.documents.usual_names import ID_NAMES, LABEL_NAMES, TEXT_NAMES, simplified
 from howdah.errors import listed, quoted
+from howdah.fields import MAIL_FIELDS
 
 Row = list[str]
 MOST_TITLE_ROWS = 12
@@ -74,6 +75,8 @@ def read_heading(rows: list[Row], source: Source, label_and_text: bool = False) 
 
 def find_header(rows: list[Row], source: Source) -> Header | None:
     named = {simplified(str(column)) for column in source.options.columns}
+    if source.request.fields != MAIL_FIELDS:
+        named |= {simplified(field.name) for field in source.request.fields}
     if known := source.request.remembered.columns:
         named |= {*known.texts, *known.labels}
     named = {name for name in named if not name.isdecimal()}

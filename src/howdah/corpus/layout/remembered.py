@@ -5,10 +5,10 @@ from typing import Literal
 
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout.filled import all_own_columns
-from howdah.corpus.layout.usual_names import LABEL_NAMES, TEXT_NAMES, find_named, is_second_choice, simplified
 from howdah.documents.labels import as_text
 from howdah.documents.remembered import ColumnNames, Remembered
 from howdah.documents.tally import Tally, to_remember
+from howdah.documents.usual_names import LABEL_NAMES, TEXT_NAMES, find_named, is_second_choice, simplified
 from howdah.errors import listed
 
 PLAIN_NAMES = {"", "id", "text", "label"}  # a table of just these, as `convert` writes it, suits any model

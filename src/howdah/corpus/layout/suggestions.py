@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from howdah.corpus.layout.columns import Layout
-from howdah.corpus.layout.usual_names import simplified
 from howdah.corpus.options import ReadOptions
+from howdah.documents.usual_names import simplified
+from howdah.errors import HowdahError, quoted
+from howdah.fields import fields_named
 
 COLUMNS = ("id", "text", "label", "suggested", "probability")
 LONGEST_HEADER = 1_000  # bytes
@@ -16,6 +18,15 @@ def is_sheet(names: Sequence[str]) -> bool:
     """A colleague may have moved its columns, and added others."""
     own = list(map(simplified, names))
     return all(own.count(name) == 1 for name in COLUMNS) and "label probability" not in own  # which `audit` writes
+
+
+def check_fit_the_sheet(fields: Sequence[str]) -> None:
+    """Each gets a column of its own there."""
+    for field in fields_named(fields):
+        if simplified(field.name) in COLUMNS or field.name.isdecimal():
+            raise HowdahError(
+                f"A sheet of suggestions cannot have a field {quoted(field.name)}. Give its column another name."
+            )
 
 
 def layout_of_sheet(names: Sequence[str], labelled: bool) -> Layout:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from howdah.learning.channels.channel import Channel, Documents
 from howdah.learning.channels.embedding.from_encoder import Embedding
 from howdah.learning.channels.embedding.from_words import WordEmbedding
+from howdah.learning.channels.fields.channel import Fields
 from howdah.learning.channels.letters.channel import Letters
 from howdah.learning.channels.words.channel import Words
 from howdah.learning.features import Features
@@ -13,7 +14,7 @@ from howdah.learning.weigh.weighted import WeightedTable
 from howdah.settings import Settings
 
 # In the order in which they score. Every model has the first.
-CHANNELS: dict[str, type[Channel]] = {own.name: own for own in (Words, Letters, WordEmbedding, Embedding)}
+CHANNELS: dict[str, type[Channel]] = {own.name: own for own in (Words, Letters, WordEmbedding, Embedding, Fields)}
 
 
 def channels_of(table: WeightedTable, settings: Settings, names: Collection[str] = CHANNELS) -> list[Channel]:

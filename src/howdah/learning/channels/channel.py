@@ -122,6 +122,7 @@ class Channel(ABC):
     measured_coefficients: ClassVar[Coefficients] = {}
     # Where it says much of what earlier channels say: the share of their defaults and deviations that it leaves them.
     share_left: ClassVar[float] = 1.0
+    has_equal_share: ClassVar[bool] = True  # with the other sources of what a text says. The fields come on top.
 
     def __init__(self, table: WeightedTable, settings: Settings) -> None:
         self.table = table

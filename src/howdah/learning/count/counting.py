@@ -10,15 +10,15 @@ import numpy as np
 
 from howdah import arrow
 from howdah.arrays import Array, cut_runs, starts_of
-from howdah.documents.batch import Batch
+from howdah.documents.batch import Batch, Label
 from howdah.kernels.count import Table
-from howdah.kernels.tokenize import Texts, Vocabulary
+from howdah.kernels.tokenize import Bag, Texts, Vocabulary
 from howdah.learning.channels import count_dense
 from howdah.learning.channels.channel import Documents
 from howdah.learning.count.labelling import LabelCodes
 from howdah.learning.count.listing import Lister, label_sets_of
 from howdah.learning.count.spilling import TABLE_SHARE, Spill
-from howdah.learning.features import Features
+from howdah.learning.features import FIELD_TOKENS, Features
 from howdah.learning.holdout.sample import Sample, Sampler
 from howdah.learning.identity import Identities
 from howdah.learning.sums.arithmetic import overflow
@@ -41,13 +41,40 @@ class Counted(NamedTuple):
     ledger: Ledger
 
 
+class _Tables:
+    """A native table; and where a document may have several labels, a second in which each counts once."""
+
+    def __init__(self, features: Features, unit: float, multi_label: bool, threads: int) -> None:
+        self.features, self.multi_label, self.threads = features, multi_label, threads
+        self.table, self.total = Table(unit, threads), Table(unit, threads)
+
+    @property
+    def bytes(self) -> int:
+        return self.table.bytes + self.total.bytes
+
+    def add(self, bag: Bag, texts: Texts, starts: Array, codes: Array, weights: Array) -> Array:
+        if self.multi_label:
+            self.total.add(bag, texts, np.arange(texts.size + 1), np.zeros(texts.size, np.uint32), weights)
+        return self.table.add(bag, texts, starts, codes, weights)
+
+    def drain(self, labels: tuple[Label, ...], new_codes: Array, by_code: Array, documents: int, bare: int) -> Counts:
+        in_threads = partial(map_in_threads, threads=self.threads)
+        arrays = self.table.drain(new_codes, in_threads)
+        counts = Counts(self.features, labels, by_code[np.argsort(new_codes)], **arrays, bare_documents=bare)
+        if not self.multi_label:
+            return counts
+        arrays = self.total.drain(np.zeros(1, np.uint32), in_threads)
+        return counts.beside(Counts(self.features, (ANY_LABEL,), np.array([documents]), **arrays))
+
+
 class _Counter:
     """The native tables, with the labels and the sample of what has gone into them."""
 
     def __init__(self, settings: Settings, features: Features, threads: int, idf: Vocabulary | None) -> None:
         self.settings, self.features, self.threads, self.idf = settings, features.as_counted_here(), threads, idf
         self.weighting = WEIGHTINGS[settings.weighting]
-        self.table, self.total = Table(self.weighting.unit, threads), Table(self.weighting.unit, threads)
+        self.words = _Tables(self.features, self.weighting.unit, settings.multi_label, threads)
+        self.fields = _Tables(FIELD_TOKENS, 1.0, settings.multi_label, threads) if features.fields else None
         self.labels, self.sampler, self.lister = LabelCodes(), Sampler(), Lister()
         self.dense: DenseSums = {}  # its labels are in order of code
 
@@ -59,7 +86,7 @@ class _Counter:
             nonlocal is_full
             for batch in batches:
                 yield batch, *self.labels.encode(batch.labels)
-                if is_full := self.table.bytes + self.total.bytes > most_bytes:
+                if is_full := self.words.bytes + (self.fields.bytes if self.fields else 0) > most_bytes:
                     return
 
         try:
@@ -72,15 +99,8 @@ class _Counter:
                     self.dense = add_dense([self.dense, dense], [np.arange(len(by_code))] * 2, len(by_code))
         except OverflowError:
             raise overflow() from None
-        drain = partial(map_in_threads, threads=self.threads)
-        total, new_codes = None, self.new_codes()
-        if self.settings.multi_label:
-            total = Counts(
-                self.features, (ANY_LABEL,), np.array([documents]), **self.total.drain(np.zeros(1, np.uint32), drain)
-            )
-        names, arrays = tuple(sorted(self.labels.codes)), self.table.drain(new_codes, drain)
-        counts = Counts(self.features, names, by_code[np.argsort(new_codes)], **arrays, bare_documents=bare)
-        return counts.beside(total) if total else counts, is_full
+        sizes = tuple(sorted(self.labels.codes)), self.new_codes(), by_code, documents, bare
+        return replace(self.words.drain(*sizes), fields=self.fields.drain(*sizes) if self.fields else None), is_full
 
     def new_codes(self) -> Array:
         """Each label's place in sorted order, by its code."""
@@ -91,10 +111,10 @@ class _Counter:
         bag = self.features.bag(self.weighting.document, self.idf)
         texts = Texts.from_arrow(batch.texts)
         weights = np.ones(len(batch)) if batch.weights is None else arrow.to_numpy(batch.weights)
-        identities = Identities.from_tokens(texts, self.table.add(bag, texts, starts, codes, weights))
+        identities = Identities.from_tokens(texts, self.words.add(bag, texts, starts, codes, weights))
         self.sampler.offer(batch.texts, identities, starts, codes, weights)
-        if self.settings.multi_label:
-            self.total.add(bag, texts, np.arange(len(batch) + 1), np.zeros(len(batch), np.uint32), weights)
+        if self.fields:
+            self.fields.add(FIELD_TOKENS.bag(), self.features.field_tokens(texts), starts, codes, weights)
         copies = np.ceil(weights)
         listing = identities.fingerprints, *label_sets_of(batch.labels), None if batch.weights is None else weights
         by_label = np.bincount(codes, np.repeat(copies, np.diff(starts))).astype(np.int64)

@@ -14,6 +14,7 @@ import numpy as np
 
 from howdah.arrays import Array
 from howdah.learning.channels.channel import Channel, Term
+from howdah.learning.channels.fields.channel import Fields
 from howdah.learning.channels.sparse.formulas import formula_in
 from howdah.learning.fit.calibration import Guess
 from howdah.learning.fit.defaults import terms_of
@@ -27,6 +28,8 @@ REPEAT_SHARPNESS = 6.0  # calibration will make repeats surer, so the blend need
 FEW_TEXTS = 500  # a blend flatters itself on fewer, so each is then scored by a blend that was fitted without it
 FOLDS = 5
 USUAL_ALPHA = 0.3
+ALONE_SHARE = 0.1  # of the weight of all trials goes to some that are tried again without their fields
+MOST_ALONE = 1_000
 
 
 class Blend(NamedTuple):
@@ -36,17 +39,18 @@ class Blend(NamedTuple):
     guess: Guess  # at how sharp the probabilities should be
     evidence: Evidence  # the past's, with what these trials add on the blend
     fit: Fit | None = None  # None for a choice
+    alone: Array | None = None  # the scores without the fields, if there are any
 
 
 def fit_blend(trials: Trials, terms: Sequence[Term], past: Evidence, threads: int) -> Blend:
     prior = Prior(terms, past.loss, OFFSET_DEVIATION, past.label_offsets)
-    regression = regression_of(trials, prior)
+    regression, owners = _with_texts_alone(regression_of(trials, prior), prior)
     whole = fit_regression(regression, prior, threads)
     scores = _scores(trials.terms, whole)
     if trials.fit_weights[~trials.is_repeat].sum() + past.new_texts < FEW_TEXTS:
         for fold in range(min(FOLDS, len(trials))):
             is_held_back = np.arange(len(trials)) % FOLDS == fold
-            others = replace(regression, weights=regression.weights * ~is_held_back)
+            others = replace(regression, weights=regression.weights * ~is_held_back[owners])
             scores[is_held_back] = _scores(trials.terms[is_held_back], fit_regression(others, prior, start=whole))
     coefficients = dict(zip(whole.quadratic.names, whole.coefficients.tolist(), strict=True))
     evidence = replace(
@@ -55,7 +59,30 @@ def fit_blend(trials: Trials, terms: Sequence[Term], past: Evidence, threads: in
         blend_texts=past.blend_texts + trials.new_texts,
         label_offsets=past.label_offsets + whole.offset_quadratics,
     )
-    return Blend(coefficients, whole.offsets, scores, Guess(slope=1.0, uncertainty=0.5), evidence, whole)
+    is_of_fields, alone = _are_of_fields(terms), None
+    if is_of_fields.any():
+        alone = _scores(trials.terms, whole._replace(coefficients=whole.coefficients * ~is_of_fields))
+    return Blend(coefficients, whole.offsets, scores, Guess(slope=1.0, uncertainty=0.5), evidence, whole, alone)
+
+
+def _are_of_fields(terms: Sequence[Term]) -> Array:
+    return np.array([term.name.startswith(f"{Fields.name}/") for term in terms])
+
+
+def _with_texts_alone(regression: Regression, prior: Prior) -> tuple[Regression, Array]:
+    """A field that tells nearly all would leave the words no share. Also gives the trial that each row stands for."""
+    owners, is_of_fields = np.arange(len(regression.weights)), _are_of_fields(prior.terms)
+    if not is_of_fields.any() or not regression.weights.any():
+        return regression, owners
+    again = np.flatnonzero(regression.weights)[:MOST_ALONE]
+    used = np.arange(len(is_of_fields)) if regression.used is None else regression.used
+    rows = np.append(owners, again)
+    terms, weights = regression.terms[rows], regression.weights[rows]
+    terms[len(owners) :, used[is_of_fields]] = 0
+    weights[len(owners) :] *= ALONE_SHARE * regression.weights.sum() / regression.weights[again].sum()
+    return replace(
+        regression, terms=terms, targets=regression.targets[rows], weights=weights, scales=regression.scales[rows]
+    ), rows
 
 
 def loss_without(trials: Trials, channels: Sequence[Channel], dropped: Channel, whole: Fit) -> float:
@@ -64,7 +91,8 @@ def loss_without(trials: Trials, channels: Sequence[Channel], dropped: Channel, 
     prior = Prior(terms_of([x for x in channels if x is not dropped]), offset_deviation=OFFSET_DEVIATION)
     lowest = [term.lowest for term in prior.terms]
     start = whole._replace(coefficients=np.maximum(whole.coefficients[used], lowest))
-    return fit_regression(regression_of(trials, prior, used), prior, channels[0].table.threads, start).loss
+    regression, _ = _with_texts_alone(regression_of(trials, prior, used), prior)
+    return fit_regression(regression, prior, channels[0].table.threads, start).loss
 
 
 def choose_formula(trials: Trials, terms: Sequence[Term], past: Evidence) -> Blend:

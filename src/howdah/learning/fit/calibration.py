@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from howdah.arrays import Array, histogram, quantiles
+from howdah.fields import MAIL_FIELDS
 from howdah.learning.channels.channel import Term
 from howdah.learning.fit.evidence import BREADTH_EDGES, FAMILIARITY_EDGES, Evidence
 from howdah.learning.fit.newton import Fit, Prior, Regression, fit_regression
@@ -38,6 +39,8 @@ def fit_calibration(
         familiarities=past.familiarities + histogram(trials.overlap.familiarity, FAMILIARITY_EDGES, new_weights),
     )
     shape = _shape(evidence)
+    if trials.counts.features.fields == MAIL_FIELDS and len(trials.counts.labels) == 2:
+        shape = replace(shape, unfamiliar=())  # a filter has no off-topic mail, and much spam is in a foreign language
 
     def with_sharpness(numbers: Array) -> Calibration:
         """The slope, the base and the steps, as multiples of the guess. So they carry over to another formula."""
@@ -63,6 +66,19 @@ def fit_calibration(
             calibration, shift=float(fit.coefficients[-1]), may_be_none=trials.counts.bare_documents > 0
         )
     return _with_slopes(calibration, trials, scores, evidence, threads)
+
+
+def with_texts_alone(
+    calibration: Calibration, trials: Trials, scores: Array, past: Evidence, threads: int
+) -> tuple[Calibration, Evidence]:
+    """Fits how sure to be of a text that comes without its fields. `scores` are those of the trials' texts alone."""
+    logits = calibration.logits(scores, trials.overlap) - (calibration.shift or 0)
+    terms = np.stack(
+        [logits * calibration.piece_slopes[2], np.full_like(logits, calibration.shift or 0)], 1, dtype=np.float32
+    )
+    priors = [Term("calibration/alone", 1, 1, 0.01), Term("calibration/alone shift", 1, 1e-3, 0)]  # the shift is held
+    fit = _fit(trials, terms, Prior(priors, past.loss), threads)
+    return replace(calibration, alone=float(fit.coefficients[0])), replace(past, loss=past.loss + fit.quadratic)
 
 
 def _fit(trials: Trials, terms: Array, prior: Prior, threads: int) -> Fit:

@@ -20,7 +20,10 @@ def terms_of(channels: Sequence[Channel]) -> list[Term]:
 
 def _side_by_side(channels: Sequence[Channel]) -> list[Term]:
     """The channels count equally, except where better coefficients have been measured."""
-    terms = [_scaled(term, 1 / len(channels)) for channel in channels for term in channel.terms]
+    equals = sum(channel.has_equal_share for channel in channels)
+    terms = [
+        _scaled(term, 1 / equals if channel.has_equal_share else 1) for channel in channels for term in channel.terms
+    ]
     if not _is_as_measured(channels[0].settings):
         return terms
     measured = [channel for channel in channels if channel.measured_coefficients]

@@ -18,7 +18,7 @@ import numpy as np
 from howdah.learning.channels.channel import Channel
 from howdah.learning.channels.sparse.formulas import blends
 from howdah.learning.fit.blend import FEW_TEXTS, Blend, choose_formula, fit_blend, loss_without
-from howdah.learning.fit.calibration import fit_calibration
+from howdah.learning.fit.calibration import fit_calibration, with_texts_alone
 from howdah.learning.fit.defaults import terms_of
 from howdah.learning.fit.evidence import FEWEST_TEXTS, Evidence
 from howdah.learning.fit.outcomes import outcomes
@@ -61,6 +61,8 @@ def no_trials(channels: Sequence[Channel]) -> Trials:
 def calibrated(trials: Trials, blend: Blend, documents: int, threads: int) -> Tuning:
     """Steps 2 to 4."""
     calibration, evidence = fit_calibration(trials, blend.scores, blend.guess, blend.evidence, threads)
+    if blend.alone is not None:
+        calibration, evidence = with_texts_alone(calibration, trials, blend.alone, evidence, threads)
     thresholds = np.empty(0)
     if trials.multi_label:
         probabilities = calibration.probabilities(blend.scores, trials.overlap)

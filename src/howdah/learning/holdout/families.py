@@ -57,7 +57,14 @@ def with_families(sample: Sample, features: Features, threads: int) -> tuple[Sam
     parts = (firsts[some] for some in cut_runs(starts_of(sample.tokens[firsts]), 1 << 16))
     sketched = map_in_threads(lambda texts: sketch(features, sample[texts].strings), parts, threads)
     families = families_of(np.concatenate([np.empty((0, SKETCH_SIZE), np.uint64), *sketched]), threads)
-    return sample, firsts[families[wording_of]]
+    families = firsts[families[wording_of]]
+    return sample, apart_where_labels_differ(families, sample.first_labels) if features.fields else families
+
+
+def apart_where_labels_differ(families: Array, labels: Array) -> Array:
+    """With fields, texts that are alike and have other labels are no copies: their fields may be what decides."""
+    is_mixed = np.bincount(families, labels != labels[families], len(families))[families] > 0
+    return np.where(is_mixed, np.arange(len(families)), families)
 
 
 class Kinship(NamedTuple):

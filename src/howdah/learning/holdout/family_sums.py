@@ -11,6 +11,7 @@ from howdah.arrays import Array, cut_runs, distinct, starts_of, take_runs
 from howdah.kernels.count import Table
 from howdah.kernels.sparse import cells_between, row_of_cells
 from howdah.kernels.tokenize import Texts, Vocabulary, directory_of
+from howdah.learning.features import FIELD_TOKENS
 from howdah.learning.holdout.removal import Cells
 from howdah.learning.holdout.sample import Sample
 from howdah.learning.weigh.weighted import WeightedTable
@@ -42,21 +43,28 @@ class FamilySums:
         self.pairs = distinct(pairs)
         self.labels = len(table.counts.labels)
         sums = Table(weighting.unit, table.threads)
+        field_sums = Table(1.0, table.threads) if table.counts.fields else None
         idf = table.document_vocabulary if weighting.passes > 1 else None
 
         def add(some: Members) -> Array:
             columns = self.pairs.searchsorted(some.pairs).astype(np.uint32)
             bag = table.features.bag(weighting.document, idf)
-            sums.add(bag, Texts.from_arrow(some.texts), np.arange(len(columns) + 1), columns, some.weights)
+            texts, by_text = Texts.from_arrow(some.texts), (np.arange(len(columns) + 1), columns, some.weights)
+            sums.add(bag, texts, *by_text)
+            if field_sums:
+                field_sums.add(FIELD_TOKENS.bag(), table.features.field_tokens(texts), *by_text)
             return np.stack([columns, np.ceil(some.weights)]).astype(np.int64)
 
         self.pair_documents = np.zeros(len(self.pairs), np.int64)
         for columns, copies in map_in_threads(add, members, table.threads):
             np.add.at(self.pair_documents, columns, copies)
         in_threads = partial(map_in_threads, threads=table.threads)
-        self.table = sums.drain(np.arange(len(self.pairs), dtype=np.uint32), in_threads)
-        hashes = self.table["hashes"]
-        self.vocabulary = Vocabulary(hashes, directory_of(hashes), np.empty(0, np.float32)) if len(hashes) else None
+        self._drained = []  # the arrays and the vocabulary of the words, and then of any fields
+        for own in (sums, field_sums) if field_sums else (sums,):
+            arrays = own.drain(np.arange(len(self.pairs), dtype=np.uint32), in_threads)
+            hashes = arrays["hashes"]
+            vocabulary = Vocabulary(hashes, directory_of(hashes), np.empty(0, np.float32)) if len(hashes) else None
+            self._drained.append((arrays, vocabulary))
 
     @classmethod
     def of_sample(cls, table: WeightedTable, sample: Sample, families: Array) -> "FamilySums":
@@ -84,19 +92,20 @@ class FamilySums:
         documents[owners, self.pairs[pairs] & 0xFFFFFFFF] = self.pair_documents[pairs]
         return documents
 
-    def cells(self, hashes: Array, texts: Array, families: Array) -> tuple[Cells, Cells]:
+    def cells(self, hashes: Array, texts: Array, families: Array, of_fields: bool = False) -> tuple[Cells, Cells]:
         """For rows that are each a feature of a text: its family's cells under labels, and in the total.
 
         `families` is (texts,), and the others are (rows,).
         """
         rows = np.flatnonzero((families != ALONE)[texts])
-        features = self.vocabulary.places(hashes[rows]) if self.vocabulary else np.full(len(rows), -1)
+        table, vocabulary = self._drained[of_fields]
+        features = vocabulary.places(hashes[rows]) if vocabulary else np.full(len(rows), -1)
         rows, features = rows[features >= 0], features[features >= 0]
         columns = (edges[texts[rows]] for edges in self._pairs_of(families))
-        owners, cells = _between(cells_between(self.table["row_starts"], self.table["cell_labels"], features, *columns))
-        labels = self.pairs[self.table["cell_labels"][cells]] & 0xFFFFFFFF
-        sums = self.table["cell_sums"][cells].astype(np.float64)
-        found = Cells(rows[owners], labels % self.labels, sums, self.table["cell_documents"][cells])
+        owners, cells = _between(cells_between(table["row_starts"], table["cell_labels"], features, *columns))
+        labels = self.pairs[table["cell_labels"][cells]] & 0xFFFFFFFF
+        sums = table["cell_sums"][cells].astype(np.float64)
+        found = Cells(rows[owners], labels % self.labels, sums, table["cell_documents"][cells])
         is_total = labels == self.labels
         return found.take(~is_total) if is_total.any() else found, found.take(is_total)
 

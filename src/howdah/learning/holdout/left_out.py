@@ -59,41 +59,47 @@ class LeftOut:
         added = np.floor(values * weighting.unit + 0.5)  # rounded as the counting kernel rounds
         self.hashes = near.counts.hashes.take(features)  # (rows,)
         self.is_word = token_counts(self.hashes) == 1
-        self.words = self._take_out(taken, row_of_cells(starts), features, added, near, relatives)
+        self._taken, self._relatives = taken, relatives
+        self._is_alone = np.full(len(taken), True) if relatives is None else relatives.families == ALONE
+        self.words = self._take_out(row_of_cells(starts), features, added, near)
 
         self._unknown_word_values, self._unknown_phrase_values, self._unknown_features = unknown.T
         self.overlap = self._ask(query_values)
         if weighting.scores_unknown_words:  # such a query is raw counts, and t tokens hold t - n + 1 n-grams
             self.words.masses = np.maximum(taken.tokens[:, None] - np.arange(table.features.groups), 0.0)
 
-    def _take_out(
-        self,
-        taken: Sample,
-        texts: Array,
-        features: Array,
-        added: Array,
-        near: WeightedTable,
-        relatives: Relatives | None,
-    ) -> Remainder:
+    def _take_out(self, texts: Array, features: Array, added: Array, near: WeightedTable) -> Remainder:
         """Steps 1 to 4. The arrays are (rows,). `added` is what one copy of the text added to the feature's sums."""
-        counts = near.counts
-        is_alone = np.full(len(taken), True) if relatives is None else relatives.families == ALONE
-        alone = np.flatnonzero(is_alone[texts])
+        cells, total_cells = self._cells(texts, self.hashes, added)
+        if self._relatives is not None and not self._is_alone.all():
+            documents = self._relatives.sums.documents(self._relatives.families)
+            self.copies = self.copies * self._is_alone[:, None] + documents[:, :-1]
+            once = self.documents * self._is_alone + documents[:, -1]
+            self.documents = once if near.counts.total else self.copies.sum(axis=1)
+        self.total = Removal(near.of_total, texts, features, total_cells) if total_cells else None
+        return Remainder(self.table, self.texts.size, Removal(near, texts, features, cells, self.total))
+
+    def of_fields(self, texts: Array, hashes: Array) -> tuple[Cells, Array]:
+        """For rows that are each a token of a text's fields: what goes from its cells, and from the whole row."""
+        cells, total_cells = self._cells(texts, hashes, np.ones(len(texts)), of_fields=True)
+        once = total_cells or cells
+        return cells, np.bincount(once.rows, once.documents, len(texts))
+
+    def _cells(self, texts: Array, hashes: Array, added: Array, of_fields: bool = False) -> tuple[Cells, Cells | None]:
+        """What each row's text, or its family, has added under the labels, and to the total of a multi-label model."""
+        taken, relatives = self._taken, self._relatives
+        alone = np.flatnonzero(self._is_alone[texts])
         starts, pairs = take_runs(taken.starts, texts[alone])
         rows = alone[row_of_cells(starts)]
         cells = Cells(rows, taken.labels[pairs], taken.weights[pairs] * added[rows], taken.copies[pairs])
         total_cells = None
-        if counts.total:
+        if self.table.counts.total:
             once = taken.documents[texts[alone]]
             total_cells = Cells(alone, np.zeros(len(alone), np.int64), once * added[alone], once)
-        if relatives is not None and not is_alone.all():
-            of_families, total_of_families = relatives.sums.cells(self.hashes, texts, relatives.families)
-            cells, total_cells = cells.joined(of_families), total_cells and total_cells.joined(total_of_families)
-            documents = relatives.sums.documents(relatives.families)
-            self.copies = self.copies * is_alone[:, None] + documents[:, :-1]
-            self.documents = self.documents * is_alone + documents[:, -1] if counts.total else self.copies.sum(axis=1)
-        self.total = Removal(near.of_total, texts, features, total_cells) if total_cells else None
-        return Remainder(self.table, len(taken), Removal(near, texts, features, cells, self.total))
+        if relatives is None or self._is_alone.all():
+            return cells, total_cells
+        of_families, total_of_families = relatives.sums.cells(hashes, texts, relatives.families, of_fields)
+        return cells.joined(of_families), total_cells and total_cells.joined(total_of_families)
 
     def _ask(self, values: Array) -> Overlap:
         """Gives each row the value that the scoring kernel would, but with the idf of the table without the text."""

@@ -38,15 +38,20 @@ def add(tables: Sequence[Counts]) -> Counts:
     if len(tables) == 1:
         return tables[0]
     result, totals = _signed_sum(tables), [table.total for table in tables if table.total]
+    fields = [table.fields for table in tables if table.fields]
     return replace(
-        result, cell_documents=result.cell_documents.astype(np.uint32), total=add(totals) if totals else None
+        result,
+        cell_documents=result.cell_documents.astype(np.uint32),
+        total=add(totals) if totals else None,
+        fields=add(fields) if fields else None,
     )
 
 
 def renamed(counts: Counts, names: Sequence[Label]) -> Counts:
     """With a new name for each label. Those that get the same one are added up."""
     result = _signed_sum([replace(counts, labels=tuple(names))])
-    return replace(result, cell_documents=result.cell_documents.astype(np.uint32), total=counts.total)
+    fields = counts.fields and renamed(counts.fields, names)
+    return replace(result, cell_documents=result.cell_documents.astype(np.uint32), total=counts.total, fields=fields)
 
 
 def subtract(counts: Counts, change: Counts) -> Counts:
@@ -61,7 +66,9 @@ def subtract(counts: Counts, change: Counts) -> Counts:
             "processor, or train again."
         )
     _check_was_learned(rest)
-    rest = _without_empty(rest)
+    rest = replace(
+        _without_empty(rest), fields=counts.fields and change.fields and subtract(counts.fields, change.fields)
+    )
     total = counts.total and change.total and subtract(counts.total, change.total)
     if total is None:
         return rest

@@ -38,6 +38,7 @@ class Counts:
     # Where a document may have several labels: the same rows under one label that every document has once.
     total: "Counts | None" = None
     bare_documents: int = 0  # those to which no label applies. A feature that only they have has an empty row.
+    fields: "Counts | None" = None  # the table of the fields' tokens, with the same labels and documents
     dense: DenseSums = field(default_factory=dict)
     on_disk: bool = False  # whether the arrays are in temporary files, as what is made of them should then be
 
@@ -76,6 +77,9 @@ class Counts:
         """The same sums, where these features would have given them too."""
         return replace(self, features=features, total=self.total and self.total.under(features))
 
+    def without_fields(self) -> "Counts":
+        return replace(self, fields=None).under(replace(self.features, fields=()))
+
     def term(self, feature: int) -> str:
         start, end = self.term_starts[feature : feature + 2]
         return self.term_bytes[start:end].tobytes().decode(errors="replace")
@@ -98,10 +102,15 @@ class Counts:
             raise HowdahError("The model is damaged: its sums do not fit together. Restore it, or train again.")
         if self.total:
             self.total.check()
+        if self.fields:
+            self.fields.check()
+            if self.fields.labels != self.labels or np.diff(self.fields.term_starts).min(initial=3) < 3:
+                raise HowdahError("The model is damaged: its sums do not fit together. Restore it, or train again.")
 
     def pruned(self, min_df: int, min_count: int) -> "Counts":
         """Without the features that are in too few documents, or that occur too seldom."""
         counts = replace(self, cell_occurrences=np.empty(0, np.uint32), total=self.total and self.total.pruned(1, 1))
+        counts = replace(counts, fields=self.fields and self.fields.pruned(min_df, min_count))
         if min_df <= 1 and min_count <= 1:
             return counts
         once = self.total or self

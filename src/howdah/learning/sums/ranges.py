@@ -26,17 +26,19 @@ def hash_range(counts: Counts, number: int, ranges: int) -> Counts:
         int(counts.hashes.searchsorted(np.uint64(edge * 2**64 // ranges))) if edge < ranges else len(counts.hashes)
         for edge in (number, number + 1)
     )
-    return replace(counts[start:end], dense={} if number else counts.dense)
+    fields = counts.fields and hash_range(counts.fields, number, ranges)
+    return replace(counts[start:end], dense={} if number else counts.dense, fields=fields)
 
 
 def concatenate(parts: Iterable[Counts], on_disk: bool = False) -> Counts:
     """Puts all the ranges together again."""
     parts = iter(parts)
-    first = next(parts)
+    first, fields = next(parts), []
 
     def columns() -> Iterator[list[Array]]:
         ends: dict[int, int] = {}  # by column, where the last part's starts ended
         for part in chain([first], parts):
+            fields.extend([part.fields] if part.fields else [])
             tables = [part, part.total] if part.total else [part]
             named = [(name, getattr(table, name)) for table in tables for name in _BY_FEATURE_OR_CELL]
             arrays = []
@@ -50,4 +52,4 @@ def concatenate(parts: Iterable[Counts], on_disk: bool = False) -> Counts:
     arrays: Iterator[Any] = iter(disk.joined(columns(), on_disk))
     whole = replace(first, **{name: next(arrays) for name in _BY_FEATURE_OR_CELL}, on_disk=on_disk)
     total = first.total and replace(first.total, **{name: next(arrays) for name in _BY_FEATURE_OR_CELL})
-    return replace(whole, total=total)
+    return replace(whole, total=total, fields=concatenate(fields) if fields else None)

@@ -14,6 +14,7 @@ from howdah.core.state import State
 from howdah.corpus.read import Files
 from howdah.documents.corpus import Corpus, Request
 from howdah.documents.spool import Kept, rereadable
+from howdah.documents.with_fields import texts_of
 from howdah.errors import HowdahError
 from howdah.learning.count.spilling import memory_bound
 from howdah.learning.features import Features
@@ -38,13 +39,20 @@ def audit(
         raise HowdahError(f"--top must be at least 1, not {top}.")
     refuse_clashes("audit", *settings.facts)
     is_one_table = isinstance(corpus, Files) and corpus.is_one_table
-    request = Request(threads=threads, multi_label=settings.multi_label, row_numbers=is_one_table)
+    features = Features(
+        settings.tokenizer,
+        settings.ngrams,
+        fields=Features.of(replace(settings, encoder=None), None, corpus.may_have_mail).fields,
+    )
+    request = Request(
+        threads=threads, multi_label=settings.multi_label, row_numbers=is_one_table, fields=features.fields
+    )
     with rereadable(corpus, request) as corpus:
         corpus = Kept(corpus, request, min(memory_bound(memory) // 8, MOST_KEPT_BYTES))
         batches = partial(corpus.batches, request)
         tasks: list[Callable[[], Any]] = [
             partial(train, corpus, settings, threads, memory, like),
-            partial(Census, Features(settings.tokenizer, settings.ngrams), batches, threads),
+            partial(Census, features, batches, threads),
         ]
         # Much of the census runs on one core, so it runs beside training where both can read the corpus at once.
         state, census = map_in_threads(lambda task: task(), tasks, threads if corpus.load() else 1)
@@ -71,7 +79,7 @@ def _gather(verdicts: Iterable[Verdicts], in_conflict: Array, top: int) -> Audit
     position = 0
     for batch, texts, doubts in verdicts:
         rows = np.union1d(np.fromiter(doubts, np.int64), np.flatnonzero(in_conflict[texts]))
-        excerpts = pc.utf8_slice_codeunits(batch.texts.take(rows), 0, EXCERPT)
+        excerpts = pc.utf8_slice_codeunits(texts_of(batch.texts.take(rows)), 0, EXCERPT)
         columns = (column.to_pylist() for column in (batch.ids.take(rows), batch.labels.take(rows), excerpts))
         numbers = [None] * len(rows) if batch.rows is None else batch.rows.take(rows).to_pylist()
         for row, id, label, excerpt, number in zip(rows.tolist(), *columns, numbers, strict=True):

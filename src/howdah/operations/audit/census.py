@@ -10,7 +10,7 @@ from howdah.kernels.sparse import row_of_cells
 from howdah.kernels.tokenize import Texts
 from howdah.learning.count.listing import label_sets_of
 from howdah.learning.features import Features
-from howdah.learning.holdout.families import Kinship
+from howdah.learning.holdout.families import Kinship, apart_where_labels_differ
 from howdah.learning.holdout.family_sums import ALONE, FamilySums, Members
 from howdah.learning.sums.arithmetic import positions
 from howdah.learning.sums.ledger import LabelSet, Ledger, add_ledgers, entries_of
@@ -34,6 +34,10 @@ class Census:
 
         self.token_hashes, self.families, self.text_of = Kinship.of(features, texts(), threads)
         self.label_set_of = np.concatenate(parts)  # (documents,)
+        if features.fields:
+            by_text = np.zeros(len(self.families), np.int64)
+            by_text[self.text_of] = self.label_set_of
+            self.families = apart_where_labels_differ(self.families, by_text)
         entries = entries_of(self.token_hashes[self.text_of], self.label_set_of, 1)
         self.ledger = add_ledgers([Ledger(tuple(numbers), entries, has_token_hashes=True)], bounded=False)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.core.predictions import Predictions
+from howdah.core.predictions import Predictions, Promise, Threshold
 from howdah.core.state import State
 from howdah.core.wanted import check_rate, place_of, threshold_for
 from howdah.documents.batch import Label
@@ -26,6 +26,13 @@ class Choice:
     key: int = 0  # of documents that are just at the threshold, those with a lower one are not chosen
     must_win: bool = False  # whether the threshold is for the model's answers, as that of a precision is
     drops: bool = False  # whether the chosen documents are the ones to leave out
+    precision: float | None = None  # the one that the threshold is for
+
+    @property
+    def _to_win(self) -> Threshold:
+        if self.threshold is None or self.precision is None:
+            return self.threshold
+        return Promise(self.threshold, max(self.threshold, self.precision))
 
     @classmethod
     def of(
@@ -45,7 +52,9 @@ class Choice:
             raise HowdahError("Give at most one of --threshold, --precision and --share.")
         choice = cls(to_keep or to_drop, threshold, share, score_column, drops=bool(to_drop))
         if precision is not None:
-            return replace(choice, threshold=threshold_for(state, precision, choice.labels), must_win=True)
+            return replace(
+                choice, threshold=threshold_for(state, precision, choice.labels), must_win=True, precision=precision
+            )
         check_rate("--threshold", threshold or 0)
         check_rate("--share", share or 0)
         if threshold:
@@ -68,8 +77,8 @@ class Choice:
             is_chosen: Array = (probabilities > self.threshold) | wins_a_tie
             return is_chosen
         if not answers.is_multi_label:
-            return np.isin(answers.winners(self.threshold), self.labels)
-        starts, places = answers.label_places(self.threshold)
+            return np.isin(answers.winners(self._to_win), self.labels)
+        starts, places = answers.label_places(self._to_win)
         return np.diff(np.flatnonzero(np.isin(places, self.labels)).searchsorted(starts)) > 0
 
     def cut_at_share(self, drawn: Array) -> "Choice":

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from howdah.core.state import State
 from howdah.documents.corpus import Request
-from howdah.documents.memory import Columns
+from howdah.documents.memory import Documents
 from howdah.documents.remembered import Remembered
+from howdah.errors import HowdahError
 from howdah.learning.features import Features
 from howdah.learning.pool.embedding import learn_word_vectors
 from howdah.operations.label.rows import Rows
@@ -38,11 +39,15 @@ class Learner:
     def model(self, records: Sequence[Record]) -> State | None:
         """As `train --unlabelled` makes it. None until there are two labels."""
         labelled = [(own.text, own.labels) for own in records if own.labels is not None]
-        if not (state := model_of(labelled, self.settings, self.features, self.threads)):
+        try:
+            state = model_of(labelled, self.settings, self.features, self.threads)
+        except HowdahError:  # as while no labelled text has a word
+            return None
+        if state is None:
             return None
         return measured_on(replace(state, remembered=self.remembered), self.pool, self.threads)
 
     def round(self, model: State | None, taken: list[str]) -> Round:
         """`taken` are the texts that are not to be asked about."""
-        known = Pool.of(Columns(taken, None), self.features, Request(threads=self.threads))
+        known = Pool.of(Documents(taken, None), self.features, Request(threads=self.threads))
         return Round(self.pool.sample, known.sample, self.features, model, ROUND, self.threads)

@@ -12,7 +12,7 @@ from howdah import arrow
 from howdah.arrays import Array, are_among, find_sorted
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus, Request
-from howdah.documents.memory import Columns
+from howdah.documents.memory import Documents
 from howdah.errors import HowdahError
 from howdah.kernels.tokenize import Texts
 from howdah.kernels.written import written_hashes
@@ -67,7 +67,7 @@ class Rows:
 
     @property
     def corpus(self) -> Corpus:
-        return Columns(self.texts, None)
+        return Documents(self.texts, None)
 
     def find(self, key: Key) -> tuple[Any, str] | None:
         """The id and the text."""

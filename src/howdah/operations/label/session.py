@@ -46,7 +46,9 @@ class Session:
         self.corpus, self.sheet, self.settings, self._threads = corpus, sheet, settings, threads
         self._offered = checked_labels(labels, [], settings.multi_label)  # even while no text has them
         self.names = list(self._offered)  # in the order in which they came
-        self.request = Request(threads=threads, multi_label=settings.multi_label, labels_optional=True)
+        self.request = Request(
+            threads=threads, multi_label=settings.multi_label, labels_optional=True, fields=sheet.fields
+        )
         self.curve: dict[int, Point] = {}  # by the number of labelled texts
         self.stage = "reading"  # then "preparing" and "ready", and at last "closed" or "failed"
         self.problem: str | None = None
@@ -56,6 +58,10 @@ class Session:
 
     def read(self) -> None:
         self.rows = Rows.of(self.corpus, self.request)
+        if self.records and not any(map(self.rows.find, self.records)):
+            raise HowdahError(
+                f"{self.sheet.path} has none of the texts of {self.corpus.name}. Give this input another -o."
+            )
         met = [own for record in self.sheet.records.values() for own in record.labels or ()]
         met += [own for labels in self.rows.labelled.values() for own in labels]
         self._offered = checked_labels(self._offered, list(dict.fromkeys(met)), self.settings.multi_label)
@@ -145,6 +151,11 @@ class Session:
             self._save(changes)
             self.names, self._offered = names, tuple(new if name == old else name for name in self._offered)
             return new
+
+    def catch_up(self, key: Key) -> None:
+        """After an answer is taken back, its text gets guesses again once the model has forgotten it."""
+        if key not in self.records and key in self._on_screen:
+            self.latest_model()
 
     def latest_model(self) -> State | None:
         """Waits for one that has learned every answer."""

@@ -5,7 +5,8 @@ from itertools import islice
 from typing import Any
 
 from howdah.core.scoring import answer
-from howdah.documents.memory import Columns
+from howdah.documents.memory import Documents
+from howdah.documents.with_fields import MARK, named_cells, text_of
 from howdah.kernels.tokenize import Texts
 from howdah.operations.audit.auditing import audit
 from howdah.operations.audit.results import Suspect
@@ -36,7 +37,7 @@ def status(session: Session) -> View:
         "labels": [{"name": name, "count": count} for name, count in session.counts.items()],
         "labelled": len(session.records) - skipped,
         "skipped": skipped,
-        "texts": len(session.rows.keys),
+        "texts": max(len(session.rows.keys), len(session.records)),
         "has_model": session.learned.model is not None,
         "changes": session.changes,
         "is_learning": session.is_learning,
@@ -47,19 +48,23 @@ def status(session: Session) -> View:
 def card(session: Session, key: Key) -> View:
     """One text, with the model's best guesses."""
     record, model, guesses = session.record(key), session.learned.model, []
-    if model and (answers := answer(model, Texts.from_strings([record.text]))).known[0]:
+    # The model has learned a text that has a label, and may not yet have forgotten one that had.
+    is_new = model and not model.ledger.holds(model.ledger_keys(texts := Texts.from_strings([record.text])))[0]
+    if model and is_new and (answers := answer(model, texts)).known[0]:
         for place in answers.ranking(GUESSES)[0].tolist():
             if model.labels[place] in session.names:  # it may have been renamed since
                 guesses.append({"label": model.labels[place], "probability": float(answers.probabilities[0, place])})
     return _row(session, key, record, SHOWN_CHARACTERS) | {"guesses": guesses}
 
 
-def explanation(session: Session, key: Key) -> View:
-    """The words for and against the best guess."""
+def explanation(session: Session, key: Key, label: str | None) -> View:
+    """The words for and against a guess. The model may have moved on since it made that."""
     if (model := session.learned.model) is None:
         return {"label": None}
-    found = explain(model, session.record(key).text[:SHOWN_CHARACTERS], None, None)
-    return {"label": found.label, "runner_up": found.runner_up, "pieces": list(found.pieces())}
+    text, *cells = session.record(key).text.split(MARK)
+    found = explain(model, MARK.join([text[:SHOWN_CHARACTERS], *cells]), label if label in model.labels else None, None)
+    fields = {name: weight for name, _, weight in found.fields}
+    return {"label": found.label, "runner_up": found.runner_up, "pieces": list(found.pieces()), "fields": fields}
 
 
 def unlabelled(session: Session, query: str, start: int) -> View:
@@ -90,7 +95,7 @@ def _suspects(session: Session, records: dict[Key, Record]) -> dict[Key, Suspect
     keys = [key for key, record in records.items() if record.labels is not None]
     if model is None or len({label for key in keys for label in records[key].labels or ()}) < 2:
         return {}
-    corpus = Columns([records[key].text for key in keys], [records[key].labels for key in keys])
+    corpus = Documents([records[key].text for key in keys], [records[key].labels for key in keys])
     found = audit(corpus, model.given, PAGE_ROWS, session.learner.threads, None, like=model).suspects
     return {keys[own.id]: own for own in found if own.probability > 0.5}
 
@@ -101,13 +106,14 @@ def _listed(labels: object) -> Sequence[object] | None:
 
 def _row(session: Session, key: Key, record: Record, most: int, query: str = "") -> View:
     """A long text is shown from just before the first word that was searched for."""
-    text = record.text
+    text, cells = text_of(record.text), named_cells(record.text, session.sheet.fields)
     found = text.lower().find(query.lower().split()[0]) if query.split() and len(text) > most else 0
     start = found - most // 4 if found > most // 2 else 0
     return {
         "key": str(key),
         "id": str(record.id),
         "text": "…" * bool(start) + text[start : start + most],
+        "fields": [{"name": name, "value": cell[:LISTED_CHARACTERS]} for name, cell in cells.items() if cell],
         "is_cut": len(text) > start + most,
         "answer": session.answer_to(key),
     }

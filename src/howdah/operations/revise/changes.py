@@ -14,6 +14,7 @@ from howdah.core.state import State
 from howdah.documents.batch import Batch, Label
 from howdah.documents.corpus import Corpus, Request, Stream
 from howdah.documents.labels import as_text
+from howdah.documents.with_fields import text_of
 from howdah.errors import HowdahError, quoted
 from howdah.kernels.tokenize import Texts
 from howdah.learning.count.counting import Counted, count
@@ -89,7 +90,7 @@ class Change:
         """One of the texts, for a message."""
         for batch, fingerprints in map(self._identified, self._batches()):
             for row in np.flatnonzero(fingerprints == fingerprint):
-                return str(batch.texts[row].as_py())
+                return text_of(batch.texts[row].as_py())
         return ""
 
     def _planned(self, plan: Ledger) -> Iterator[Batch]:

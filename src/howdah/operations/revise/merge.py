@@ -62,6 +62,8 @@ def _check_count_alike(states: Sequence[State]) -> None:
         raise HowdahError("The models do not have the same --encoder. Train them alike.")
     if len({state.remembered.mail == "raw" for state in states}) > 1:
         raise HowdahError("One model reads mail with its headers, by --format folders, and one not. Train them alike.")
+    if len({state.features.fields for state in states}) > 1:
+        raise HowdahError("The models do not have the same fields. Train them again with the same --field.")
     for name in COUNTING_SETTINGS:
         first, *others = dict.fromkeys(getattr(state.given, name) for state in states)
         if others:

@@ -33,7 +33,9 @@ def draw(corpus: Corpus, features: Features, multi_label: bool, threads: int) ->
     def identified(batch: Batch) -> tuple[Batch, Identities]:
         return batch, Identities.of(features, Texts.from_arrow(batch.texts)).evenly_drawn()
 
-    batches = corpus.batches(Request(threads=threads, multi_label=multi_label, labels_optional=True))
+    batches = corpus.batches(
+        Request(threads=threads, multi_label=multi_label, labels_optional=True, fields=features.fields)
+    )
     for batch, identities in map_in_threads(identified, batches, threads):
         has_label = np.zeros(len(batch), bool) if batch.labels is None else arrow.to_numpy(batch.labels.is_valid())
         if size := int(has_label.sum()):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
@@ -23,6 +23,7 @@ class Suggestion:
     text: str
     suggested: Label | None  # None where there is no model yet, or it knows no word of the text
     probability: float | None
+    fields: dict[str, str] = field(default_factory=dict)
 
 
 class Suggestions(list[Suggestion]):
@@ -32,7 +33,7 @@ class Suggestions(list[Suggestion]):
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """The objects that `howdah suggest --json` prints."""
-        return (dict(vars(suggestion)) for suggestion in self)
+        return ({name: value for name, value in vars(own).items() if value != {}} for own in self)
 
     def save(self, path: PathLike) -> None:
         """Writes a sheet with an empty column `label`: .xlsx, .csv, .tsv, .jsonl or .parquet."""
@@ -45,9 +46,11 @@ class Suggestions(list[Suggestion]):
             arrow.array([own.probability and round(own.probability, 4) for own in self], pa.float64()),
         ]
         columns[3] = columns[3].cast(pa.string()) if columns[3].type == pa.null() else columns[3]
+        names = self[0].fields if self else ()
+        fields = {name: arrow.array([own.fields[name] for own in self], pa.string()) for name in names}
         check_sheet_path(path)
         with table_writer(path, Writing(for_excel=True), SHEET_SUFFIXES) as writer:
-            writer.write(pa.table(columns, list(COLUMNS)))
+            writer.write(pa.table(dict(zip(COLUMNS, columns, strict=True)) | fields))
 
 
 def check_sheet_path(path: PathLike) -> None:

@@ -4,18 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from howdah.arrays import Array, are_among
 from howdah.core.scoring import answer_all
 from howdah.core.state import State
-from howdah.documents.batch import Batch, Label
+from howdah.documents.batch import Label
 from howdah.documents.corpus import Request
-from howdah.documents.memory import Columns
+from howdah.documents.memory import Documents
 from howdah.kernels.tokenize import Texts
 from howdah.learning.channels.embedding.from_encoder import Embedding
 from howdah.learning.channels.embedding.from_words import WordEmbedding
 from howdah.learning.features import Features
 from howdah.learning.holdout.sample import Sample
+from howdah.learning.pool.cells import field_vectors
 from howdah.learning.pool.choosing import CANDIDATES, Candidates, Chooser, doubts_of, joined_vectors
 from howdah.learning.pool.likeness import Likeness
 from howdah.operations.train import train_under
@@ -37,13 +39,12 @@ class Round:
         doubts = np.ones(len(candidates))
         if self.answers:
             doubts = doubts_of(self.answers.probabilities, self.answers.known, self.answers.is_multi_label)
-        self._likeness = Likeness(candidates, taken, features, threads)
-        self._chooser = Chooser(
-            Candidates(_vectors(features, candidates, threads), candidates.documents, doubts),
-            _vectors(features, taken[:CANDIDATES], threads),
-            count,
-            threads,
-        )
+        documents = pa.concat_arrays([candidates.strings, taken.strings])
+        cells = field_vectors(features, documents) if features.fields else None
+        self._likeness = Likeness(candidates, taken, cells, features, threads)
+        vectors = _vectors(features, documents[: len(candidates) + CANDIDATES], cells, threads)
+        own, of_taken = np.split(vectors, [len(candidates)])
+        self._chooser = Chooser(Candidates(own, candidates.documents, doubts), of_taken, count, threads)
 
     def __iter__(self) -> Iterator[int]:
         """Places among the candidates, the most useful first. Each counts as taken from then on."""
@@ -63,20 +64,23 @@ def model_of(
     if len({label for _, labels in rows for label in labels}) < 2:
         return None
     if settings.multi_label and any(len(labels) != 1 for _, labels in rows):
-        corpus = Columns([text for text, _ in rows], [labels for _, labels in rows])
+        corpus = Documents([text for text, _ in rows], [labels for _, labels in rows])
     else:
-        corpus = Columns([text for text, labels in rows for _ in labels], [own for _, labels in rows for own in labels])
+        corpus = Documents(
+            [text for text, labels in rows for _ in labels], [own for _, labels in rows for own in labels]
+        )
         settings = replace(settings, multi_label=False)
     request = Request(threads=threads, row_ids=False, multi_label=settings.multi_label, most_rows=features.batch_rows)
     return train_under(features, corpus, request, settings)
 
 
-def _vectors(features: Features, sample: Sample, threads: int) -> Array:
+def _vectors(features: Features, documents: pa.Array, cells: Array | None, threads: int) -> Array:
     channels = [channel for channel in (WordEmbedding, Embedding) if channel.has_source(features)]
+    step = features.batch_rows or CANDIDATES // 4
 
-    def of_batch(batch: Batch) -> Array:
-        texts = Texts.from_arrow(batch.texts)
-        return joined_vectors([channel.vectors(features, texts) for channel in channels], texts.size)
+    def of_batch(start: int) -> Array:
+        texts = Texts.from_arrow(documents[start : start + step])
+        of_fields = [] if cells is None else [cells[start : start + texts.size]]
+        return joined_vectors([channel.vectors(features, texts) for channel in channels] + of_fields, texts.size)
 
-    batches = list(Batch(sample.strings).pieces(features.batch_rows or CANDIDATES // 4)) or [Batch(sample.strings)]
-    return np.concatenate(list(map_in_threads(of_batch, batches, threads)))
+    return np.concatenate(list(map_in_threads(of_batch, range(0, len(documents), step), threads)))

@@ -4,7 +4,9 @@ from dataclasses import replace
 from itertools import islice, pairwise
 
 from howdah.arrays import are_among
+from howdah.corpus.layout.suggestions import check_fit_the_sheet
 from howdah.documents.corpus import Corpus
+from howdah.documents.with_fields import named_cells, text_of
 from howdah.errors import HowdahError
 from howdah.learning.features import Features
 from howdah.learning.holdout.sample import Sample
@@ -19,6 +21,7 @@ from howdah.settings import Settings
 def suggest(corpus: Corpus, count: int, settings: Settings, threads: int) -> Suggestions:
     if not 1 <= count <= MAX_SUGGESTIONS:
         raise HowdahError(f"--count must be from 1 to {MAX_SUGGESTIONS:,}, not {count:,}.")
+    check_fit_the_sheet(settings.fields)
     features = Features.of(settings)
     drawn = draw(corpus, features, settings.multi_label, threads)
     taken, unlabelled = Sample.joined([drawn.labelled.without_copies(), drawn.passed]), drawn.unlabelled
@@ -42,9 +45,10 @@ def suggest(corpus: Corpus, count: int, settings: Settings, threads: int) -> Sug
     suggestions = Suggestions(
         Suggestion(
             id=drawn.ids[int(candidates.draws[place])],
-            text=candidates.texts[place].decode(),
+            text=text_of(candidates.texts[place].decode()),
             suggested=guesses[place],
             probability=float(answers.confidences[place]) if answers and guesses[place] is not None else None,
+            fields=named_cells(candidates.texts[place].decode(), features.fields),
         )
         for place in islice(round, count)
     )

@@ -75,11 +75,12 @@ def _once_ready(session: Session) -> APIRouter:
 
     @api.get("/texts/{key}")
     def text(key: Key) -> View:
+        session.catch_up(key)
         return views.card(session, key)
 
     @api.get("/texts/{key}/explanation")
-    def explanation(key: Key) -> View:
-        return views.explanation(session, key)
+    def explanation(key: Key, label: str | None = None) -> View:
+        return views.explanation(session, key, label)
 
     @api.get("/labelled")
     def labelled(query: str = "", label: str | None = None, start: Start = 0) -> View:

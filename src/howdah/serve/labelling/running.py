@@ -35,6 +35,7 @@ def label(
     *,
     labels: Sequence[str] = (),
     multi_label: bool = False,
+    fields: Sequence[str] = (),
     tokenizer: TokenizerName = "unicode",
     port: int = 0,
     browser: bool = True,
@@ -46,12 +47,12 @@ def label(
         texts: A path, or what `howdah.read` gave.
         path: The CSV file in which each answer is saved. If it is there already, the work goes on.
         labels: Some to start with.
-        multi_label, tokenizer: As for `howdah.train`.
+        multi_label, fields, tokenizer: As for `howdah.train`.
         port: By default, any that is free.
         browser: Whether to open the page, where there is a browser.
     """
     corpus = texts if isinstance(texts, Files) else read(texts)
-    settings = Settings(tokenizer=tokenizer, multi_label=multi_label)
+    settings = Settings(tokenizer=tokenizer, multi_label=multi_label, fields=fields)
     with serving(corpus, path, labels, settings, port, browser, thread_count(threads)):
         until_interrupted()
 
@@ -70,7 +71,7 @@ def serving(
         raise HowdahError("The page needs an input that it can read again. Save it as a file, and name that.")
     corpus.check_output(path)
     token = secrets.token_urlsafe(16)
-    with opened_sheet(path, settings.multi_label) as sheet, listen(HOST, port, "--port") as listener:
+    with opened_sheet(path, settings) as sheet, listen(HOST, port, "--port") as listener:
         session = Session(corpus, sheet, labels, settings, threads)
         # A fault in the columns shows in the first batch, and should not wait behind a page.
         next(corpus.batches(session.request), None)

@@ -10,6 +10,8 @@ from howdah.documents.batch import BATCH_BYTES, Batch, text_table
 from howdah.documents.corpus import Stream
 from howdah.documents.memory import text_array
 from howdah.documents.tally import Tally, noted
+from howdah.documents.with_fields import MARK, document_of, texts_of
+from howdah.fields import MAIL_FIELDS
 from howdah.parallel import in_groups
 
 BOX_SUFFIXES = (".mbox", ".mbx")
@@ -47,7 +49,7 @@ def read(source: Source) -> Stream:
     for group in in_groups(texts_in(source), lambda text: len(text) if isinstance(text, str) else 0, BATCH_BYTES):
         yield from (item for item in group if isinstance(item, Tally))
         texts = text_array([item for item in group if isinstance(item, str)])
-        yield Batch(texts, others=text_table(texts) if source.request.other_columns else None)
+        yield Batch(texts, others=text_table(texts_of(texts)) if source.request.other_columns else None)
 
 
 def texts_in(source: Source) -> Iterator[str | Tally]:
@@ -56,7 +58,9 @@ def texts_in(source: Source) -> Iterator[str | Tally]:
     if source.options.format != "mail" and source.request.remembered.mail == "raw":
         yield from map(source.document, _messages(source))
         return
-    garbled = 0
+    garbled, has_fields = 0, source.request.fields == MAIL_FIELDS
+    if has_fields:
+        yield Tally(has_mail_fields=True)
     for number, content in enumerate(_messages(source), 1):
         try:
             mail = Mail(
@@ -65,7 +69,7 @@ def texts_in(source: Source) -> Iterator[str | Tally]:
         except RecursionError:
             yield source.broken(f"the parts of message {number:,} are nested too deeply to read.")
             continue
-        yield mail.text
+        yield document_of(mail.text, mail.cells) if has_fields else mail.text.replace(MARK, " ")
         garbled += mail.is_garbled
     if garbled:
         yield noted(GARBLED, garbled)

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import webencodings
 
+from howdah.corpus.formats.mail.fields import attachment_types, domain_of, link_hosts, pattern_of, sender_in
 from howdah.corpus.formats.mail.markup import declared_charset, visible_text
 from howdah.corpus.formats.mail.parts import Part
 
@@ -18,7 +19,18 @@ class Mail:
         self._encoding = encoding
         self.is_garbled = False  # whether some bytes of the text could not be decoded
         message = Part(content)
-        self.text = f"{self._subject(message)}\n{self._body(message).strip()}".strip()
+        self._message, self._subject_line = message, self._subject(message)
+        self._sources: list[str] = []  # of the parts that are shown, with their markup
+        self.text = f"{self._subject_line}\n{self._body(message).strip()}".strip()
+
+    @property
+    def cells(self) -> list[str]:
+        """In the order of `MAIL_FIELDS`."""
+        sender = sender_in(self._message)
+        hosts, types = link_hosts(self._sources), dict.fromkeys(attachment_types(self._message))
+        name, _, domain = sender.rpartition("@")
+        leads_to = "" if not hosts else "the sender" if domain_of(domain) in hosts else "others"
+        return [self._subject_line, sender, domain, pattern_of(name), ", ".join(hosts), leads_to, ", ".join(types)]
 
     def _subject(self, message: Part) -> str:
         subject = message.headers.get(b"subject", "")
@@ -44,8 +56,12 @@ class Mail:
             return "\n".join(filter(str.strip, map(self._body, parts)))
         if kind == "text/html":
             content = part.content()
-            return visible_text(self._decoded(content, charset or declared_charset(content)))
-        return self._decoded(part.content(), charset) if kind == "text/plain" or kind.startswith("multipart/") else ""
+            self._sources.append(self._decoded(content, charset or declared_charset(content)))
+            return visible_text(self._sources[-1])
+        if kind != "text/plain" and not kind.startswith("multipart/"):
+            return ""
+        self._sources.append(self._decoded(part.content(), charset))
+        return self._sources[-1]
 
     def _decoded(self, data: bytes, charset: str | None) -> str:
         try:

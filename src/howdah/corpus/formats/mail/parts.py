@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple, cast
 
 _HEADERS = re.compile(rb"(?:(?:[!-9;-~]*:|[ \t]|From )[^\n]*\n?)*+")
-_WANTED = re.compile(rb"(?im)\n(subject|content-(?:type|disposition|transfer-encoding)):[ \t]*(.*(?:\n[ \t].*)*)")
+_WANTED = re.compile(rb"(?im)\n(subject|from|content-(?:type|disposition|transfer-encoding)):[ \t]*(.*(?:\n[ \t].*)*)")
 _UNENCODED = ("", "7bit", "8bit", "binary")
 
 

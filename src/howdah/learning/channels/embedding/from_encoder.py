@@ -8,6 +8,7 @@ import numpy as np
 import xxhash
 
 from howdah.arrays import Array
+from howdah.documents.with_fields import text_of
 from howdah.encoder.finding import encoder_of
 from howdah.kernels.tokenize import Texts
 from howdah.kernels.written import as_written
@@ -67,6 +68,8 @@ class Embedding(VectorChannel):
 def encoded(features: Features, texts: Texts, remember: bool) -> Array:
     """(texts, dimensions), with zeros for a text without a word."""
     assert features.encoder
+    if features.fields:
+        texts = Texts.from_strings(map(text_of, texts.strings()))
     encoder, bag = encoder_of(features.encoder), features.bag()
     if features.encoder.is_of_format_2:
         read = [re.sub(_ADDED_SPACE, "", " ".join(words[: encoder.most_characters])) for words in bag.words(texts)]

@@ -5,6 +5,7 @@ import { byId, described, make, named } from "./dom.js";
 import { ask, attempt, events, status } from "./server.js";
 
 const LONG_TEXT = 300; // characters
+const READING_TIME = 400; // milliseconds
 const search = byId("search");
 const undoable = [];
 const heights = [];
@@ -17,6 +18,7 @@ let ticked = new Set();
 let choices = [];
 let isBusy = false;
 let showsWhy = false;
+let shownAt = 0;
 
 export async function start() {
   await attempt(async () => show((await ask("POST", "next")).card));
@@ -37,7 +39,8 @@ export async function save(row, answer, wantsNext = false) {
   const result = await ask("PUT", `texts/${row.key}`, { answer, earlier: row.answer, wants_next: wantsNext });
   undoable.push({ key: row.key, answer: row.answer, earlier: result.answer });
   byId("undo").disabled = false;
-  byId("last").replaceChildren("Saved: ", named(described(result.answer)), " for “", named(row.text.slice(0, 60)), "”");
+  const what = result.answer === "skipped" ? ["Skipped"] : ["Saved ", make("strong", {}, named(described(result.answer))), " for"];
+  byId("last").replaceChildren(...what, " “", named(row.text.slice(0, 60)), "”");
   if (Array.isArray(result.answer)) lastLabels = result.answer;
   if (card?.key === row.key) card.answer = result.answer;
   return result;
@@ -50,6 +53,8 @@ async function once(action, prefix) {
 }
 
 function answer(given) {
+  // Passing over a text that has a label leaves it as it is.
+  if (given === "skipped" && Array.isArray(card?.answer)) return once(() => moveOn({ card }));
   return card && once(async () => {
     try {
       await moveOn(await save(card, given, parked === null));
@@ -78,6 +83,8 @@ function undo() {
     undoable.pop();
     if (parked === null && card?.key !== key) parked = card;
     show(await ask("GET", `texts/${key}`));
+    if (status.multi_label && Array.isArray(earlier) && !before) ticked = new Set(earlier); // so that one can be mended
+    refreshChoices();
     byId("undo").disabled = !undoable.length;
     byId("last").replaceChildren("Undone: ", named(described(earlier)));
   }, "Not undone. ");
@@ -105,9 +112,12 @@ function leaveSearch() {
 
 function show(next) {
   card = next;
+  shownAt = performance.now();
   byId("card").hidden = byId("skip").disabled = byId("why").disabled = byId("none").disabled = !card;
   byId("all-done").hidden = !!card;
-  if (!card) return;
+  byId("skip").firstChild.textContent = Array.isArray(card?.answer) ? "Leave as it is " : "Skip ";
+  search.value = "";
+  if (!card) return search.blur();
   ticked = new Set(status.multi_label && Array.isArray(card.answer) ? card.answer : []);
   const notes = [card.answer && [" · now: ", named(described(card.answer))], card.is_cut && " · only its start is shown"];
   byId("about").replaceChildren("Text ", named(card.id), ...notes.filter(Boolean).flat());
@@ -118,7 +128,10 @@ function show(next) {
   if (showsWhy) attempt(showWhy);
 }
 
-function showText(pieces, legend = []) {
+function showText(pieces, legend = [], weights = {}) {
+  const largest = Math.max(...Object.values(weights).map(Math.abs), 1);
+  const cell = ({ name, value }) => make("div", {}, make("dt", {}, name), make("dd", { dir: "auto" }, marked(value, (weights[name] ?? 0) / largest)));
+  byId("fields").replaceChildren(...card.fields.map(cell));
   byId("text").classList.toggle("long", card.text.length > LONG_TEXT);
   byId("text").replaceChildren(make("div", {}, ...pieces));
   byId("legend").replaceChildren(...legend);
@@ -132,21 +145,24 @@ function fitTextBox() {
   byId("text").style.setProperty("--height", `${usual}px`);
 }
 
+// `weight` runs from -1 to 1.
+function marked(text, weight) {
+  if (Math.abs(weight) < 0.08) return text;
+  const mark = make("mark", { className: weight < 0 ? "against" : "" }, text);
+  mark.style.setProperty("--weight", Math.abs(weight));
+  return mark;
+}
+
 async function showWhy() {
   const asked = card;
-  const { label, runner_up: rival, pieces } = await ask("GET", `texts/${card.key}/explanation`);
+  const guess = new URLSearchParams(card.guesses.slice(0, 1).map(({ label }) => ["label", label]));
+  const { label, runner_up: rival, pieces, fields } = await ask("GET", `texts/${card.key}/explanation?${guess}`);
   if (asked !== card || !showsWhy) return;
   if (label === null) return showText([card.text], ["The model has no guess for this text yet."]);
-  const marked = pieces.map(([text, weight]) => {
-    if (Math.abs(weight) < 0.08) return text;
-    const mark = make("mark", { className: weight < 0 ? "against" : "" }, text);
-    mark.style.setProperty("--weight", Math.abs(weight));
-    return mark;
-  });
   const strongest = pieces.filter(([, weight]) => weight > 0.08).sort((one, other) => other[1] - one[1]);
   const words = [...new Set(strongest.map(([text]) => text))].slice(0, 5).join(", ");
   const against = make("mark", { className: "against" }, ...(rival === null ? ["against it"] : ["for ", named(rival)]));
-  showText(marked, ["Words ", make("mark", {}, "for ", named(label)), " (", named(words), ") and ", against]);
+  showText(pieces.map((piece) => marked(...piece)), ["Words ", make("mark", {}, "for ", named(label)), " (", named(words), ") and ", against], fields);
 }
 
 function toggleWhy() {
@@ -184,7 +200,7 @@ function actionFor(event) {
     return () => (firstChoice() ? choose(firstChoice().label) : ticked.size && answer([...ticked]));
   }
   if (event.key === "/" && !isInSearch) return () => search.focus();
-  if (event.key === "Escape") return leaveSearch;
+  if (event.key === "Escape") return !isInSearch && Array.isArray(card?.answer) ? () => answer("skipped") : leaveSearch;
   if (event.target.matches("input, button") && ["ArrowDown", "ArrowUp"].includes(event.key)) {
     return () => moveFocus(event.key === "ArrowDown" ? 1 : -1);
   }
@@ -208,11 +224,16 @@ search.addEventListener("input", refreshChoices);
 byId("save").onclick = () => answer([...ticked]);
 byId("none").onclick = () => answer([]);
 byId("skip").onclick = () => answer("skipped");
+// The second click of a double click would answer a text that nobody has read.
+byId("label-view").addEventListener("click", (event) => {
+  if (event.detail > 1 && performance.now() - shownAt < READING_TIME) event.stopPropagation();
+}, { capture: true });
 byId("undo").onclick = undo;
 byId("why").onclick = toggleWhy;
 
-let knownLabels = 0;
+let knownLabels = "";
 events.addEventListener("status", () => {
-  if (status.labels && status.labels.length !== knownLabels && !isBusy) refreshChoices();
-  knownLabels = status.labels?.length;
+  const labels = JSON.stringify(status.labels?.map((label) => label.name));
+  if (labels !== knownLabels && !isBusy) refreshChoices(); // as after a rename in another tab
+  knownLabels = labels;
 });

@@ -35,7 +35,8 @@ class List {
 
   item(row) {
     const text = make("p", { dir: "auto", id: `${this.name}-${row.key}` }, row.text + (row.is_cut ? "…" : ""));
-    const item = make("li", { className: row.suggested ? "suspect" : "" }, text);
+    const fields = row.fields.map(({ name, value }) => `${name}: ${value}`).join(" · ");
+    const item = make("li", { className: row.suggested ? "suspect" : "" }, text, make("p", { className: "quiet" }, fields));
     const button = (onclick, ...name) => {
       const made = make("button", { onclick }, ...name);
       made.setAttribute("aria-describedby", text.id);
@@ -73,6 +74,7 @@ export function showReview() {
   const chosen = names.includes(review.filter.value) ? review.filter.value : "";
   review.filter.replaceChildren(new Option("All labels", ""), ...names.map((name) => new Option(name, name)));
   review.filter.value = chosen;
+  review.search.focus();
   review.load();
 }
 

@@ -1,0 +1,1 @@
+"""The cells of fields, each in one form however it was saved. Start at cleaning.py."""

@@ -1,0 +1,52 @@
+"""Dates as people save them. Their plain form is 2026-03-04, or with a time 2026-03-04 15:30."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<month>{'|'.join(MONTHS)})[a-z]*\.?"
+_YEAR = r"(?P<year>[0-9]{4}|[0-9]{2})"
+_DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?"
+# A time zone is passed over: the hour that matters is the one on the clock.
+_TIME = (
+    r"(?:(?:t|,? )(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::[0-9]{2}(?:[.,][0-9]+)?)?(?: ?(?P<half>[ap])m)?"
+    r" ?(?:z|utc|gmt|[-+][0-9:]{2,5})?)?"
+)
+_EITHER_ORDER = ("dmy", "mdy")
+_FORMS = [
+    (orders, re.compile(rf"(?:[a-z]{{3,9}},? )??{date}{_TIME}", re.IGNORECASE))  # after any day of the week
+    for orders, date in [
+        (_EITHER_ORDER, r"(?P<year>[0-9]{4})[-/.](?P<month>[0-9]{1,2})[-/.](?P<day>[0-9]{1,2})"),
+        (_EITHER_ORDER, rf"{_DAY}\.?[- ]{_MONTH}[- ,]+{_YEAR}"),
+        (_EITHER_ORDER, rf"{_MONTH} {_DAY},? {_YEAR}"),
+        (_EITHER_ORDER, r"(?P<day>[0-9]{1,2})\. ?(?P<month>[0-9]{1,2})\. ?(?P<year>[0-9]{4})"),
+        (_EITHER_ORDER, r"(?P<day>[0-9]{2})\.(?P<month>[0-9]{2})\.(?P<year>[0-9]{2})"),
+        (("dmy",), rf"(?P<day>[0-9]{{1,2}})[-/](?P<month>[0-9]{{1,2}})[-/]{_YEAR}"),
+        (("mdy",), rf"(?P<month>[0-9]{{1,2}})[-/](?P<day>[0-9]{{1,2}})[-/]{_YEAR}"),
+    ]
+]
+LAST_SHORT_YEAR = 68  # as in POSIX, 69 is 1969
+
+
+def readings(cell: str) -> dict[str, str]:
+    """The date under each order of day and month that fits the cell."""
+    dates: dict[str, str] = {}
+    for orders, form in _FORMS:
+        if found := form.fullmatch(cell):
+            with suppress(ValueError):
+                dates |= dict.fromkeys(orders, _plain(found))
+    return dates
+
+
+def _plain(found: re.Match[str]) -> str:
+    year, hour = int(found["year"]), int(found["hour"] or 0)
+    year += 0 if len(found["year"]) == 4 else 2000 if year <= LAST_SHORT_YEAR else 1900
+    month = int(found["month"]) if found["month"].isdecimal() else MONTHS.index(found["month"].lower()) + 1
+    hour = hour % 12 + 12 * (found["half"].lower() == "p") if found["half"] else hour
+    # A workbook gives a date as its midnight.
+    return (
+        datetime(year, month, int(found["day"]), hour, int(found["minute"] or 0))
+        .isoformat(" ", "minutes")
+        .removesuffix(" 00:00")
+    )

@@ -1,0 +1,14 @@
+from howdah.arrays import Array
+from howdah.kernels.tokenize import Bag, Texts
+
+WHOLE: int
+ITEMS: int
+WORDS: int
+NUMBER: int
+DATE: int
+
+def field_tokens(documents: Texts, words: Bag, wanted: bytes) -> Texts: ...
+def text_sizes(documents: Texts) -> Array: ...
+def add_rows(
+    scores: Array, texts: Array, rows: Array, values: Array, starts: Array, labels: Array, terms: Array
+) -> None: ...

@@ -1,0 +1,1 @@
+"""The channel of the columns beside the text. Start at channel.py."""
