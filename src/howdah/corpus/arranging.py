@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from howdah.corpus.detection import evident_format, has_evident_header
 from howdah.corpus.formats.delimited.dialect import dialects
-from howdah.corpus.formats.excel import ALL_SHEETS
 from howdah.corpus.formats.table import FORMAT_OF_SUFFIX
 from howdah.corpus.io.files import File
 from howdah.corpus.io.paths import Folder
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout import tree
-from howdah.corpus.options import ReadOptions
+from howdah.corpus.options import ALL_SHEETS, ReadOptions
 from howdah.documents.corpus import Request
 from howdah.documents.tally import Tally, skipped
 from howdah.errors import HowdahError

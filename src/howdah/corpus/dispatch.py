@@ -15,7 +15,6 @@ from howdah import arrow
 from howdah.corpus.arranging import Arrangement, arrange
 from howdah.corpus.detection import format_of
 from howdah.corpus.formats import folders
-from howdah.corpus.formats.excel import ALL_SHEETS
 from howdah.corpus.formats.table import FORMAT_OF_SUFFIX, FORMATS
 from howdah.corpus.io.files import Content, File
 from howdah.corpus.io.paths import Folder, Found
@@ -24,7 +23,7 @@ from howdah.corpus.io.spans import Span
 from howdah.corpus.layout.remembered import PLAIN_NAMES
 from howdah.corpus.layout.spelling import Speller, check_not_swapped
 from howdah.corpus.layout.suggestions import for_csv_sheet, is_csv_sheet
-from howdah.corpus.options import FormatName, ReadOptions, SimilarLabels
+from howdah.corpus.options import ALL_SHEETS, FormatName, ReadOptions, SimilarLabels
 from howdah.corpus.reviewing import review_of
 from howdah.corpus.undecodable import without_undecodable
 from howdah.documents.batch import Batch

@@ -28,6 +28,7 @@ Quotes = Literal["csv", "backslash", "plain"]
 SimilarLabels = Literal["stop", "merge", "keep"]
 ColumnName = str | int  # a name, or a number from 1
 NO_COLUMN = "none"
+ALL_SHEETS = "*"  # no sheet can have this in its name
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,12 @@ from itertools import accumulate
 from typing import Any
 
 from howdah.corpus.dispatch import ARCHIVE_SUFFIXES, Reader
-from howdah.corpus.formats.excel import ALL_SHEETS
 from howdah.corpus.formats.table import FORMAT_OF_SUFFIX
 from howdah.corpus.io.files import File
 from howdah.corpus.io.paths import changed, find, without_secrets
 from howdah.corpus.io.source import Source
 from howdah.corpus.layout.spelling import Speller, commonest_spellings
-from howdah.corpus.options import ColumnName, FormatName, Quotes, ReadOptions, SimilarLabels
+from howdah.corpus.options import ALL_SHEETS, ColumnName, FormatName, Quotes, ReadOptions, SimilarLabels
 from howdah.documents.batch import BATCH_BYTES, Batch, Label
 from howdah.documents.corpus import Corpus, Request, Stream
 from howdah.documents.labels import as_text

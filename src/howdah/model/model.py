@@ -11,14 +11,14 @@ from howdah.documents.batch import Label
 from howdah.documents.corpus import Corpus
 from howdah.documents.memory import Column, as_corpus
 from howdah.errors import HowdahError, quoted
-from howdah.evaluation.evaluation import Evaluation
-from howdah.operations import evaluate, inspect, predict, store
+from howdah.operations import inspect, predict, store
 from howdah.output import PathLike
 from howdah.parallel import thread_count
 from howdah.reports import summary
 from howdah.settings import Settings
 
 if TYPE_CHECKING:
+    from howdah.evaluation.evaluation import Evaluation
     from howdah.operations.explain import Explanation
     from howdah.operations.filter.running import Filtered
     from howdah.operations.revise.changes import Revision
@@ -173,7 +173,7 @@ class Model:
         against: "Model | None" = None,
         report: PathLike | None = None,
         threads: int | None = None,
-    ) -> Evaluation:
+    ) -> "Evaluation":
         """Compares the model's answers with the true labels.
 
         Args:
@@ -185,13 +185,15 @@ class Model:
             against: An older model, to compare with on the texts that neither has learned.
             report: An HTML page to write.
         """
+        from howdah.operations.evaluate import evaluate
+
         state, corpus = self._state, as_corpus(texts, labels)
         wanted = Wanted.of(state, threshold, label=label, precision=precision)
         check_rate("--fail-under", fail_under or 0)
         if report is not None:
             corpus.check_output(report)
         old = None if against is None else state_of(against)
-        evaluation = evaluate.evaluate(state, corpus, thread_count(threads), wanted, report is not None, old)
+        evaluation = evaluate(state, corpus, thread_count(threads), wanted, report is not None, old)
         evaluation = evaluation.finished(corpus)
         if report is not None:
             from howdah.reports.html import write_report

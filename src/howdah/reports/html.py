@@ -17,7 +17,7 @@ from howdah.evaluation.mistakes import Confusion
 from howdah.operations.explain import explain
 from howdah.operations.inspect import strongest_terms
 from howdah.output import UNKNOWN_LABEL, PathLike, printable, replacing
-from howdah.reports.summary import on_comparison, on_learned, on_ranking, on_unfamiliar
+from howdah.reports.findings import on_comparison, on_learned, on_ranking, on_unfamiliar
 
 MOST_LABELS_DRAWN, MOST_CELLS_WITH_EXAMPLES = 200, 600
 

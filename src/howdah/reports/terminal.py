@@ -13,7 +13,8 @@ from howdah.evaluation.ranking import Ranking
 from howdah.operations.audit.results import Audit
 from howdah.operations.explain import Explanation
 from howdah.output import UNKNOWN_LABEL, printable
-from howdah.reports.summary import on_comparison, on_learned, on_missed, on_ranking, on_threshold, on_unfamiliar
+from howdah.reports.findings import on_comparison, on_learned, on_ranking, on_threshold, on_unfamiliar
+from howdah.reports.summary import on_missed
 
 FOR, AGAINST = "green", "red"
 MOST_MATRIX_LABELS = 30

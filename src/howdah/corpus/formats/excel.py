@@ -17,6 +17,7 @@ from howdah.corpus.io.cell_values import LARGEST_EXACT, cell_text
 from howdah.corpus.io.files import check_expansion
 from howdah.corpus.io.source import Form, Source
 from howdah.corpus.layout.header import find_header, read_heading
+from howdah.corpus.options import ALL_SHEETS
 from howdah.documents.batch import BATCH_BYTES, RAW_JSON, marked
 from howdah.documents.cells.cleaning import as_cell
 from howdah.documents.corpus import Stream
@@ -29,7 +30,6 @@ from howdah.parallel import in_groups
 
 HEAD_ROWS = 200
 CELL_BYTES = 16  # roughly
-ALL_SHEETS = "*"  # no sheet can have this in its name
 
 
 def read(source: Source) -> Stream:

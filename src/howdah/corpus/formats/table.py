@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from howdah.corpus.formats import excel, fasttext, lines, tabbed, wet
+from howdah.corpus.formats import fasttext, lines, tabbed, wet
 from howdah.corpus.formats.delimited import rows
 from howdah.corpus.formats.json import array, objects
 from howdah.corpus.formats.mail import boxes
@@ -20,7 +20,13 @@ class Format:
     has_columns: bool = True
 
 
-# These two import large libraries, which most runs can do without.
+# These three import libraries that most runs can do without.
+def _excel(source: Source) -> Stream:
+    from howdah.corpus.formats import excel
+
+    return excel.read(source)
+
+
 def _parquet(source: Source) -> Stream:
     from howdah.corpus.formats import parquet
 
@@ -37,7 +43,7 @@ def _wikipedia(source: Source) -> Stream:
 FORMATS: dict[FormatName, Format] = {
     "csv": Format(rows.read, (".csv",)),
     "tsv": Format(rows.read, (".tsv", ".tab")),
-    "excel": Format(excel.read, (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")),
+    "excel": Format(_excel, (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")),
     "jsonl": Format(objects.read, (".jsonl", ".ndjson"), can_be_cut=True),
     "json": Format(array.read, (".json",)),
     "parquet": Format(_parquet, (".parquet", ".pq")),

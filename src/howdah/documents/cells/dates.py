@@ -15,7 +15,7 @@ _TIME = (
 )
 _EITHER_ORDER = ("dmy", "mdy")
 _FORMS = [
-    (orders, re.compile(rf"(?:[a-z]{{3,9}},? )??{date}{_TIME}", re.IGNORECASE))  # after any day of the week
+    (orders, rf"(?i)(?:[a-z]{{3,9}},? )??{date}{_TIME}")  # after any day of the week
     for orders, date in [
         (_EITHER_ORDER, r"(?P<year>[0-9]{4})[-/.](?P<month>[0-9]{1,2})[-/.](?P<day>[0-9]{1,2})"),
         (_EITHER_ORDER, rf"{_DAY}\.?[- ]{_MONTH}[- ,]+{_YEAR}"),
@@ -33,7 +33,7 @@ def readings(cell: str) -> dict[str, str]:
     """The date under each order of day and month that fits the cell."""
     dates: dict[str, str] = {}
     for orders, form in _FORMS:
-        if found := form.fullmatch(cell):
+        if found := re.fullmatch(form, cell):
             with suppress(ValueError):
                 dates |= dict.fromkeys(orders, _plain(found))
     return dates
