@@ -18,7 +18,6 @@ import numpy as np
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t
-from libc.stdio cimport snprintf
 from libc.stdlib cimport free
 
 from howdah.kernels.machine cimport Buffer, reserve
@@ -70,8 +69,26 @@ cdef class Writer:
         return 0
 
     cdef int put_formatted(self, uint8_t view, const char* form, int first=0, int second=0, int third=0) except -1 nogil:
-        cdef char[40] value
-        return self.put(view, <const uint8_t*>value, snprintf(value, sizeof(value), form, first, second, third))
+        """In `form`, @ is a character, # a number under 1,000, and = two digits. snprintf took most of the time."""
+        cdef uint8_t[16] value
+        cdef int[3] given = [first, second, third]
+        cdef int size = 0, used = 0, at = 0, number, place
+        while form[at]:
+            if form[at] == b"@":
+                value[size] = given[used]
+                size, used = size + 1, used + 1
+            elif form[at] == b"#" or form[at] == b"=":
+                value[size], number = b"-", given[used] if given[used] >= 0 else -given[used]
+                size, used = size + (given[used] < 0), used + 1
+                place = 100 if number >= 100 else 10 if number >= 10 or form[at] == b"=" else 1
+                while place:
+                    value[size] = 48 + number // place % 10
+                    size, place = size + 1, place // 10
+            else:
+                value[size] = form[at]
+                size += 1
+            at += 1
+        return self.put(view, value, size)
 
     cdef int cell(self, const uint8_t* cell, int64_t size, int64_t readable, int wanted) except -1 nogil:
         self.put(b"s", cell, 0)
@@ -135,18 +152,18 @@ cdef class Writer:
                 first = i
         self.put_formatted(b"s", "n")
         if point == size and not is_negative:
-            self.put_formatted(b"s", "z" if size > 1 and cell[0] == b"0" else "i%d", size)
+            self.put_formatted(b"s", "z" if size > 1 and cell[0] == b"0" else "i#", size)
         if first < 0:
             self.put_formatted(b"n", "0")
             self.put_formatted(b"f", "0")
             return True
         cdef int power = point - first - (first < point), leading = cell[first] - 48
         cdef int64_t second = first + 1 + (first + 1 == point)
-        self.put_formatted(b"n", "%c", sign)
-        self.put_formatted(b"n", "%c%d", sign, power)
-        self.put_formatted(b"n", "%c%d%c", sign, power, c"a" + (leading >= 2) + (leading >= 5))
-        self.put_formatted(b"f", "%c%d:%d", sign, power, leading)
-        self.put_formatted(b"f", "%c%d:%d", sign, power, 10 * leading + (cell[second] - 48 if second < size else 0))
+        self.put_formatted(b"n", "@", sign)
+        self.put_formatted(b"n", "@#", sign, power)
+        self.put_formatted(b"n", "@#@", sign, power, c"a" + (leading >= 2) + (leading >= 5))
+        self.put_formatted(b"f", "@#:#", sign, power, leading)
+        self.put_formatted(b"f", "@#:#", sign, power, 10 * leading + (cell[second] - 48 if second < size else 0))
         return True
 
     cdef int date(self, const uint8_t* cell, int64_t size) except -1 nogil:
@@ -159,11 +176,11 @@ cdef class Writer:
             return False
         year += 100 * century - (month < 3)
         self.put_formatted(b"s", "d")
-        self.put_formatted(b"d", "w%d", (year + year // 4 - year // 100 + year // 400 + MONTH_SHIFTS[month - 1] + day) % 7)
-        self.put_formatted(b"d", "m%02d", month)
-        self.put_formatted(b"d", "d%02d", day)
+        self.put_formatted(b"d", "w#", (year + year // 4 - year // 100 + year // 400 + MONTH_SHIFTS[month - 1] + day) % 7)
+        self.put_formatted(b"d", "m=", month)
+        self.put_formatted(b"d", "d=", day)
         if size == 16:
-            self.put_formatted(b"d", "h%02d", two_digits(cell + 11))
+            self.put_formatted(b"d", "h=", two_digits(cell + 11))
         return True
 
 

@@ -7,7 +7,7 @@ _CODES = "usd|eur|gbp|chf|jpy|cny|inr|cad|aud|nzd|sek|nok|dkk|pln|czk|huf|brl|mx
 _SHORT_NAMES = r"kr\.?|zł|kč|fr\.|rs\.?"
 _UNIT = rf"(?:(?:[a-z]{{1,2}}\$|[$¢-¥₠-⃀元円%]|{_CODES}|{_SHORT_NAMES}) ?)?"
 _NUMBER = (
-    rf"(?i)(?P<open>\()?(?P<before>[-+−–] ?)?{_UNIT}(?P<inside>[-−–])?(?P<digits>[.,]?[0-9][0-9.,'’ ]*?)"
+    rf"(?i)(?P<open>\()?(?P<before>[-+−–] ?)?{_UNIT}(?P<inside>[-−–])?(?P<digits>[.,]?[0-9][0-9.,'’ ]*+)"
     rf"(?:e(?P<power>[-+]?[0-9]{{1,2}}))? ?{_UNIT}(?P<after>-)?(?(open)\))"
 )
 # Thousands come in threes. In India, the higher groups come in twos.
@@ -26,7 +26,7 @@ def readings(cell: str) -> dict[str, str]:
     signs = [found["open"], found["inside"], found["after"], (found["before"] or "+").strip("+ ")]
     numbers = {}
     for mark, pattern in _WITH_MARK.items():
-        if (parts := re.fullmatch(pattern, found["digits"])) and sum(map(bool, signs)) < 2:
+        if (parts := re.fullmatch(pattern, found["digits"].rstrip())) and sum(map(bool, signs)) < 2:
             digits = f"{re.sub('[^0-9]', '', parts['whole']) or 0}.{parts['fraction'] or 0}e{found['power'] or 0}"
             numbers[mark] = plain(Decimal(digits).copy_negate() if any(signs) else Decimal(digits))
     return numbers
@@ -35,4 +35,5 @@ def readings(cell: str) -> dict[str, str]:
 def plain(number: Decimal) -> str:
     """With a decimal point and no more digits than it needs, except where it would look like thousands."""
     digits = f"{number:f}" if number else "0"
-    return re.sub(LOOKS_GROUPED, r"\g<1>0", digits.rstrip("0").rstrip(".") if "." in digits else digits)
+    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
+    return f"{digits}0" if re.match(LOOKS_GROUPED, digits) else digits

@@ -99,7 +99,7 @@ class WeightedTable:
         """The rows with some of the hashes, in memory. The totals of such a table are not those of the whole."""
 
         def pick(features: slice, _: Block) -> Counts:
-            part = self.counts[features]
+            part = replace(self.counts[features], fields=None)
             return part.take(np.flatnonzero(is_wanted(part.hashes)))
 
         return replace(self, counts=concatenate(self.map_blocks(pick)))
