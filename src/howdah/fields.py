@@ -1,6 +1,6 @@
 """A *field* is a column that a model learns from beside the text, such as an amount or a sender."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from howdah.errors import HowdahError, quoted
@@ -41,7 +41,9 @@ MAIL_FIELDS = (
 
 
 def fields_named(specs: str | Iterable[str] | None) -> Fields:
-    """In the order of their names, so that the order of the flags changes nothing."""
+    """In the order of their names, so that the order of the flags changes nothing. A dict gives each name a kind."""
+    if isinstance(specs, Mapping):
+        specs = [f"{name}:{kind}" if kind else name for name, kind in specs.items()]
     fields = [Field.named(str(spec)) for spec in ([specs] if isinstance(specs, str) else specs or ())]
     names = [field.name.casefold() for field in fields]
     if len(fields) > MAX_FIELDS:

@@ -36,7 +36,7 @@ def test_a_missing_field_is_added(run):
 
 def test_an_input_without_columns_has_no_fields(run):
     plant(Path(), {"notes/a/1": "rent", "notes/b/1": "wage"})
-    with says("has any of the fields"):
+    with says("has a cell in the columns"):
         run("train notes -o m --field amount")
     assert "from 2 documents" in run("train notes -o m")
 

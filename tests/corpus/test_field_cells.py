@@ -36,6 +36,14 @@ def clean(*cells, kind=None):
         "12,34,567": "1234567",
         "33.33-": "-33.33",
         "−7": "-7",
+        "1.200,00 S": "-1200",
+        "1200,00 H": "1200",
+        "12.50 DR": "-12.5",
+        "12 S": "12 S",
+        "\uff11\uff12": "12",
+        "Cafe\u0301": "Café",
+        "TRUE": "1",
+        "false": "0",
         "+7": "7",
         "0,125": "0.125",
         "1.000.000": "1000000",
@@ -226,3 +234,38 @@ def test_a_model_of_mail_has_fields_and_needs_none(tmp_path, saved):
     assert model_of(str, algorithm="bayes").summary()["fields"] == {}
     plain = howdah.train(howdah.read(plant(tmp_path / "notes", {"a/1": "one", "b/1": "two"})))
     assert plain.to_bytes() == howdah.train(["one", "two"], ["a", "b"]).to_bytes()
+
+
+@pytest.mark.parametrize(
+    "kind, cell", [("number", "2026-03-04"), ("number", "4.3.2026"), ("date", "12"), ("date", "1,5")]
+)
+def test_a_named_kind_takes_no_other(kind, cell):
+    with pytest.raises(howdah.HowdahError, match=f"is not a {kind}"):
+        clean(cell, kind=kind)
+
+
+@pytest.mark.parametrize(
+    "learned, asked", [(["1.0", "2.0"], [1, 2]), (["01067", "04109"], [1067, 4109]), ([True, False], ["1", "0"])]
+)
+def test_a_category_is_known_however_it_was_saved(learned, asked):
+    table = pl.DataFrame({"text": ["same words"] * 40, "code": learned * 20})
+    table = table.with_columns(pl.col("code").cast(pl.String).cast(pl.Categorical))
+    model = howdah.train(table, ["a", "b"] * 20, fields={"code": "category"})
+    assert model.summary()["fields"] == {"code": "category"}
+    assert model.predict([{"text": "same words", "code": code} for code in asked]) == ["a", "b"]
+
+
+def test_a_label_is_never_taken_for_the_text(table, cli):
+    with pytest.raises(howdah.HowdahError, match="no telling which column has the text"):
+        howdah.train(table[["amount", "label"]], table["label"], fields=["amount"])
+    table.to_csv(cli.folder / "a.csv", index=False)
+    assert "'label' is given as a field" in cli.error("train", "a.csv", "-o", "m", "--field", "label")
+
+
+def test_a_suspect_comes_with_its_fields(cli):
+    records, labels = payments(600)
+    table = pd.DataFrame([*records, {"text": records[0]["text"], "amount": -4321}]).assign(label=[*labels, "salary"])
+    table.to_csv(cli.folder / "a.csv", index=False)
+    assert "amount = -4321" in cli("audit", "a.csv", "--field", "amount")
+    cli("audit", "a.csv", "--field", "amount", "-o", "s.csv")
+    assert -4321 in list(pd.read_csv(cli.folder / "s.csv")["field amount"])

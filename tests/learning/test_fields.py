@@ -1,5 +1,6 @@
 import datetime
 import math
+import random
 import re
 
 import numpy as np
@@ -45,7 +46,7 @@ def tokens_of(cell, kind=None):
         ("-333.3", None, "s c-333.3 sn n- n-2 n-2b f-2:3 f-2:33"),
         ("0.05", "number", "s c0.05 sn n+ n+-2 n+-2c f+-2:5 f+-2:50"),
         ("1.5", "number", "s c1.5 sn n+ n+0 n+0a f+0:1 f+0:15"),
-        ("007", None, "s c007 sn sz n+ n+0 n+0c f+0:7 f+0:70"),
+        ("007", None, "s c7 sn sz n+ n+0 n+0c f+0:7 f+0:70"),
         ("0", "number", "s c0 sn si1 n0 f0"),
         ("Gold Plus!", None, "s cgold_plus! wgold wplus pgold_plus"),
         ("A b, c;", "list", "s ca_b cc"),
@@ -213,3 +214,11 @@ def test_a_field_that_gives_the_label_away_is_named(cell, leaks):
         {"text": text, "odd": cell(row, label)} for row, (text, label) in enumerate(zip(texts, labels, strict=True))
     ]
     assert any("that is a leak" in line for line in howdah.train(records, labels, fields=["odd"]).describe()) == leaks
+
+
+def test_a_model_that_forgets_much_still_knows_which_fields_matter():
+    chance, (records, labels) = random.Random(0), payments(1200)
+    noise = [f"noise {number}" for number in range(12)]
+    records = [own | {name: f"v{chance.randrange(40)}" for name in noise} for own in records]
+    model = howdah.train(records[:600], labels[:600], fields=["amount", *noise])
+    assert model.forget(records[:300], labels[:300]).evaluate(records[600:], labels[600:]).accuracy > 0.93

@@ -325,5 +325,7 @@ def test_fields_give_the_same_model_and_answers(spark, tmp_path):
         assert howdah.spark.train(data, fields=fields, partitions=3).to_bytes() == local.to_bytes()
         assert howdah.spark.evaluate(local, data).summary() == local.evaluate(table, labels).summary()
     assert [row.prediction for row in howdah.spark.predict(local, frame).collect()] == local.predict(table)
+    stage = howdah.spark.HowdahClassifier(fields=fields).fit(frame)
+    assert [row.prediction for row in stage.transform(frame).collect()] == local.predict(table)
     with pytest.raises(howdah.HowdahError, match="'day' is not among the columns"):
         howdah.spark.predict(local, frame.drop("day"))

@@ -3,7 +3,7 @@ from typing import Annotated
 from howdah.cli.options import AsJson, ModelFile, load_to_score
 from howdah.cli.parameters import Option
 from howdah.cli.printing import console, print_result
-from howdah.errors import HowdahError, listed
+from howdah.errors import HowdahError, listed, quoted
 
 
 def explain(
@@ -24,8 +24,10 @@ def explain(
     record = {field.name: "" for field in state_of(model).features.fields}
     names = {simplified(name): name for name in record}
     for name, is_pair, value in (field.partition("=") for field in fields or ()):
-        if not is_pair or simplified(name) not in names:
-            raise HowdahError(f"--field takes NAME=VALUE. The model's fields are: {listed(record) or 'none'}.")
+        if not is_pair:
+            raise HowdahError(f"--field takes NAME=VALUE, and {quoted(name)} has no equals sign.")
+        if simplified(name) not in names:
+            raise HowdahError(f"The model has no field {quoted(name)}. Its fields are: {listed(record) or 'none'}.")
         record[names[simplified(name)]] = value
     explanation = model.explain(record | {"text": text} if fields else text)
     if as_json:

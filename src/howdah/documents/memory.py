@@ -116,8 +116,10 @@ def _as_column(values: Any, name: str) -> Any:
             f"`{name}` is one string, {quoted(values)}. Put it in a list, or use howdah.read(path) for a file."
         )
     if isinstance(values, Mapping | Set) or len(getattr(values, "shape", [0])) != 1:
+        with_fields = " A whole table, or a list of dicts, is for a model with `fields`." * (name == "texts")
         raise HowdahError(
             f"`{name}` must be one ordered column, such as frame['{name[:-1]}'], and a {type(values).__name__} is not."
+            f"{with_fields}"
         )
     if not isinstance(values, Iterable):
         raise HowdahError(f"`{name}` must be a list or another column, not {quoted(values)}.")

@@ -14,7 +14,7 @@ from howdah.documents.remembered import ColumnNames, Remembered
 from howdah.documents.usual_names import TEXT_NAMES, find_named, simplified
 from howdah.documents.with_fields import joined
 from howdah.errors import HowdahError, listed, quoted
-from howdah.fields import MAIL_FIELDS, Fields
+from howdah.fields import KINDS, MAIL_FIELDS, Fields
 
 
 def is_frame(values: object) -> bool:
@@ -65,10 +65,11 @@ def _documents(columns: dict[Any, Any], fields: Fields, remembered: Remembered) 
     if not remembered.columns or len(texts) < len(remembered.columns.texts):
         may_stand_in = not (remembered.columns and remembered.columns.required)
         texts = find_named(TEXT_NAMES if may_stand_in else [{"text"}], names, others)
-        texts = texts or (others if may_stand_in else [])
         if len(texts) != 1:
-            wanted = f"is in {listed(remembered.columns.texts)}" if remembered.columns else "cannot be told"
-            raise HowdahError(f"The text {wanted}, and the columns are {listed(names)}. Call its column 'text'.")
+            beside = f"Beside the fields, the columns are {listed(names[place] for place in others) or 'none'}."
+            if remembered.columns:
+                raise HowdahError(f"The text is in {listed(remembered.columns.texts)}, which is missing. {beside}")
+            raise HowdahError(f"There is no telling which column has the text. {beside} Call its column 'text'.")
     arrays = {place: _as_array(values[place]) for place in {*texts, *chain(*of_fields)}}
     parts = [arrays[place].cast(TEXT) for place in texts]
     text = pc.binary_join_element_wise(*parts, arrow.scalar(" ", TEXT), null_handling="replace")
@@ -79,7 +80,9 @@ def _documents(columns: dict[Any, Any], fields: Fields, remembered: Remembered) 
 
 
 def lacks_field(name: str, columns: Iterable[str]) -> str:
-    return f"The field {quoted(name)} is not among the columns {listed(columns)}. Add it, with empty cells if need be."
+    lacks = f"The field {quoted(name)} is not among the columns {listed(columns)}."
+    kinds = f" After a colon, the kinds are {listed(KINDS, len(KINDS))}." * (":" in name)
+    return f"{lacks}{kinds} Check the name, or add the column, with empty cells if need be."
 
 
 def _as_array(column: Any) -> pa.Array:

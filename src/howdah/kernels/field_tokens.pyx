@@ -93,7 +93,7 @@ cdef class Writer:
     cdef int cell(self, const uint8_t* cell, int64_t size, int64_t readable, int wanted) except -1 nogil:
         self.put(b"s", cell, 0)
         if wanted & WHOLE_BIT and size <= LONGEST_VALUE:
-            self.put(b"c", cell, size)
+            self.whole(cell, size)
         if wanted & ITEMS_BIT:
             self.items(cell, size)
         if wanted & NUMBER_BIT and self.number(cell, size):
@@ -103,6 +103,13 @@ cdef class Writer:
         if wanted & WORDS_BIT:
             self.phrases(cell, size, readable)
         return 0
+
+    cdef int whole(self, const uint8_t* cell, int64_t size) except -1 nogil:
+        """A spreadsheet drops the zeros in front of a postcode, so they do not count."""
+        cdef int64_t zeros = 0
+        while zeros + 1 < size and cell[zeros] == b"0" and is_digit(cell[zeros + 1]):
+            zeros += 1
+        return self.put(b"c", cell + zeros, size - zeros)
 
     cdef int items(self, const uint8_t* cell, int64_t size) except -1 nogil:
         cdef int64_t start = 0, end, last

@@ -249,7 +249,9 @@ class Model:
 
         state = self._state
         if not isinstance(text, str) and not (state.features.fields and isinstance(text, Mapping)):
-            raise HowdahError(f"explain takes one string, not {quoted(text)}.")
+            raise HowdahError(
+                f"explain takes one string{' or dict' * bool(state.features.fields)}, not {quoted(text)}."
+            )
         if state.features.fields:
             text = next(as_corpus([text]).batches(state.request(labelled=False, row_ids=False))).texts[0].as_py()
         return ShownExplanation(**vars(explain(state, str(text), label, against)))

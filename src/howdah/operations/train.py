@@ -131,7 +131,8 @@ def _check_trainable(counts: Counts, settings: Settings, corpus: Corpus) -> None
         )
     if settings.fields and not (counts.fields and len(counts.fields.hashes)):
         raise HowdahError(
-            f"No document in {corpus.name} has any of the fields {listed(settings.fields)}. Leave out --field."
+            f"No document in {corpus.name} has a cell in the columns {listed(settings.fields)}. Leave out --field. "
+            "Mail brings its own fields without it."
         )
     if not len(counts.hashes):
         cure = "Lower --min-df or --min-count." if settings.prunes else "Check --text-column."

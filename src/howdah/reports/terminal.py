@@ -190,7 +190,9 @@ def audit_report(audit: Audit, top: int) -> Iterator[RenderableType]:
     )
     for suspect in audit.suspects:
         names = map(plain, (suspect.row or suspect.id, _joined(suspect.label), _joined(suspect.suggested)))
-        suspects.add_row(*names, f"{min(suspect.probability, 0.999):.3f}", excerpt(suspect.text))
+        cells = (f"{name} = {cell}" for name, cell in (suspect.fields or {}).items() if cell)
+        text = Text("\n").join(map(excerpt, [suspect.text, *cells]))
+        suspects.add_row(*names, f"{min(suspect.probability, 0.999):.3f}", text)
     yield suspects if audit.suspects else "No label looks wrong."
     if audit.suspects:
         yield "Read a text before you change its label. Suggestions that are taken unread make estimates too high."

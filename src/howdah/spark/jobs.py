@@ -102,6 +102,7 @@ class FrameInput:
     def run(self, work: Work, request: Request) -> DataFrame:
         self.corpus.tally = Tally()
         frame = self.frame.select(documents_in(self.frame, self.text_column, request.fields), self.label)
+        frame = frame.toDF("documents", "labels")  # mapInArrow parses the names
         return frame.mapInArrow(packed(lambda batches: work(_partition(), _Rows(batches))), SCHEMA)
 
 
@@ -219,9 +220,8 @@ class Pieces(Corpus):
         self.reader, self.pieces = reader, pieces
 
     def stream(self, request: Request) -> Stream:
-        reader = self.reader.again(
-            remembered=request.remembered, fields=request.fields
-        )  # a second model may read other columns
+        # A second model may read other columns.
+        reader = self.reader.again(remembered=request.remembered, fields=request.fields)
         for piece in self.pieces:
             if piece.are_documents:
                 yield from reader.documents(piece.files)

@@ -79,6 +79,13 @@ def choose_layout(
         unclear["text"] = "--text-column NAME (repeat it to join several)"
     if labelled and not several_labels and (len(labels) > 1 or (needs_labels and not labels)):
         unclear["label"] = "--label-column NAME"
+    for role, usual in (("text", TEXT_NAMES), ("label", LABEL_NAMES)):
+        if (
+            role in unclear
+            and (taken := find_named(usual, names, fields))
+            and not (texts if role == "text" else labels)
+        ):
+            raise source.error(f"{quoted(names[taken[0]])} is given as a field, and no other column holds the {role}.")
     if unclear:
         whole = " If all of a file or folder has one label, give --from LABEL=PATH." * (needs_labels and not labels)
         if whole and source.request.every_row:

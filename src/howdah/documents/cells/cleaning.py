@@ -4,7 +4,8 @@ A cell such as 1,234 or 3/4/2026 can be read in two ways. The other cells of its
 """
 
 import math
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 
 import numpy as np
@@ -19,6 +20,7 @@ from howdah.fields import Field
 TEXT = pa.large_string()
 MISSING = ("", "-", "--", "n/a", "na", "#n/a", "nan", "null", "none", "nat")  # in a column of numbers or dates
 MEANT = {"number": ".", "number-comma": ",", "date-dmy": "dmy", "date-mdy": "mdy"}
+_BOOLEANS = {"true": "1", "True": "1", "TRUE": "1", "false": "0", "False": "0", "FALSE": "0"}
 _CURES = {".": ("number", "number-comma"), "dmy": ("date-dmy", "date-mdy")}
 _ODD_SPACING = r"^ | $|  |[^\S ]|[^\P{Z} ]"
 _MAY_BE_A_VALUE = r"^[^0-9]{0,22}[0-9].{0,40}$"
@@ -26,14 +28,30 @@ _WHOLE_NUMBER = r"^([0-9]+|-[1-9][0-9]*)$"  # it stays as it is, with any zeros 
 _PLAIN_FRACTION = r"^-?(0|[1-9][0-9]*)\.([0-9]{1,2}|[0-9]{4,})$"
 _ISO_TIME = r"^([0-9]{4}-[0-9]{2}-[0-9]{2})[T ]([0-9]{2}:[0-9]{2})(:[0-9.]+)?(Z|[-+][0-9:]+)?$"
 _PLAIN_DATE = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}( [0-9]{2}:[0-9]{2})?$"
+# By the kind that the user gave.
+_PLAIN: dict[str | None, str] = {"number": f"{_WHOLE_NUMBER}|{_PLAIN_FRACTION}", "date": _PLAIN_DATE}
+_PLAIN[None] = "|".join(_PLAIN.values())
+_READINGS: dict[str | None, Callable[[str], dict[str, str]]] = {
+    "number": numbers.readings,
+    "date": dates.readings,
+    None: lambda cell: numbers.readings(cell) or dates.readings(cell),
+}
 
 
 def cleaned(column: pa.Array, field: Field) -> pa.Array:
     """Text with no nulls."""
     cells = _as_text(column, field).fill_null(arrow.scalar("", TEXT))
+    if pc.string_is_ascii(cells).false_count:  # as for digits of full width, or an accent in two pieces
+        encoded = cells.dictionary_encode()
+        composed = [unicodedata.normalize("NFKC", cell) for cell in encoded.dictionary.to_pylist()]
+        cells = arrow.array(composed, TEXT).take(encoded.indices)
     if pc.match_substring_regex(cells, _ODD_SPACING).true_count:
         cells = pc.binary_join(pc.utf8_split_whitespace(pc.utf8_trim_whitespace(cells)), arrow.scalar(" ", TEXT))
-    return cells if field.kind in ("category", "text", "list") else _with_plain_values(cells, field)
+    if (places := pc.index_in(cells, arrow.array(list(_BOOLEANS), TEXT))).null_count < len(cells):
+        cells = pc.coalesce(arrow.array(list(_BOOLEANS.values()), TEXT).take(places), cells)
+    if field.kind in ("category", "text", "list"):
+        return pc.replace_substring_regex(cells, r"^(-?[0-9]+)\.0+$", r"\1")  # pandas writes 1.0 in a column with gaps
+    return _with_plain_values(cells, field)
 
 
 def as_cell(value: object) -> str | None:
@@ -45,12 +63,12 @@ def as_cell(value: object) -> str | None:
     if isinstance(value, np.generic):
         return as_cell(float(str(value)) if isinstance(value, np.floating) else value.item())
     is_missing = value is None or type(value).__name__ in ("NAType", "NaTType")  # pandas has its own
-    return None if is_missing else str(value).lower() if isinstance(value, bool) else str(value)
+    return None if is_missing else str(value)
 
 
 def _as_text(column: pa.Array, field: Field) -> pa.Array:
     if pa.types.is_dictionary(column.type):
-        column = column.dictionary_decode()
+        return _as_text(column.dictionary, field).take(column.indices)
     if pa.types.is_floating(column.type):
         column = pc.if_else(pc.is_finite(column), column, arrow.scalar(None, column.type))
     if pa.types.is_floating(column.type) or pa.types.is_decimal(column.type):
@@ -69,7 +87,7 @@ def _with_plain_values(cells: pa.Array, field: Field) -> pa.Array:
     distinct = pc.replace_substring_regex(distinct, r"^([0-9]{4}-[0-9]{2}-[0-9]{2}) 00:00$", r"\1")
     # The usual forms are left to Arrow, and only the others go through Python.
     is_fraction = pc.match_substring_regex(distinct, _PLAIN_FRACTION)
-    is_plain = pc.or_(is_fraction, pc.match_substring_regex(distinct, f"{_WHOLE_NUMBER}|{_PLAIN_DATE}"))
+    is_plain = pc.match_substring_regex(distinct, _PLAIN[field.kind])
     if is_fraction.true_count:
         short = pc.utf8_rtrim(pc.utf8_rtrim(distinct, "0"), ".")
         short = pc.replace_substring_regex(
@@ -78,13 +96,13 @@ def _with_plain_values(cells: pa.Array, field: Field) -> pa.Array:
         distinct = pc.if_else(is_fraction, short, distinct)
     is_odd = pc.and_not(pc.match_substring_regex(distinct, _MAY_BE_A_VALUE), is_plain)
     odd = distinct.filter(is_odd).to_pylist()
-    found = [numbers.readings(cell) or dates.readings(cell) for cell in odd]
+    found = list(map(_READINGS[field.kind], odd))
     others = [cell for cell, readings in zip(odd, found, strict=True) if not readings]
     is_missing = pc.is_in(pc.utf8_lower(distinct), arrow.array(list(MISSING), TEXT))
     words = distinct.filter(pc.invert(pc.or_(pc.or_(is_plain, is_odd), is_missing)))
     if field.kind and (others or len(words)):
         raise HowdahError(
-            f"{quoted(others[0] if others else words[0].as_py())} in the field {quoted(field.name)} is no "
+            f"{quoted(others[0] if others else words[0].as_py())} in the field {quoted(field.name)} is not a "
             f"{field.kind}. Mend it, or leave out the :{field.given_kind}."
         )
     has_values = is_plain.true_count + len(odd) - len(others) > len(others) + len(words)

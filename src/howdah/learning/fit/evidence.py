@@ -66,8 +66,13 @@ class Evidence:
         return replace(self, **moved, answers=self.answers.relabelled(places))  # type: ignore[arg-type]
 
     def dropped(self) -> "Evidence":
-        """Only what texts look like, and which labels came last. That holds for any model."""
+        """Only what texts look like, and which labels came last. That holds for any model.
+
+        A blend with fields stays too, since no default can know which of them matter.
+        """
         none = Evidence.none(len(self.label_offsets))
+        if any(name.startswith("fields/") for name in self.loss.names):
+            none = replace(none, loss=self.loss.on([x for x in self.loss.names if not x.startswith("calibration/")]))
         return replace(none, breadths=self.breadths, familiarities=self.familiarities, label_recent=self.label_recent)
 
     def on_blend(self, terms: Sequence[str]) -> "Evidence":

@@ -14,8 +14,9 @@ from howdah.core.state import State
 from howdah.corpus.read import Files
 from howdah.documents.corpus import Corpus, Request
 from howdah.documents.spool import Kept, rereadable
-from howdah.documents.with_fields import texts_of
+from howdah.documents.with_fields import named_cells, texts_of
 from howdah.errors import HowdahError
+from howdah.fields import Fields, fields_named
 from howdah.learning.count.spilling import memory_bound
 from howdah.learning.features import Features
 from howdah.operations.audit.census import Census
@@ -61,7 +62,8 @@ def audit(
         judge = Judge(state, census, is_judged, threads)
         # Of the other texts with several labels, it is enough to list the copies.
         chunks = judge.chunks(chosen_rows(batches, (is_judged | census.in_conflict)[census.text_of]))
-        return _gather(map_in_threads(judge.judge, chunks, threads), census.in_conflict, top)
+        verdicts = map_in_threads(judge.judge, chunks, threads)
+        return _gather(verdicts, census.in_conflict, top, fields_named(settings.fields))
 
 
 class _Ranked(NamedTuple):
@@ -73,7 +75,7 @@ class _Ranked(NamedTuple):
     text: int
 
 
-def _gather(verdicts: Iterable[Verdicts], in_conflict: Array, top: int) -> Audit:
+def _gather(verdicts: Iterable[Verdicts], in_conflict: Array, top: int, fields: Fields) -> Audit:
     conflicts: dict[int, Conflict] = {}  # by text
     worst: list[_Ranked] = []
     position = 0
@@ -88,7 +90,8 @@ def _gather(verdicts: Iterable[Verdicts], in_conflict: Array, top: int) -> Audit
                 conflict.documents.append((id, label))
                 conflict.places.append(number or id)
             if doubt := doubts.get(row):
-                suspect = Suspect(id, label, *doubt, excerpt, row=number)
+                cells = named_cells(batch.texts[row].as_py(), fields) if fields else None
+                suspect = Suspect(id, label, *doubt, excerpt, row=number, fields=cells)
                 ranked = _Ranked(-doubt.label_probability, -position - row, suspect, texts[row])
                 (heapq.heappush if len(worst) < top else heapq.heappushpop)(worst, ranked)
         position += len(batch)

@@ -25,6 +25,7 @@ class Suspect:
     text: str  # its start
     conflict: int | None = None  # its place in `Audit.conflicts`
     row: int | None = None  # as a spreadsheet numbers it, where the input is one CSV file or one sheet
+    fields: dict[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -65,5 +66,7 @@ class Audit:
         if self.has_rows:
             columns |= {name: [round(value, 4) for value in columns[name]] for name in names[3:5]}
             columns |= {"row": [suspect.row for suspect in self.suspects], "accept": [""] * len(self.suspects)}
+        for name in (self.suspects and self.suspects[0].fields) or ():
+            columns[f"field {name}"] = [(suspect.fields or {})[name] for suspect in self.suspects]
         with table_writer(path, Writing(for_excel=True), SHEET_SUFFIXES) as writer:
             writer.write(pa.table(columns))
