@@ -29,7 +29,7 @@ def main():
                 session.answer(key, (truths[card(session, key)["text"]],), None)
                 session.latest_model()
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1100, "height": 590})
+            page = browser.new_page(viewport={"width": 1100, "height": 620})
             page.goto(address)
             page.wait_for_selector("#choices button")
             page.keyboard.press("?")

@@ -19,11 +19,11 @@ from howdah.fields import Field
 
 TEXT = pa.large_string()
 MISSING = ("", "-", "--", "n/a", "na", "#n/a", "nan", "null", "none", "nat")  # in a column of numbers or dates
+LONGEST_VALUE = 50  # bytes in a number or a date
 MEANT = {"number": ".", "number-comma": ",", "date-dmy": "dmy", "date-mdy": "mdy"}
 _BOOLEANS = {"true": "1", "True": "1", "TRUE": "1", "false": "0", "False": "0", "FALSE": "0"}
 _CURES = {".": ("number", "number-comma"), "dmy": ("date-dmy", "date-mdy")}
 _ODD_SPACING = r"^ | $|  |[^\S ]|[^\P{Z} ]"
-_MAY_BE_A_VALUE = r"^[^0-9]{0,22}[0-9].{0,40}$"
 _WHOLE_NUMBER = r"^([0-9]+|-[1-9][0-9]*)$"  # it stays as it is, with any zeros in front
 _PLAIN_FRACTION = r"^-?(0|[1-9][0-9]*)\.([0-9]{1,2}|[0-9]{4,})$"
 _ISO_TIME = r"^([0-9]{4}-[0-9]{2}-[0-9]{2})[T ]([0-9]{2}:[0-9]{2})(:[0-9.]+)?(Z|[-+][0-9:]+)?$"
@@ -83,6 +83,10 @@ def _as_text(column: pa.Array, field: Field) -> pa.Array:
 
 def _with_plain_values(cells: pa.Array, field: Field) -> pa.Array:
     encoded = cells.dictionary_encode()
+    is_short = pc.less_equal(pc.binary_length(encoded.dictionary), arrow.scalar(LONGEST_VALUE, pa.int64()))
+    may_be_value = pc.and_(is_short, pc.match_substring_regex(encoded.dictionary, "[0-9]"))
+    if not may_be_value.true_count and not field.kind:
+        return cells
     distinct = pc.replace_substring_regex(encoded.dictionary, _ISO_TIME, r"\1 \2")
     distinct = pc.replace_substring_regex(distinct, r"^([0-9]{4}-[0-9]{2}-[0-9]{2}) 00:00$", r"\1")
     # The usual forms are left to Arrow, and only the others go through Python.
@@ -94,7 +98,7 @@ def _with_plain_values(cells: pa.Array, field: Field) -> pa.Array:
             pc.replace_substring_regex(short, "^-0$", "0"), numbers.LOOKS_GROUPED, r"\10"
         )
         distinct = pc.if_else(is_fraction, short, distinct)
-    is_odd = pc.and_not(pc.match_substring_regex(distinct, _MAY_BE_A_VALUE), is_plain)
+    is_odd = pc.and_not(may_be_value, is_plain)
     odd = distinct.filter(is_odd).to_pylist()
     found = list(map(_READINGS[field.kind], odd))
     others = [cell for cell, readings in zip(odd, found, strict=True) if not readings]

@@ -7,7 +7,8 @@ _CODES = "usd|eur|gbp|chf|jpy|cny|inr|cad|aud|nzd|sek|nok|dkk|pln|czk|huf|brl|mx
 _SHORT_NAMES = r"kr\.?|zł|kč|fr\.|rs\.?"
 _UNIT = rf"(?:(?:[a-z]{{1,2}}\$|[$¢-¥₠-⃀元円%]|{_CODES}|{_SHORT_NAMES}) ?)?"
 _NUMBER = (
-    rf"(?i)(?P<open>\()?(?P<before>[-+−–] ?)?{_UNIT}(?P<inside>[-−–])?(?P<digits>[.,]?[0-9](?:[0-9.,'’]++| (?=[0-9]))*+)"
+    rf"(?i)(?P<open>\()?(?P<before>[-+−–] ?)?{_UNIT}(?P<inside>[-−–])?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,'’]++| (?=[0-9]))*+)"
     rf"(?:e(?P<power>[-+]?[0-9]{{1,2}}))? ?{_UNIT}(?P<after>-)?(?(open)\))"
     r"(?:(?<=[.,][0-9]{2}) ?(?:(?P<debit>dr|(?-i:S))|cr|(?-i:H)))?"  # a bank's debit or credit, in German S or H
 )
