@@ -58,7 +58,7 @@ def test_several_labels(spark):
     )
     assert model.to_bytes() == local.to_bytes()
     assert howdah.spark.evaluate(model, frame).summary() == local.evaluate(texts, labels).summary()
-    first, second = (howdah.train(texts[part], labels[part]) for part in (slice(20), slice(60)))
+    first, second = (howdah.train(texts[part], labels[part], multi_label=True) for part in (slice(20), slice(60)))
     expected = second.evaluate(texts, labels, against=first).summary()
     assert howdah.spark.evaluate(second, frame, against=first).summary() == expected
     assert [row.prediction for row in howdah.spark.predict(model, frame).collect()] == local.predict(texts)
