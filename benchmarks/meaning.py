@@ -13,7 +13,7 @@ from benchmarks import peers
 from benchmarks.corpora import cached, read_jsonl, suite
 from benchmarks.measure import markdown
 from howdah.encoder.running import UNIT
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.channels.embedding.from_encoder import encoded
 from howdah.learning.features import Features
 from howdah.parallel import map_in_threads, thread_count

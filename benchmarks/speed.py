@@ -11,7 +11,8 @@ from benchmarks import peers
 from benchmarks.corpora import CACHE, newsgroups_times, read_jsonl, suite
 from benchmarks.measure import FIXED, FIXED_FLAGS, HOWDAH, markdown, peer, run, timed, timed_in_turn
 from howdah.documents.memory import cut_by_bytes
-from howdah.kernels.tokenize import Bag, Texts
+from howdah.kernels.bag import Bag
+from howdah.kernels.texts import Texts
 from howdah.parallel import map_in_threads
 
 CYRILLIC = "абцдефгхийклмнопярстувшжыз"

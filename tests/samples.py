@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import howdah
 from howdah.documents.corpus import Request
 from howdah.documents.memory import as_corpus
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.count.counting import count
 from howdah.learning.features import Features
 from howdah.learning.holdout.left_out import LeftOut

@@ -20,9 +20,10 @@ import xxhash
 
 import howdah
 from howdah.documents.remembered import ColumnNames, Remembered
+from howdah.kernels.bag import Bag
 from howdah.kernels.count import Table
 from howdah.kernels.spell import spell
-from howdah.kernels.tokenize import Bag, Texts
+from howdah.kernels.texts import Texts
 from howdah.kernels.wikitext import strip
 from howdah.mahout import sequence_file
 from howdah.model.file import from_bytes

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import howdah
+from howdah.kernels.bag import Bag
 from howdah.kernels.count import Table
-from howdah.kernels.tokenize import Bag, Texts
+from howdah.kernels.texts import Texts
 from howdah.model.model import state_of
 from tests import reference
 from tests.samples import WEIGHTINGS, file_bytes, random_corpus

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import howdah
 from howdah.kernels.ranking import highest, softmax_of
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.channels.words import scoring
 from howdah.model.model import state_of
 from tests.samples import random_corpus

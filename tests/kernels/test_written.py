@@ -3,7 +3,7 @@ import unicodedata
 from hypothesis import given
 from hypothesis import strategies as st
 
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.kernels.written import written_hashes
 
 G, H, WORD = 0x1F83D9ABFB41BD6B, 0x5BE0CD19137E2179, 2**64 - 1

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 import howdah
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.channels import CHANNELS
 from howdah.learning.holdout.left_out import LeftOut
 from howdah.learning.trials.running import score_left_out

@@ -12,9 +12,10 @@ from pytest import approx
 import howdah
 from howdah.documents.with_fields import MARK, document_of
 from howdah.fields import Field
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.channels.fields.channel import SMOOTHINGS
 from howdah.learning.features import Features
+from howdah.learning.field_tokens import tokens_of_fields
 from howdah.learning.holdout.family_sums import FamilySums
 from howdah.learning.holdout.left_out import LeftOut, Relatives
 from howdah.model.model import state_of
@@ -37,7 +38,7 @@ ANCHORS = [({"text": f"anchor {label}", "amount": 1, "tags": "a", "title": "x"},
 
 def tokens_of(cell, kind=None):
     features = Features(fields=(Field("a"), Field("b", kind)))
-    return features.field_tokens(Texts.from_strings([document_of("text", ["", cell])])).string(0).split()
+    return tokens_of_fields(Texts.from_strings([document_of("text", ["", cell])]), features).string(0).split()
 
 
 @pytest.mark.parametrize(
@@ -113,7 +114,7 @@ def test_leaving_out_equals_the_formula_on_the_other_documents(rows, several, in
     relatives = Relatives(FamilySums.of_sample(state.table(), sample, families), families) if in_families else None
     left_out, channel = LeftOut(sample, state.table(), relatives), state.channels()[-1]
     terms = channel.leave_out(left_out, left_out.overlap).terms
-    tokens = [set(own.split()) for own in state.features.field_tokens(left_out.texts).strings()]
+    tokens = [set(own.split()) for own in tokens_of_fields(left_out.texts, state.features).strings()]
     copies, shares = sample.by_label(sample.copies, len(model.labels)), state.counts.label_documents / model.documents
     for text, place, term in ((text, *own) for text in range(len(sample)) for own in enumerate(channel.terms)):
         field, view, m = re.fullmatch(r"fields/(\d+)(.)/m (\d+)", term.name).groups()

@@ -8,7 +8,7 @@ from pytest import approx
 
 import howdah
 from howdah.core.state import State
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.channels.letters.leaving_out import LettersLeftOut
 from howdah.learning.features import Features
 from howdah.learning.fit.fitting import Tuned

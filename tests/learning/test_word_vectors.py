@@ -14,7 +14,7 @@ import howdah
 from howdah import HowdahError
 from howdah.encoder.running import UNIT
 from howdah.kernels.neighbours import nearest
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.kernels.vectors import DIMENSIONS, TILE_COLUMNS, dense_product
 from howdah.learning.channels.embedding.from_words import summed
 from howdah.learning.holdout import sample

@@ -10,7 +10,7 @@ from howdah.core.predictions import Predictions
 from howdah.core.state import State
 from howdah.documents.batch import Batch
 from howdah.kernels.field_tokens import text_sizes
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.overlap import Overlap
 from howdah.parallel import map_in_threads
 
@@ -18,8 +18,17 @@ SCORES_AT_ONCE = 1 << 19
 SAMPLE_ROWS_AT_ONCE = 500
 
 
+def prepared(state: State, texts: Texts) -> Texts:
+    """As the model learned them. Only one from Mahout needs that."""
+    if state.features.analyzer is None:
+        return texts
+    from howdah.learning.analyzers import ANALYZERS
+
+    return Texts.from_strings(" ".join(ANALYZERS[state.features.analyzer](text)) for text in texts.strings())
+
+
 def answer(state: State, texts: Texts) -> Predictions:
-    texts = state.features.prepared(texts)
+    texts = prepared(state, texts)
     if state.check_file:  # before, so as to read no page that is gone; and after, so as to give no wrong answer
         state.check_file()
     scores, overlap = state.scoring.score(texts)

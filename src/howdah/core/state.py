@@ -12,7 +12,7 @@ from howdah.documents.batch import Label
 from howdah.documents.corpus import Request
 from howdah.documents.remembered import Remembered
 from howdah.encoder.finding import EncoderName
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.channels import channels_of
 from howdah.learning.channels.channel import Channel, Reading, Scoring
 from howdah.learning.features import Features

@@ -9,7 +9,7 @@ from howdah import arrow
 from howdah.corpus.layout.spelling import Speller
 from howdah.documents.batch import Batch
 from howdah.documents.review import MOST_ANSWERS, Answer, Review, Verdict
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.kernels.written import written_hashes
 
 

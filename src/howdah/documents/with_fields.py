@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from howdah import arrow
 from howdah.fields import Fields
 
-MARK = "\ufdd1"  # Unicode keeps it for a program's own use. kernels/tokenize.pyx looks for its bytes.
+MARK = "\ufdd1"  # Unicode keeps it for a program's own use. kernels/texts.pxd looks for its bytes.
 _TEXT = pa.large_string()
 
 

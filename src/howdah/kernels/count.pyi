@@ -2,7 +2,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from howdah.arrays import Array
-from howdah.kernels.tokenize import Bag, Texts
+from howdah.kernels.bag import Bag
+from howdah.kernels.texts import Texts
 
 class Table:
     def __init__(self, unit: float, threads: int) -> None: ...

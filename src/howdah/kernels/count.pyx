@@ -15,10 +15,11 @@ from libc.stdint cimport UINT32_MAX, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
+from howdah.kernels.bag cimport Bag
 from howdah.kernels.drain cimport drain_shards
 from howdah.kernels.machine cimport Buffer, bit_length, reserve
 from howdah.kernels.shard cimport MOST_SHARD_BITS, Cell, Shard, add_cells, free_shard
-from howdah.kernels.tokenize cimport Bag, Texts
+from howdah.kernels.texts cimport Texts
 
 cdef enum:
     QUEUE_STEP = 512  # a thread tries for the lock after this many additions...

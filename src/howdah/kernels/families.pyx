@@ -4,8 +4,9 @@ import numpy as np
 
 from libc.stdint cimport UINT32_MAX, UINT64_MAX, int64_t, uint32_t, uint64_t
 
+from howdah.kernels.bag cimport Bag
 from howdah.kernels.machine cimport bit_length, prefetch
-from howdah.kernels.tokenize cimport Bag, Texts
+from howdah.kernels.texts cimport Texts
 
 cdef enum:
     SKETCH = 24  # hashes kept of each text

@@ -1,5 +1,6 @@
 from howdah.arrays import Array
-from howdah.kernels.tokenize import Bag, Texts
+from howdah.kernels.bag import Bag
+from howdah.kernels.texts import Texts
 
 WHOLE: int
 ITEMS: int

@@ -20,8 +20,9 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 from libc.stdlib cimport free
 
+from howdah.kernels.bag cimport Bag
 from howdah.kernels.machine cimport Buffer, reserve
-from howdah.kernels.tokenize cimport MARK_BYTES, Bag, Texts, size_before_mark
+from howdah.kernels.texts cimport MARK_BYTES, Texts, size_before_mark
 
 cdef enum:
     WHOLE_BIT = 1

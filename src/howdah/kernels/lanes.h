@@ -9,6 +9,7 @@ typedef double HalfOfLanes __attribute__((vector_size(4 * LANES), aligned(8), ma
 #define lanes_at(address) (*(const Lanes *)(address))
 #define set_lanes(address, lanes) (*(Lanes *)(address) = (lanes))
 #define every_lane(value) ((float)(value) - (Lanes){0})
+#define larger_lanes(a, b) larger_floats(a, b)
 
 static inline float sum_of_lanes(Lanes x) {
     return ((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7]));
@@ -30,11 +31,6 @@ static inline Lanes log1p_ratio(Lanes a, Lanes b) {
     Lanes s = (a + (b - scaled)) / (a + (b + scaled)), s2 = s * s;
     Lanes series = (2.f / 3 + 2.f / 5 * s2) + (2.f / 7 + 2.f / 9 * s2) * (s2 * s2);
     return __builtin_convertvector(k, Lanes) * 0.69314718f + (s + s + s * s2 * series);
-}
-
-static inline Lanes larger_lanes(Lanes a, Lanes b) {
-    LaneBits is_a = a > b;
-    return (Lanes)(((LaneBits)a & is_a) | ((LaneBits)b & ~is_a));
 }
 
 /* For x up to 0. It writes x as k ln 2 + r, where r is at most 0.35 in size, and sums the series of e^r. It goes no lower

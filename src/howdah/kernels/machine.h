@@ -1,15 +1,21 @@
-/* What Cython cannot say: vector instructions chosen at run time, wide multiplication, prefetching and huge pages. */
+/* All that depends on the processor or the system: vector instructions, wide multiplication, prefetching and huge pages.
+   It needs GCC or Clang. Each function has a portable form, and all forms give the same result. */
 #ifndef HOWDAH_MACHINE_H
 #define HOWDAH_MACHINE_H
 
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __linux__
 #include <sys/mman.h>
+#endif
 /* HOWDAH_PORTABLE builds the forms that other processors get. */
 #if defined(__x86_64__) && !defined(HOWDAH_PORTABLE)
 #define WITH_SSE2
 #include <immintrin.h>
+#elif defined(__aarch64__) && !defined(HOWDAH_PORTABLE)
+#define WITH_NEON
+#include <arm_neon.h>
 #endif
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
@@ -67,16 +73,21 @@ static inline uint64_t mix(uint64_t a, uint64_t b) {
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-/* The compiler makes this a register of whatever vector instructions there are, such as NEON. */
+/* The compiler makes this a register of whatever vector instructions there are. */
 typedef uint8_t Bytes __attribute__((vector_size(16)));
+
+#define BIT_OF_EACH_BYTE ((Bytes){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128})
 
 /* A bit for each of 16 bytes that are 0 or 255. */
 static inline uint32_t bits_of(Bytes flags) {
 #ifdef WITH_SSE2
     return _mm_movemask_epi8((__m128i)flags);
+#elif defined(WITH_NEON)
+    uint8x16_t bits = flags & BIT_OF_EACH_BYTE;
+    return vaddvq_u16(vreinterpretq_u16_u8(vzip1q_u8(bits, vextq_u8(bits, bits, 8))));
 #else
     uint64_t halves[2];
-    flags &= (Bytes){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    flags &= BIT_OF_EACH_BYTE;
     memcpy(halves, &flags, 16);
     return halves[0] * 0x0101010101010101 >> 56 | halves[1] * 0x0101010101010101 >> 56 << 8;
 #endif
@@ -116,13 +127,15 @@ static inline uint32_t with_plain_spaces(const uint8_t *text, uint8_t *copy) {
 
 /* Writes 8 of 16 bytes, in the order that the bytes of `places` give. */
 static inline void pick_bytes(const uint8_t *from, uint64_t places, uint8_t *to) {
-    typedef uint64_t Two __attribute__((vector_size(16)));
     Bytes bytes;
     memcpy(&bytes, from, 16);
-#ifdef __clang__
+#ifdef WITH_NEON
+    vst1_u8(to, vqtbl1_u8(bytes, vcreate_u8(places & 0x0F0F0F0F0F0F0F0F)));
+#elif defined(__clang__)
     for (int i = 0; i < 8; i++)
         to[i] = bytes[places >> 8 * i & 15];
 #else
+    typedef uint64_t Two __attribute__((vector_size(16)));
     bytes = __builtin_shuffle(bytes, (Bytes)(Two){places, 0});
     memcpy(to, &bytes, 8);
 #endif
@@ -136,6 +149,13 @@ static inline uint64_t space_bits(const uint8_t *text) {
         __m128i spaces = _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)(text + i)), _mm_set1_epi8(' '));
         bits |= (uint64_t)_mm_movemask_epi8(spaces) << i;
     }
+#elif defined(WITH_NEON)
+    /* Each round of adding neighbours halves the bytes, until each has the bits of eight. */
+    uint8x16_t flags[4];
+    for (int i = 0; i < 4; i++)
+        flags[i] = vceqq_u8(vld1q_u8(text + 16 * i), vdupq_n_u8(' ')) & BIT_OF_EACH_BYTE;
+    uint8x16_t of_four = vpaddq_u8(vpaddq_u8(flags[0], flags[1]), vpaddq_u8(flags[2], flags[3]));
+    bits = vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(of_four, of_four)), 0);
 #else
     for (int i = 0; i < 64; i += 16) {
         Bytes bytes;
@@ -191,62 +211,35 @@ FOR_AVX512 static inline int64_t list_edges_at_once(const uint8_t *text, int64_t
 #define list_edges list_edges_by_bits
 #endif
 
-static inline void add_multiple_anywhere(double *restrict sums, const float *restrict row, double by, int64_t size) {
-    for (int64_t i = 0; i < size; i++)
-        sums[i] += by * row[i];
-}
-WITH_WIDEST_VECTORS(void, add_multiple, add_multiple_anywhere,
-                    (double *sums, const float *row, double by, int64_t size), (sums, row, by, size))
+/* The doubles of one register, and as many floats turned into them. A wider vector would be kept in memory. */
+#ifdef WITH_NEON
+#define DOUBLES 2
+typedef float64x2_t Doubles;
+#define doubles_at(floats) vcvt_f64_f32(vld1_f32(floats))
+#else
+#define DOUBLES 4
+typedef double Doubles __attribute__((vector_size(32)));
+#define doubles_at(floats) ((Doubles){(floats)[0], (floats)[1], (floats)[2], (floats)[3]})
+#endif
 
-typedef struct {
-    const float *row;
-    double by;
-} Multiple;
+typedef float EightFloats __attribute__((vector_size(32)));
 
-/* With a constant `size`, the sums stay in registers. */
-static inline __attribute__((always_inline)) void add_columns(
-    double *restrict sums, const Multiple *rows, int64_t count, int64_t first, const int size) {
-    typedef double Four __attribute__((vector_size(32)));
-    Four held[10];
-    memcpy(held, sums + first, size * sizeof(double));
-    for (int64_t i = 0; i < count; i++) {
-        const float *row = rows[i].row + first;
-        _Pragma("GCC unroll 10") for (int j = 0; j < size / 4; j++)
-            held[j] += rows[i].by * (Four){row[4 * j], row[4 * j + 1], row[4 * j + 2], row[4 * j + 3]};
-    }
-    memcpy(sums + first, held, size * sizeof(double));
+/* Lane by lane. For two registers side by side, GCC would compare one float at a time. */
+static inline EightFloats larger_floats(EightFloats a, EightFloats b) {
+#ifdef WITH_NEON
+    union {
+        EightFloats whole;
+        float32x4_t halves[2];
+    } x = {a}, y = {b};
+    for (int i = 0; i < 2; i++)
+        x.halves[i] = vbslq_f32(vcgtq_f32(x.halves[i], y.halves[i]), x.halves[i], y.halves[i]);
+    return x.whole;
+#else
+    typedef int32_t Bits __attribute__((vector_size(32)));
+    Bits is_a = a > b;
+    return (EightFloats)(((Bits)a & is_a) | ((Bits)b & ~is_a));
+#endif
 }
-
-/* `width` is a multiple of 4. */
-static inline void add_multiples_anywhere(double *sums, const Multiple *rows, int64_t count, int64_t width) {
-    int64_t done = 0;
-    for (; done + 40 <= width; done += 40)
-        add_columns(sums, rows, count, done, 40);
-    for (; done + 20 <= width; done += 20)
-        add_columns(sums, rows, count, done, 20);
-    for (; done + 8 <= width; done += 8)
-        add_columns(sums, rows, count, done, 8);
-    if (done < width)
-        add_columns(sums, rows, count, done, 4);
-}
-WITH_WIDEST_VECTORS(void, add_multiples, add_multiples_anywhere,
-                    (double *sums, const Multiple *rows, int64_t count, int64_t width), (sums, rows, count, width))
-
-/* The last step of scoring. `sums` has one more for all labels, and is left empty. */
-static inline void add_label_terms_anywhere(
-    double *restrict scores, double *restrict sums, int64_t labels, const double *masses, const double *terms,
-    int64_t groups, double factor, const double *scales, const double *biases) {
-    for (int64_t group = 0; group < groups; group++)
-        for (int64_t i = 0; i < labels; i++)
-            sums[i] += masses[group] * terms[group * labels + i];
-    for (int64_t i = 0; i < labels; i++)
-        scores[i] = (sums[i] + sums[labels]) * factor * scales[i] + biases[i];
-    memset(sums, 0, (labels + 4) * sizeof(double));
-}
-WITH_WIDEST_VECTORS(void, add_label_terms, add_label_terms_anywhere,
-                    (double *scores, double *sums, int64_t labels, const double *masses, const double *terms,
-                     int64_t groups, double factor, const double *scales, const double *biases),
-                    (scores, sums, labels, masses, terms, groups, factor, scales, biases))
 
 /* How much more than it needs a growing buffer takes. AddressSanitizer should see the exact end. */
 #ifdef __SANITIZE_ADDRESS__
@@ -274,6 +267,12 @@ static inline uint32_t matching_slots(const uint32_t *slots, uint32_t mask, uint
         same[i] = _mm_cmpeq_epi32(masked, _mm_set1_epi32(wanted));
     }
     return _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(same[0], same[1]), _mm_packs_epi32(same[2], same[3])));
+#elif defined(WITH_NEON)
+    uint16x8_t same[4];
+    for (int i = 0; i < 4; i++)
+        same[i] = vreinterpretq_u16_u32(vceqq_u32(vld1q_u32(slots + 4 * i) & mask, vdupq_n_u32(wanted)));
+    uint16x8_t first = vuzp1q_u16(same[0], same[1]), second = vuzp1q_u16(same[2], same[3]);
+    return bits_of(vuzp1q_u8(vreinterpretq_u8_u16(first), vreinterpretq_u8_u16(second)));
 #else
     typedef uint32_t Sixteen __attribute__((vector_size(64)));
     Sixteen all;
@@ -289,6 +288,10 @@ static inline uint32_t matching_keys(const uint32_t *halves, uint32_t mask, uint
     __m128i both = _mm_set_epi64x(0, wanted), highs = _mm_and_si128(((const __m128i *)halves)[1], _mm_set1_epi32(mask));
     __m128i same = _mm_cmpeq_epi32(((const __m128i *)halves)[0], _mm_shuffle_epi32(both, 0));
     return _mm_movemask_ps(_mm_castsi128_ps(_mm_and_si128(same, _mm_cmpeq_epi32(highs, _mm_shuffle_epi32(both, 0x55)))));
+#elif defined(WITH_NEON)
+    uint32x4_t same_low = vceqq_u32(vld1q_u32(halves), vdupq_n_u32(wanted));
+    uint32x4_t same_high = vceqq_u32(vld1q_u32(halves + 4) & mask, vdupq_n_u32(wanted >> 32));
+    return vaddvq_u32(same_low & same_high & (uint32x4_t){1, 2, 4, 8});
 #else
     uint32_t bits = 0;
     for (int i = 0; i < 4; i++)

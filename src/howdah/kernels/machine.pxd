@@ -16,15 +16,6 @@ cdef extern from "machine.h" nogil:
     void pick_bytes(const uint8_t* source, uint64_t places, uint8_t* target)
     uint64_t space_bits(const uint8_t* text)
     int64_t list_edges(const uint8_t* text, int64_t size, uint32_t* edges)
-    void add_multiple(double* totals, const float* row, double factor, int64_t size)
-    ctypedef struct Multiple:
-        const float* row
-        double by
-    void add_multiples(double* totals, const Multiple* rows, int64_t count, int64_t width)
-    void add_label_terms(
-        double* scores, double* sums, int64_t labels, const double* masses, const double* terms,
-        int64_t groups, double factor, const double* scales, const double* biases,
-    )
     size_t spare_room(size_t size)
 
     enum: BUCKET_SLOTS
@@ -36,6 +27,12 @@ cdef extern from "machine.h" nogil:
         size_t capacity
     bint grow_pages(Pages* pages, size_t size)
     void free_pages(Pages* pages)
+
+
+cdef inline int64_t chosen(bint condition, int64_t if_so, int64_t if_not) noexcept nogil:
+    """A choice by a mask of bits, for where no branch could be predicted."""
+    cdef int64_t mask = -<int64_t>condition
+    return if_so & mask | if_not & ~mask
 
 
 cdef struct Buffer:

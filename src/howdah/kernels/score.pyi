@@ -2,8 +2,9 @@ from collections.abc import Callable
 from typing import Any
 
 from howdah.arrays import Array
+from howdah.kernels.bag import Bag
 from howdah.kernels.slots import Slots
-from howdah.kernels.tokenize import Bag, Texts
+from howdah.kernels.texts import Texts
 
 LEAST_LIKENESS: float
 

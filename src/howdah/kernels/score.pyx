@@ -8,12 +8,15 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
-from howdah.kernels.machine cimport Buffer, Multiple, add_label_terms, add_multiple, add_multiples, prefetch_later, prefetch_row, reserve
+from howdah.kernels.bag cimport Bag
+from howdah.kernels.machine cimport Buffer, prefetch_later, prefetch_row, reserve
+from howdah.kernels.multiples cimport Multiple, add_label_terms, add_multiple, add_multiples
 from howdah.kernels.slots cimport (
-    DENSE, FAR_AHEAD, LAST_CELLS, LONE, ROW_UNIT, SPARSE, UNKNOWN, Bucket, Cells, Slot, Slots, from_index,
+    CELLS, DENSE, FAR_AHEAD, LONE, ROW_UNIT, SPARSE, UNKNOWN, Bucket, Cells, Slot, Slots, are_last, from_index, label_of,
 )
 from howdah.kernels.spell cimport MOST_NGRAMS, spell_word
-from howdah.kernels.tokenize cimport LENGTH_MASK, Bag, Texts
+from howdah.kernels.texts cimport Texts
+from howdah.kernels.tokenize cimport LENGTH_MASK
 
 cdef enum:
     REMEMBERED_BYTES = 1 << 25
@@ -33,12 +36,25 @@ cdef struct Overlap:  # as in learning/channels/overlap.py
 
 
 cdef struct Kind:  # what to do with a slot, as numbers: a compiler would make branches of conditions
-    uint32_t row_unit, fetched, dense_step, sparse_step
+    uint32_t row_unit  # 0 where it has no row
+    uint32_t fetched  # floats of its row
+    uint32_t dense_step, sparse_step  # bytes by which each list grows
     double is_unknown
     int64_t is_known
 
 
 cdef Bucket[2] ZEROS
+
+
+cdef inline const float* row_of(const uint8_t* rows, const Slot* slot, const Kind* kind) noexcept nogil:
+    """A slot without a row gets the first, which is never read for it."""
+    return <const float*>(rows + slot.value.content.row * <uint64_t>kind.row_unit)
+
+
+cdef inline Multiple* appended(Multiple* end, Multiple row, uint32_t step) noexcept nogil:
+    """A list's new end. With a step of 0, the next row is written over this one."""
+    end[0] = row
+    return <Multiple*>(<char*>end + step)
 
 
 cdef class Linear:
@@ -151,7 +167,8 @@ cdef class Adder:
         cdef const uint8_t* rows
         self.found = found
         if self.linear.slots.buckets != NULL:
-            homes, rows = self.linear.slots.homes_of(hashes, self.bag.size, self.bag.features), self.linear.slots.rows
+            homes = self.linear.slots.homes_of(hashes, self.bag.size, self.bag.features)
+            rows = self.linear.slots.rows
         else:
             rows = self.linear.slots.look_up(hashes, self.bag.size, found, self.bag.features, &self.rows)
         cdef const double* values = self.bag.values
@@ -177,18 +194,21 @@ cdef class Adder:
                 if homes != NULL:  # here, so that the work below is done while later buckets are on their way
                     prefetch_later(homes[i + FAR_AHEAD])
                     found[i] = from_index(homes[i], hashes[i], ZEROS)
-                kind, value = found[i].kind, values[i] * found[i].value.idf
+                kind = found[i].kind
+                value = values[i] * found[i].value.idf
                 about = &self.kinds[min(kind, LONE)]
-                by_kind[kind] += value * found[i].value.content.term
-                row = Multiple(<const float*>(rows + (found[i].value.content.row * <uint64_t>about.row_unit)), value)
+                by_kind[kind] += value * found[i].value.content.term  # only those from `LONE` on are read
+                row = Multiple(row_of(rows, &found[i], about), value)
                 prefetch_row(row.row, about.fetched)
-                dense[0] = sparse[0] = row
-                dense, sparse = <Multiple*>(<char*>dense + about.dense_step), <Multiple*>(<char*>sparse + about.sparse_step)
-                mass, squares = mass + value, squares + value * value
+                dense = appended(dense, row, about.dense_step)
+                sparse = appended(sparse, row, about.sparse_step)
+                mass += value
+                squares += value * value
                 unknown += values[i] * about.is_unknown
                 known += about.is_known
             start = self.bag.ends[order]
-            masses[order], total = mass + unknown * self.linear.scores_unknown, total + mass
+            masses[order] = mass + unknown * self.linear.scores_unknown
+            total += mass
             if order == 0:
                 familiarity = mass / (mass + unknown * self.linear.unknown_idf + 1e-300)
             else:
@@ -213,9 +233,9 @@ cdef inline void add_sparse(double* sums, const Multiple* rows, int64_t count) n
     for i in range(count):
         cells = <const Cells*>rows[i].row
         while True:
-            for cell in range(4):
-                sums[cells.labels[cell] & ~LAST_CELLS] += rows[i].by * cells.terms[cell]
-            if cells.labels[3] & LAST_CELLS:
+            for cell in range(CELLS):
+                sums[label_of(cells, cell)] += rows[i].by * cells.terms[cell]
+            if are_last(cells):
                 break
             cells += 1
 
@@ -345,5 +365,6 @@ cdef class Speller:
         for label in range(self.labels):
             scores[label] += sums[label] * factor
         memset(sums, 0, self.width * sizeof(double))
-        overlap.total, overlap.length = max(overlap.total, self.breadth) * is_known, is_known
+        overlap.total = max(overlap.total, self.breadth) * is_known
+        overlap.length = is_known
         overlap.familiarity += (1 - overlap.familiarity) * self.familiar_share

@@ -1,7 +1,7 @@
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport UINT32_MAX, int64_t, uint8_t, uint32_t, uint64_t
 
 from howdah.kernels.machine cimport Buffer, lowest_bit, matching_keys, unforeseen
-from howdah.kernels.tokenize cimport Vocabulary
+from howdah.kernels.vocabulary cimport Vocabulary
 
 cdef enum:
     # A slot's kind. From `LONE` on, it is the label of the feature's only cell, plus that.
@@ -11,9 +11,10 @@ cdef enum:
     LONE = 3
     KIND_MASK = 0xFFFF
     ROW_UNIT = 16  # bytes
-    LAST_CELLS = 0x40000000  # a bit in the fourth label
+    CELLS = 4  # side by side in a sparse row
+    LAST_CELLS = 0x40000000  # a bit in the last of their labels
     BUCKET = 4  # slots
-    OVERFLOWED = 0x10000
+    OVERFLOW_SHIFT = 16
     TAG_SHIFT = 17
     FAR_AHEAD = 56  # how many look-ups a bucket is fetched before it is read
 
@@ -40,8 +41,8 @@ cdef struct Bucket:  # one line of cache
 
 
 cdef struct Cells:
-    uint32_t[4] labels  # the number of labels stands for all of them, and the next for none
-    float[4] terms
+    uint32_t[CELLS] labels  # the number of labels stands for all of them, and the next for none
+    float[CELLS] terms
 
 
 cdef class Slots:
@@ -68,14 +69,47 @@ cdef inline uint64_t tag_of(uint64_t hash) noexcept nogil:
     return (hash ^ hash >> 32) & 0xFFFFFFFFU | hash >> 32 << 32 + TAG_SHIFT
 
 
+cdef inline uint64_t home_of(uint64_t hash, uint64_t buckets) noexcept nogil:
+    """Scales the hash's top half to the number of buckets, so that sorted hashes have sorted homes."""
+    return (hash >> 32) * buckets >> 32
+
+
+cdef inline uint64_t matching_tags(const Bucket* bucket, uint64_t tag) noexcept nogil:
+    """A bit for each slot."""
+    return matching_keys(bucket.low_tags, UINT32_MAX << TAG_SHIFT, tag)
+
+
+cdef inline void mark_overflowed(Bucket* bucket) noexcept nogil:
+    bucket.high_tags[0] |= 1 << OVERFLOW_SHIFT
+
+
+cdef inline bint goes_on_after(const Bucket* bucket, uint64_t matches) noexcept nogil:
+    """Whether nothing matched and the bucket has overflowed. As one comparison, that is one branch."""
+    cdef uint64_t has_overflowed = bucket.high_tags[0] >> OVERFLOW_SHIFT & 1
+    return has_overflowed > matches
+
+
+cdef inline uint64_t first_match(uint64_t matches) noexcept nogil:
+    """With none, it is the place just past the bucket."""
+    return lowest_bit(matches | 1 << BUCKET)
+
+
 cdef inline Slot from_index(const Bucket* bucket, uint64_t hash, const Bucket* zeros) noexcept nogil:
     """`zeros` are two empty buckets. No branch could predict which slot matches, or whether any does."""
     cdef uint64_t tag = tag_of(hash), matches, place
     while True:
-        matches = matching_keys(bucket.low_tags, <uint32_t>-1 << TAG_SHIFT, tag)
-        if (bucket.high_tags[0] >> 16 & 1) <= matches:  # found, or none has overflowed
+        matches = matching_tags(bucket, tag)
+        if not goes_on_after(bucket, matches):
             break
         bucket += 1
-    place = lowest_bit(matches | 1 << BUCKET)
+    place = first_match(matches)
     bucket = <const Bucket*>unforeseen(matches != 0, bucket, zeros)
     return Slot((&bucket.high_tags[0])[place] & KIND_MASK, (&bucket.values[0])[place])
+
+
+cdef inline uint32_t label_of(const Cells* cells, int64_t cell) noexcept nogil:
+    return cells.labels[cell] & ~LAST_CELLS
+
+
+cdef inline bint are_last(const Cells* cells) noexcept nogil:
+    return cells.labels[CELLS - 1] & LAST_CELLS

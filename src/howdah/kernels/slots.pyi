@@ -1,6 +1,6 @@
 from typing import Any
 
-from howdah.kernels.tokenize import Vocabulary
+from howdah.kernels.vocabulary import Vocabulary
 
 class Slots:
     def __init__(self, weights: Any, vocabulary: Vocabulary) -> None: ...

@@ -11,12 +11,17 @@ from libc.stdlib cimport llabs
 from libc.string cimport memset
 
 from howdah.kernels.machine cimport Buffer, prefetch, prefetch_later, prefetch_row, reserve
-from howdah.kernels.tokenize cimport Vocabulary
+from howdah.kernels.vocabulary cimport Vocabulary
 
 cdef enum:
     LINE = 64
 
 cdef Slot NO_SLOT = Slot(UNKNOWN, Value(0, Content(0)))
+
+
+cdef inline void set_cell(Cells* row, uint64_t place, uint32_t label, float term) noexcept nogil:
+    row[place // CELLS].labels[place % CELLS] = label
+    row[place // CELLS].terms[place % CELLS] = term
 
 
 cdef class Slots:
@@ -63,15 +68,15 @@ cdef class Slots:
             if self.feature_terms.shape[0]:
                 terms[labels] = self.feature_terms[feature]
             return slot
-        size = min(size, -2 * units - (self.feature_terms.shape[0] > 0))  # a mapped file can change at any time
+        cdef int64_t room = -units * ROW_UNIT // sizeof(Cells) * CELLS
+        size = min(size, room - (self.feature_terms.shape[0] > 0))  # a mapped file can change at any time
         for i in range(size):
-            cells[i >> 2].labels[i & 3] = min(self.cell_labels[start + i], labels - 1)
-            cells[i >> 2].terms[i & 3] = self.cell_terms[start + i]
-        for i in range(size, -2 * units):
-            cells[i >> 2].labels[i & 3], cells[i >> 2].terms[i & 3] = labels + 1, 0
+            set_cell(cells, i, min(self.cell_labels[start + i], labels - 1), self.cell_terms[start + i])
+        for i in range(size, room):
+            set_cell(cells, i, labels + 1, 0)
         if self.feature_terms.shape[0]:
-            cells[size >> 2].labels[size & 3], cells[size >> 2].terms[size & 3] = labels, self.feature_terms[feature]
-        cells[-units // 2 - 1].labels[3] |= LAST_CELLS
+            set_cell(cells, size, labels, self.feature_terms[feature])
+        cells[room // CELLS - 1].labels[CELLS - 1] |= LAST_CELLS
         return slot
 
     @property
@@ -98,19 +103,21 @@ cdef class Slots:
         cdef Slot slot
         with nogil:
             for feature in range(features):  # in order of hash, and so of bucket
-                bucket = (self.vocabulary.hashes[feature] >> 32) * count >> 32
+                bucket = home_of(self.vocabulary.hashes[feature], count)
                 place = max(place, BUCKET * bucket)
                 if not (fits := place // BUCKET + 1 < all_buckets):
                     break
                 units = self.row_units(feature)
-                slot, tag = self.slot_of(feature, units, rows, row), tag_of(self.vocabulary.hashes[feature])
+                slot = self.slot_of(feature, units, rows, row)
+                tag = tag_of(self.vocabulary.hashes[feature])
                 buckets[place // BUCKET].low_tags[place % BUCKET] = tag
                 buckets[place // BUCKET].high_tags[place % BUCKET] = tag >> 32 | slot.kind
                 buckets[place // BUCKET].values[place % BUCKET] = slot.value
                 if bucket < place // BUCKET:  # those between were marked by the features before
-                    buckets[bucket].high_tags[0] |= OVERFLOWED
-                    buckets[place // BUCKET - 1].high_tags[0] |= OVERFLOWED
-                place, row = place + 1, row + llabs(units)
+                    mark_overflowed(buckets + bucket)
+                    mark_overflowed(buckets + place // BUCKET - 1)
+                place += 1
+                row += llabs(units)
         if fits:
             self.index, self.rows, self.bucket_count = index, rows, count
             self.buckets = buckets
@@ -123,7 +130,7 @@ cdef class Slots:
         cdef int64_t i
         for i in range(size):
             hashes[i] &= mask
-            homes[i] = buckets + ((hashes[i] >> 32) * count >> 32)
+            homes[i] = buckets + home_of(hashes[i], count)
         for i in range(min(size, FAR_AHEAD)):
             prefetch_later(homes[i])
         return homes

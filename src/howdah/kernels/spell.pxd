@@ -1,6 +1,6 @@
 from libc.stdint cimport int64_t, uint64_t
 
-from howdah.kernels.tokenize cimport Bag
+from howdah.kernels.bag cimport Bag
 
 cdef enum:
     MOST_LETTERS = 40  # of a word; the rest are not spelt

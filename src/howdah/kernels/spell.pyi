@@ -1,7 +1,8 @@
 from typing import Any
 
 from howdah.arrays import Array
-from howdah.kernels.tokenize import Bag, Texts
+from howdah.kernels.bag import Bag
+from howdah.kernels.texts import Texts
 
 def spell(bag: Bag, texts: Texts) -> tuple[Array, Array, Array, Array, Array]: ...
 def distinct_ngrams(

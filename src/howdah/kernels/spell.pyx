@@ -5,8 +5,10 @@ import numpy as np
 from libc.stdint cimport INT64_MAX, UINT32_MAX, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free, qsort
 
+from howdah.kernels.bag cimport Bag
 from howdah.kernels.machine cimport Buffer, mix, reserve
-from howdah.kernels.tokenize cimport LENGTH_MASK, Bag, Texts
+from howdah.kernels.texts cimport Texts
+from howdah.kernels.tokenize cimport LENGTH_MASK
 
 # The fractional bits of the square roots of 11 and 13. They are part of the model format.
 cdef uint64_t SEED_E = 0x510E527FADE682D1, SEED_F = 0x9B05688C2B3E6C1F

@@ -10,9 +10,10 @@ from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
+from howdah.kernels.bag cimport Bag
 from howdah.kernels.machine cimport Buffer, prefetch, reserve
 from howdah.kernels.spell cimport MOST_NGRAMS, spell_word
-from howdah.kernels.tokenize cimport Bag, Texts
+from howdah.kernels.texts cimport Texts
 
 cdef extern from * nogil:
     "WIDENED(run_rows) WIDENED(run_codes) WIDENED(run_tile)"

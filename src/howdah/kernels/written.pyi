@@ -1,5 +1,5 @@
 from howdah.arrays import Array
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 
 def as_written(text: str) -> str: ...
 def written_hashes(texts: Texts) -> Array: ...

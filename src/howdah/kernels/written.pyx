@@ -10,7 +10,7 @@ from libc.string cimport memset
 
 from howdah.kernels.fold cimport decode
 from howdah.kernels.machine cimport Buffer, load64, lowest_bit, mix, pick_bytes, reserve, with_plain_spaces
-from howdah.kernels.tokenize cimport Texts
+from howdah.kernels.texts cimport Texts
 
 # The fractional bits of the square roots of 17 and 19. They are part of the model format.
 cdef uint64_t SEED_G = 0x1F83D9ABFB41BD6B

@@ -10,8 +10,8 @@ from howdah.arrays import Array
 from howdah.encoder.finding import EncoderName, as_run_here, identify, joint_probe, renewed
 from howdah.errors import HowdahError, quoted
 from howdah.fields import MAIL_FIELDS, Fields, fields_named
-from howdah.kernels.field_tokens import DATE, ITEMS, NUMBER, WHOLE, WORDS, field_tokens
-from howdah.kernels.tokenize import Bag, Texts, Vocabulary
+from howdah.kernels.bag import Bag
+from howdah.kernels.vocabulary import Vocabulary
 from howdah.learning.word_vectors import WordVectors
 from howdah.limits import MAX_NGRAMS
 from howdah.settings import Settings, TokenizerName
@@ -19,15 +19,6 @@ from howdah.settings import Settings, TokenizerName
 NEWEST_TABLES = 2
 UNSPACED_NGRAMS = 4
 ROWS_TO_ENCODE = 64  # in a batch, so that all threads get some, and progress shows
-# By a field's kind. Where that is left open, all are counted, and the sums decide.
-VIEWS_TO_COUNT: dict[str | None, int] = {
-    "category": WHOLE,
-    "list": ITEMS,
-    "text": WHOLE | WORDS,
-    "number": WHOLE | NUMBER,
-    "date": DATE,
-}
-VIEWS_TO_COUNT |= {None: WHOLE | WORDS | NUMBER | DATE}
 
 
 class Scaling(NamedTuple):
@@ -90,33 +81,9 @@ class Features:
         tables = self.tables if self.tokenizer == "unicode" else None
         return Bag(tables, self.ngrams, self.unspaced_ngrams, *scaling, vocabulary, bool(self.fields))
 
-    def field_tokens(self, documents: Texts) -> Texts:
-        """To be counted and scored under `FIELD_TOKENS`."""
-        return field_tokens(documents, self.bag(), bytes(VIEWS_TO_COUNT[field.kind] for field in self.fields))
-
-    def prepared(self, texts: Texts) -> Texts:
-        if self.analyzer is None:
-            return texts
-        from howdah.learning.analyzers import ANALYZERS
-
-        return Texts.from_strings(" ".join(ANALYZERS[self.analyzer](text)) for text in texts.strings())
-
     @property
     def batch_rows(self) -> int | None:
         return ROWS_TO_ENCODE if self.encoder else None
-
-    def phrases(self, text: Texts) -> list[str]:
-        """One text's n-grams, in the order of `phrase_spans`."""
-        (tokens,) = self.bag().words(text)
-        return [" ".join(tokens[span]) for span in self.phrase_spans(len(tokens))]
-
-    def phrase_spans(self, tokens: int) -> list[slice]:
-        """Where the features of a text with so many tokens can lie among them."""
-        sizes = range(1, max(self.ngrams, self.unspaced_ngrams) + 1)
-        return [slice(start, start + size) for size in sizes for start in range(tokens - size + 1)]
-
-
-FIELD_TOKENS = Features("whitespace", 1)
 
 
 def token_counts(hashes: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.kernels.written import written_hashes
 from howdah.learning.features import Features
 

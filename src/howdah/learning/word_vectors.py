@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.kernels.tokenize import Vocabulary, directory_of
 from howdah.kernels.vectors import DIMENSIONS
+from howdah.kernels.vocabulary import Vocabulary, directory_of
 
 LARGEST_CODE = 127
 

@@ -13,7 +13,8 @@ from howdah.arrays import Array, starts_of
 from howdah.core.kinds import Kind
 from howdah.core.state import State
 from howdah.errors import HowdahError, quoted
-from howdah.kernels.tokenize import Bag, Texts
+from howdah.kernels.bag import Bag
+from howdah.kernels.texts import Texts
 from howdah.learning.analyzers import ANALYZERS
 from howdah.learning.channels import channels_of
 from howdah.learning.features import Features

@@ -20,7 +20,7 @@ from howdah.errors import HowdahError
 from howdah.evaluation.comparison import Comparison, Outcome
 from howdah.evaluation.evaluation import Evaluation
 from howdah.evaluation.multi_label import MultiLabelEvaluation
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 
 
 class _Results(NamedTuple):

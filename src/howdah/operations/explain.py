@@ -10,13 +10,14 @@ import numpy as np
 import regex
 
 from howdah.arrays import Array, starts_of
-from howdah.core.scoring import answer
+from howdah.core.scoring import answer, prepared
 from howdah.core.state import State
 from howdah.documents.batch import Label
 from howdah.documents.with_fields import MARK, named_cells, text_of
 from howdah.errors import HowdahError, listed, quoted
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.features import Features
+from howdah.learning.phrases import phrase_spans, phrases_of
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def explain(state: State, text: str, label: Label | None, against: Label | None)
         raise HowdahError(f"`label` and `against` are both {quoted(label)}. Name two different labels.")
     answers = answer(state, texts := Texts.from_strings([text]))
     if state.features.analyzer:
-        (text,) = (texts := state.features.prepared(texts)).strings()
+        (text,) = (texts := prepared(state, texts)).strings()
     cells = named_cells(text, state.features.fields)
     text = text_of(text) if cells else text
     if not answers.known[0]:
@@ -76,8 +77,8 @@ def explain(state: State, text: str, label: Label | None, against: Label | None)
     weights = state.scoring.explain(texts, sides)
     fields = [(name, cell, weights.pop(f"{MARK}{place}", 0.0)) for place, (name, cell) in enumerate(cells.items())]
     weights |= {f"{name} = {cell}": weight for name, cell, weight in fields if cell}
-    spans = state.features.phrase_spans(len(tokens))
-    phrases = state.features.phrases(texts)
+    spans = phrase_spans(len(tokens), state.features)
+    phrases = phrases_of(texts, state.features)
     occurrences = Counter(phrases)
     shares = np.zeros(len(tokens))
     for phrase, span in zip(phrases, spans, strict=True):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from howdah.core.state import State
 from howdah.documents.batch import Batch
-from howdah.kernels.tokenize import Vocabulary
+from howdah.kernels.vocabulary import Vocabulary
 from howdah.learning.channels import channels_of
 from howdah.learning.count.counting import Counted, count, finish_counting
 from howdah.learning.fit.fitting import Tuned

@@ -10,7 +10,7 @@ from howdah.core.state import State
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus, Request
 from howdah.errors import HowdahError
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.features import Features
 from howdah.learning.fit.evidence import FEWEST_TEXTS
 from howdah.learning.fit.outcomes import expected_outcomes

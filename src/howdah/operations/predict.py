@@ -20,7 +20,7 @@ from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus
 from howdah.documents.memory import Column, as_corpus
 from howdah.documents.with_fields import MARK
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.output import PathLike
 from howdah.parallel import thread_count
 

@@ -18,7 +18,7 @@ from howdah.arrays import Array
 from howdah.core.kinds import Kind
 from howdah.core.state import State
 from howdah.documents.batch import Batch
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.channels.channel import Scored, Term
 from howdah.learning.channels.words.scoring import WordWeights
 from howdah.learning.fit.blend import Blend, regression_of

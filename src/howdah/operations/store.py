@@ -19,9 +19,10 @@ from howdah.encoder.finding import EncoderName
 from howdah.errors import HowdahError
 from howdah.fields import MAIL_FIELDS, Field
 from howdah.kernels.entries import ENTRY
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.channels import CHANNELS
-from howdah.learning.features import FIELD_TOKENS, Features
+from howdah.learning.features import Features
+from howdah.learning.field_tokens import FIELD_TOKENS
 from howdah.learning.scorer import Scorer
 from howdah.learning.sums import disk
 from howdah.learning.sums.arithmetic import positions

@@ -11,7 +11,7 @@ from howdah.core.state import State
 from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus
 from howdah.errors import HowdahError, listed, quoted
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.channels import channels_of
 from howdah.learning.channels.channel import Channel, Scored, Term
 from howdah.learning.channels.sparse.formulas import blends

@@ -12,7 +12,7 @@ from howdah.corpus.read import Files
 from howdah.documents.batch import Label
 from howdah.documents.corpus import Corpus, Request
 from howdah.documents.tally import Tally
-from howdah.kernels.tokenize import Vocabulary
+from howdah.kernels.vocabulary import Vocabulary
 from howdah.learning.count.counting import Counted, count
 from howdah.learning.features import Features
 from howdah.learning.holdout.sample import Sample, Sampler

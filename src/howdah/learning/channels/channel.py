@@ -16,7 +16,7 @@ from collections.abc import Mapping
 from typing import ClassVar, NamedTuple, Self
 
 from howdah.arrays import Array
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.features import Features
 from howdah.learning.holdout.left_out import LeftOut
 from howdah.learning.overlap import Overlap

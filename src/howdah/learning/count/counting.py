@@ -11,14 +11,17 @@ import numpy as np
 from howdah import arrow
 from howdah.arrays import Array, cut_runs, starts_of
 from howdah.documents.batch import Batch, Label
+from howdah.kernels.bag import Bag
 from howdah.kernels.count import Table
-from howdah.kernels.tokenize import Bag, Texts, Vocabulary
+from howdah.kernels.texts import Texts
+from howdah.kernels.vocabulary import Vocabulary
 from howdah.learning.channels import count_dense
 from howdah.learning.channels.channel import Documents
 from howdah.learning.count.labelling import LabelCodes
 from howdah.learning.count.listing import Lister, label_sets_of
 from howdah.learning.count.spilling import TABLE_SHARE, Spill
-from howdah.learning.features import FIELD_TOKENS, Features
+from howdah.learning.features import Features
+from howdah.learning.field_tokens import FIELD_TOKENS, tokens_of_fields
 from howdah.learning.holdout.sample import Sample, Sampler
 from howdah.learning.identity import Identities
 from howdah.learning.sums.arithmetic import overflow
@@ -114,7 +117,7 @@ class _Counter:
         identities = Identities.from_tokens(texts, self.words.add(bag, texts, starts, codes, weights))
         self.sampler.offer(batch.texts, identities, starts, codes, weights)
         if self.fields:
-            self.fields.add(FIELD_TOKENS.bag(), self.features.field_tokens(texts), starts, codes, weights)
+            self.fields.add(FIELD_TOKENS.bag(), tokens_of_fields(texts, self.features), starts, codes, weights)
         copies = np.ceil(weights)
         listing = identities.fingerprints, *label_sets_of(batch.labels), None if batch.weights is None else weights
         by_label = np.bincount(codes, np.repeat(copies, np.diff(starts))).astype(np.int64)

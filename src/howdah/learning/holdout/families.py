@@ -16,7 +16,7 @@ from howdah import arrow
 from howdah.arrays import Array, cut_runs, starts_of
 from howdah.errors import HowdahError
 from howdah.kernels.families import SKETCH_SIZE, Matcher, sketches
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.features import Features
 from howdah.learning.holdout.sample import Sample
 from howdah.parallel import map_in_threads

@@ -10,8 +10,9 @@ import pyarrow as pa
 from howdah.arrays import Array, cut_runs, distinct, starts_of, take_runs
 from howdah.kernels.count import Table
 from howdah.kernels.sparse import cells_between, row_of_cells
-from howdah.kernels.tokenize import Texts, Vocabulary, directory_of
-from howdah.learning.features import FIELD_TOKENS
+from howdah.kernels.texts import Texts
+from howdah.kernels.vocabulary import Vocabulary, directory_of
+from howdah.learning.field_tokens import FIELD_TOKENS, tokens_of_fields
 from howdah.learning.holdout.removal import Cells
 from howdah.learning.holdout.sample import Sample
 from howdah.learning.weigh.weighted import WeightedTable
@@ -52,7 +53,7 @@ class FamilySums:
             texts, by_text = Texts.from_arrow(some.texts), (np.arange(len(columns) + 1), columns, some.weights)
             sums.add(bag, texts, *by_text)
             if field_sums:
-                field_sums.add(FIELD_TOKENS.bag(), table.features.field_tokens(texts), *by_text)
+                field_sums.add(FIELD_TOKENS.bag(), tokens_of_fields(texts, table.features), *by_text)
             return np.stack([columns, np.ceil(some.weights)]).astype(np.int64)
 
         self.pair_documents = np.zeros(len(self.pairs), np.int64)

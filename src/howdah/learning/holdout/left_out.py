@@ -20,7 +20,7 @@ import numpy as np
 
 from howdah.arrays import Array, ratios, take_runs
 from howdah.kernels.sparse import row_of_cells, row_sums
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.features import Scaling, token_counts
 from howdah.learning.holdout.family_sums import ALONE, FamilySums
 from howdah.learning.holdout.removal import Cells, Remainder, Removal

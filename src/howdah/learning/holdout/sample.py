@@ -10,7 +10,7 @@ import pyarrow as pa
 from howdah import arrow
 from howdah.arrays import Array, ratios, starts_of, take_runs
 from howdah.kernels.sparse import row_of_cells, row_sums
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.identity import Identities
 
 MOST_TEXTS = 20_000

@@ -5,10 +5,11 @@ import pyarrow as pa
 
 from howdah.arrays import Array
 from howdah.encoder.running import UNIT
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.kernels.vectors import DIMENSIONS
 from howdah.learning.channels.fields.scoring import Query, vocabulary_of
-from howdah.learning.features import FIELD_TOKENS, Features
+from howdah.learning.features import Features
+from howdah.learning.field_tokens import FIELD_TOKENS, tokens_of_fields
 from howdah.learning.pool.matrix import Matrix, at_length_1
 from howdah.learning.sums.counts import counts_of_texts
 
@@ -16,7 +17,7 @@ from howdah.learning.sums.counts import counts_of_texts
 def field_vectors(features: Features, documents: pa.Array) -> Array:
     """At the length `UNIT`. Each token points in a random direction, and counts by its idf."""
     texts = Texts.from_arrow(documents)
-    hashes = counts_of_texts(features.field_tokens(texts), FIELD_TOKENS).hashes
+    hashes = counts_of_texts(tokens_of_fields(texts, features), FIELD_TOKENS).hashes
     query = Query.of(features, texts, vocabulary_of(hashes))
     having = np.bincount(query.rows)[query.rows]
     weights = np.log(texts.size / having) * (having > 1)  # an id makes no two rows alike, or unlike

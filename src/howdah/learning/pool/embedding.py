@@ -12,7 +12,7 @@ import numpy as np
 
 from howdah.arrays import Array
 from howdah.kernels.neighbours import nearest
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.kernels.vectors import DIMENSIONS
 from howdah.learning.features import Features
 from howdah.learning.holdout.sample import Sample

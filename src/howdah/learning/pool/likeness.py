@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from howdah.arrays import Array, are_among
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.features import Features
 from howdah.learning.holdout.families import families_of, sketch
 from howdah.learning.holdout.sample import Sample

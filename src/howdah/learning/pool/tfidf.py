@@ -7,7 +7,8 @@ import numpy as np
 from howdah.arrays import Array, distinct
 from howdah.kernels.sparse import group_sums, row_of_cells
 from howdah.kernels.spell import distinct_ngrams, spell
-from howdah.kernels.tokenize import Texts, Vocabulary, directory_of
+from howdah.kernels.texts import Texts
+from howdah.kernels.vocabulary import Vocabulary, directory_of
 from howdah.learning.channels.letters.sums import long_ngrams_of
 from howdah.learning.features import Scaling, token_counts
 from howdah.learning.pool.matrix import Matrix

@@ -13,7 +13,7 @@ from howdah import arrow
 from howdah.arrays import Array
 from howdah.documents.batch import Batch, Label
 from howdah.documents.labels import label_hashes
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.features import Features
 from howdah.learning.sums import disk
 from howdah.parallel import in_groups, map_in_threads

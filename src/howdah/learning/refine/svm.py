@@ -12,7 +12,7 @@ import numpy as np
 from howdah.arrays import Array, cut_runs, starts_of
 from howdah.documents.batch import Batch
 from howdah.kernels.descend import Descent
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.channels.sparse.weights import NO_VALUES
 from howdah.learning.channels.words.scoring import WordWeights
 from howdah.learning.count.labelling import LabelCodes

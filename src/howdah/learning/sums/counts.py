@@ -10,7 +10,7 @@ from howdah.arrays import Array, starts_of, take_runs
 from howdah.documents.batch import Label
 from howdah.errors import HowdahError
 from howdah.kernels.count import Table
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.features import Features
 from howdah.learning.sums.dense import DenseSums
 

@@ -20,7 +20,7 @@ from howdah.arrays import Array, are_among, starts_of
 from howdah.documents.labels import as_text
 from howdah.documents.review import Review, Verdict
 from howdah.documents.tally import Tally
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.holdout.sample import Sample
 from howdah.learning.identity import Identities
 from howdah.learning.sums.counts import Counts

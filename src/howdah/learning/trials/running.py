@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from howdah.arrays import Array, are_among, cut_runs, find_sorted, starts_of
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.channels.channel import Channel, Scored
 from howdah.learning.holdout.family_sums import ALONE, FamilySums
 from howdah.learning.holdout.left_out import LeftOut, Relatives

@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from howdah.arrays import Array, cut_runs
-from howdah.kernels.tokenize import Vocabulary, directory_of
+from howdah.kernels.vocabulary import Vocabulary, directory_of
 from howdah.learning.features import Features
 from howdah.learning.sums import disk
 from howdah.learning.sums.counts import Counts

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from howdah.arrays import Array, starts_of, take_runs
 from howdah.kernels.sparse import row_of_cells
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.count.listing import label_sets_of
 from howdah.learning.features import Features
 from howdah.learning.holdout.families import Kinship, apart_where_labels_differ

@@ -11,7 +11,7 @@ from howdah.arrays import Array, cut_runs, starts_of
 from howdah.core.state import State
 from howdah.documents.batch import Batch
 from howdah.kernels.sparse import row_of_cells
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.count.labelling import LabelCodes
 from howdah.learning.holdout.family_sums import ALONE, with_relatives
 from howdah.learning.holdout.left_out import LeftOut, Relatives

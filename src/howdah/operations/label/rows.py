@@ -14,7 +14,7 @@ from howdah.documents.batch import Batch
 from howdah.documents.corpus import Corpus, Request
 from howdah.documents.memory import Documents
 from howdah.errors import HowdahError
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.kernels.written import written_hashes
 from howdah.limits import MAX_BYTES_TO_LABEL
 

@@ -7,7 +7,7 @@ from typing import Any
 from howdah.core.scoring import answer
 from howdah.documents.memory import Documents
 from howdah.documents.with_fields import MARK, named_cells, text_of
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.operations.audit.auditing import audit
 from howdah.operations.audit.results import Suspect
 from howdah.operations.explain import explain

@@ -16,7 +16,7 @@ from howdah.documents.corpus import Corpus, Request, Stream
 from howdah.documents.labels import as_text
 from howdah.documents.with_fields import text_of
 from howdah.errors import HowdahError, quoted
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.count.counting import Counted, count
 from howdah.learning.count.listing import Lister, label_sets_of
 from howdah.learning.identity import Identities

@@ -13,7 +13,7 @@ from howdah.core.state import State
 from howdah.corpus.layout.spelling import similar_pair
 from howdah.documents.remembered import Remembered
 from howdah.errors import HowdahError, listed
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.channels.embedding.from_words import hashes_with_vectors
 from howdah.learning.fit.carrying import Earlier, refit
 from howdah.learning.sums.arithmetic import add

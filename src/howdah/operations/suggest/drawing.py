@@ -8,7 +8,7 @@ from howdah import arrow
 from howdah.corpus.read import Files
 from howdah.documents.batch import Batch, Label
 from howdah.documents.corpus import Corpus, Request
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.count.labelling import LabelCodes
 from howdah.learning.features import Features
 from howdah.learning.holdout.sample import Sample, Sampler, draws_of

@@ -12,7 +12,7 @@ from howdah.core.state import State
 from howdah.documents.batch import Label
 from howdah.documents.corpus import Request
 from howdah.documents.memory import Documents
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.channels.embedding.from_encoder import Embedding
 from howdah.learning.channels.embedding.from_words import WordEmbedding
 from howdah.learning.features import Features

@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from howdah.arrays import Array
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.channels.channel import Channel, Coefficients, Documents, Scored, Shrinking, Shrunk, Term
 from howdah.learning.channels.embedding.gaussian import SHRINKAGES, Gaussian, moments_of
 from howdah.learning.channels.embedding.scoring import VectorWeights, with_vectors

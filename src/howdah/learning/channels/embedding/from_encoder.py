@@ -10,7 +10,7 @@ import xxhash
 from howdah.arrays import Array
 from howdah.documents.with_fields import text_of
 from howdah.encoder.finding import encoder_of
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.kernels.written import as_written
 from howdah.learning.channels.channel import Coefficients, Shrinking, Weights
 from howdah.learning.channels.embedding.channel import DimensionShrinking, VectorChannel

@@ -9,9 +9,10 @@ import numpy as np
 
 from howdah.arrays import Array, regrouped
 from howdah.encoder.running import UNIT
+from howdah.kernels.bag import Bag
 from howdah.kernels.sparse import row_of_cells
 from howdah.kernels.spell import spell
-from howdah.kernels.tokenize import Bag, Texts
+from howdah.kernels.texts import Texts
 from howdah.kernels.vectors import DIMENSIONS, text_vectors
 from howdah.learning.channels.channel import Coefficients, Shrinking, Shrunk, Weights
 from howdah.learning.channels.embedding.channel import DimensionShrinking, VectorChannel
@@ -19,6 +20,7 @@ from howdah.learning.channels.embedding.gaussian import Gaussian
 from howdah.learning.channels.embedding.scoring import VectorWeights
 from howdah.learning.channels.letters.sums import LAYOUT, long_ngrams_of
 from howdah.learning.features import Features, Scaling, token_counts
+from howdah.learning.phrases import phrases_of
 from howdah.learning.sums.counts import Counts
 from howdah.learning.word_vectors import WordVectors
 
@@ -35,7 +37,7 @@ class WordVectorWeights(VectorWeights):
 
     def parts(self, features: Features, text: Texts, direction: Array, total: float) -> dict[str, float]:
         """Each feature is credited with its own vector, and with as much of the bias as it makes of the text's."""
-        occurrences = Counter(features.phrases(text))
+        occurrences = Counter(phrases_of(text, features))
         vectors = _of_phrases(self.word_vectors, list(occurrences)) * np.log1p(list(occurrences.values()))[:, None]
         whole = vectors.sum(axis=0)
         if not (length := np.linalg.norm(whole)):

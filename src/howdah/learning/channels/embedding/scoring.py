@@ -10,7 +10,7 @@ import numpy as np
 
 from howdah.arrays import Array
 from howdah.encoder.running import UNIT
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.kernels.vectors import TILE_COLUMNS, dense_product
 from howdah.learning.channels.channel import Reading, Scoring, Signs, Weights
 from howdah.learning.features import Features

@@ -15,7 +15,7 @@ import numpy as np
 
 from howdah.arrays import Array, find_sorted, take_runs
 from howdah.kernels.sparse import row_of_cells, row_sums
-from howdah.kernels.tokenize import Vocabulary
+from howdah.kernels.vocabulary import Vocabulary
 from howdah.learning.channels.channel import Channel, Coefficients, Scored, Shrinking, Shrunk, Term, Weights
 from howdah.learning.channels.fields.kinds import VIEWS, Layout, kinds_of
 from howdah.learning.channels.fields.scoring import VIEWS_A_FIELD, FieldWeights, Query, vocabulary_of, with_fields

@@ -11,9 +11,11 @@ from howdah.arrays import Array, take_runs
 from howdah.documents.with_fields import MARK
 from howdah.kernels.field_tokens import add_rows, text_sizes
 from howdah.kernels.sparse import row_of_cells
-from howdah.kernels.tokenize import Texts, Vocabulary, directory_of
+from howdah.kernels.texts import Texts
+from howdah.kernels.vocabulary import Vocabulary, directory_of
 from howdah.learning.channels.channel import Reading, Scoring, Signs, Weights
-from howdah.learning.features import FIELD_TOKENS, Features
+from howdah.learning.features import Features
+from howdah.learning.field_tokens import FIELD_TOKENS, tokens_of_fields
 from howdah.learning.overlap import Overlap
 
 VIEWS_A_FIELD = 4  # at most. A token's *group* is its field's number times this, plus its view's place in the kind.
@@ -27,7 +29,7 @@ class Query(NamedTuple):
 
     @classmethod
     def of(cls, features: Features, documents: Texts, vocabulary: Vocabulary) -> "Query":
-        starts, rows, *_ = FIELD_TOKENS.bag(vocabulary=vocabulary).vectors(features.field_tokens(documents))
+        starts, rows, *_ = FIELD_TOKENS.bag(vocabulary=vocabulary).vectors(tokens_of_fields(documents, features))
         return cls(row_of_cells(starts), rows)
 
     def values(self, groups: Array) -> Array:

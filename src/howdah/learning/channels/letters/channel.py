@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.channels.channel import Coefficients, Reading, Scored, Scoring, Signs
 from howdah.learning.channels.letters.leaving_out import LettersLeftOut
 from howdah.learning.channels.letters.measured import MEASURED_COEFFICIENTS

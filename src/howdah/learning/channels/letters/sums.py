@@ -7,7 +7,7 @@ import numpy as np
 from howdah.arrays import Array
 from howdah.kernels.sparse import row_of_cells
 from howdah.kernels.spell import add_words, spell
-from howdah.kernels.tokenize import Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.features import Features, token_counts
 from howdah.learning.sums.counts import Counts
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from howdah.arrays import Array, ratios, starts_of
 from howdah.kernels.sparse import group_sums, row_of_cells, row_sums
-from howdah.kernels.tokenize import directory_of
+from howdah.kernels.vocabulary import directory_of
 from howdah.learning.channels.channel import Shrinking, Shrunk
 from howdah.learning.channels.rounding import quantised
 from howdah.learning.channels.sparse.weights import SparseWeights, hash_mask

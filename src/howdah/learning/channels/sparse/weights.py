@@ -17,7 +17,7 @@ import numpy as np
 from howdah.arrays import Array, find_sorted, take_runs
 from howdah.errors import HowdahError
 from howdah.kernels.sparse import group_sums, row_of_cells
-from howdah.kernels.tokenize import Vocabulary, directory_of
+from howdah.kernels.vocabulary import Vocabulary, directory_of
 from howdah.learning.channels.channel import Weights
 from howdah.learning.sums import disk
 from howdah.learning.weigh import algorithms

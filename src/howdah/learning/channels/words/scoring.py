@@ -8,12 +8,14 @@ from threading import Lock
 import numpy as np
 
 from howdah.arrays import Array
+from howdah.kernels.bag import Bag
 from howdah.kernels.score import Kernel, Linear
 from howdah.kernels.slots import Slots
-from howdah.kernels.tokenize import Bag, Texts
+from howdah.kernels.texts import Texts
 from howdah.learning.channels.channel import Reading, Scoring, Signs
 from howdah.learning.channels.sparse.weights import SparseWeights
 from howdah.learning.overlap import Overlap
+from howdah.learning.phrases import phrases_of
 from howdah.machine import available_memory
 
 BYTES_BEFORE_INDEX = 1  # of text scored, for each feature of the model. By then, more is likely to come.
@@ -56,7 +58,7 @@ class WordScoring(Scoring):
 
     def explain(self, text: Texts, signs: Signs) -> dict[str, float]:
         features, weighting = self.reading.features, self.reading.weighting
-        occurrences = Counter(features.phrases(text))
+        occurrences = Counter(phrases_of(text, features))
         hashes = Bag(None, 1).feature_hashes(Texts.from_strings(occurrences))
         places = self.weights.find(hashes)
         _, known, known_values, _, _ = features.bag(weighting.query, self.weights.vocabulary()).vectors(text)
