@@ -25,7 +25,7 @@ lint: $(VENV)/.extra-test $(VENV)/.extra-lint
 
 packages: install
 	PYTHON=$(BIN)/python tools/check_packages.sh
-	PYTHON=$(BIN)/python tools/check_portable.sh
+	PYTHON=$(BIN)/python tools/platforms/check_portable.sh
 
 benchmark: $(VENV)/.extra-benchmark
 ifdef AGAINST

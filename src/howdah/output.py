@@ -1,20 +1,22 @@
 """Writes files whole or not at all, and keeps users' text from acting on a terminal."""
 
-import fcntl
 import json
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from howdah.errors import HowdahError
+from howdah.machine import CAN_REPLACE_OPEN_FILES, trying_lock
 
 PathLike = str | os.PathLike[str]
 # A folder's mode for executors, which may run under another account. They can add files, but not list them.
 OPEN_TO_WRITERS = 0o1733
+PATIENCE_SECONDS = 3
 UNKNOWN_LABEL = "(unknown)"  # in brackets, because a real label may be called unknown
 
 # Control codes, line separators, marks that reorder a line, and the stand-ins for undecodable file names.
@@ -37,6 +39,8 @@ def check_writable(path: PathLike) -> None:
         raise HowdahError(f"Cannot write {path}: it is a folder. Give the name of a file.")
     if not target.parent.is_dir():
         raise HowdahError(f"Cannot write {path}: there is no folder {Path(path).parent}. Create it first.")
+    if not CAN_REPLACE_OPEN_FILES and target.is_file():
+        _patiently(lambda: target.open("r+b").close(), path)
 
 
 def check_spares_inputs(path: PathLike, inputs: Iterable[PathLike | int]) -> None:
@@ -49,33 +53,33 @@ def check_spares_inputs(path: PathLike, inputs: Iterable[PathLike | int]) -> Non
 
 @contextmanager
 def sole_owner(path: Path, refusal: str) -> Iterator[None]:
-    """Locks a folder, or a file that is there only for that. The lock ends with the process, however that ends."""
-    is_folder = path.is_dir()
-    handle = os.open(path, os.O_RDONLY if is_folder else os.O_RDONLY | os.O_CREAT, 0o666)
-    try:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            is_ours = os.path.samestat(os.fstat(handle), os.stat(path))  # its last owner may just have removed it
-        except (BlockingIOError, FileNotFoundError):
-            is_ours = False
+    """Locks a file that is there only for that."""
+    with trying_lock(path) as is_ours:
         if not is_ours:
             raise HowdahError(refusal)
+        yield
+
+
+def _patiently(step: Callable[[], object], path: PathLike) -> None:
+    """Where an open file cannot be replaced, a virus scanner or a server may be reading this one for a moment."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
         try:
-            yield
-        finally:
-            if not is_folder:
-                path.unlink(missing_ok=True)
-    finally:
-        os.close(handle)
+            step()
+            return
+        except PermissionError:
+            if CAN_REPLACE_OPEN_FILES:
+                raise
+            if time.monotonic() > deadline:
+                raise HowdahError(
+                    f"Cannot write {path}: it is read-only, or open in a program such as Excel. Close it there, or "
+                    "choose another name."
+                ) from None
+            time.sleep(0.05)
 
 
-def sync_folder(path: PathLike) -> None:
-    """Makes a file's new name outlast a power cut."""
-    handle = os.open(os.path.dirname(os.path.realpath(path)), os.O_RDONLY)
-    try:
-        os.fsync(handle)
-    finally:
-        os.close(handle)
+def move_over(draft: PathLike, target: PathLike) -> None:
+    _patiently(lambda: os.replace(draft, target), target)
 
 
 def _draft_beside(target: Path) -> Path:
@@ -91,7 +95,7 @@ def drop_box(path: PathLike) -> Iterator[Path]:
         folder.mkdir()
         folder.chmod(OPEN_TO_WRITERS)
         yield folder / Path(path).name
-        os.replace(folder / Path(path).name, target)
+        move_over(folder / Path(path).name, target)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -133,7 +137,7 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, target)
+        move_over(draft, target)
     except OSError as error:
         raise HowdahError(f"Cannot write {path}: {error.strerror or error}. Nothing was changed.") from error
     finally:

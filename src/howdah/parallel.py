@@ -3,13 +3,13 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 from howdah.errors import HowdahError
 from howdah.limits import MAX_THREADS
-from howdah.machine import available_cores
+from howdah.resources import available_cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -57,12 +57,18 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item], thread
                     "that, fewer cores with taskset."
                 ) from error
             while pending and (len(pending) > 2 * threads or pending[0].done()):
-                yield pending.popleft().result()
+                yield _result_of(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield _result_of(pending.popleft())
     finally:
         has_ended.set()
         pool.shutdown(cancel_futures=True)
+
+
+def _result_of(future: Future[Result]) -> Result:
+    while not future.done():
+        wait([future], 0.2)  # on Windows, Ctrl-C ends no wait
+    return future.result()
 
 
 def in_groups(items: Iterable[Item], size_of: Callable[[Item], int], size: int) -> Iterator[list[Item]]:
@@ -88,6 +94,6 @@ def interleaved(streams: Iterable[Iterator[Item]], threads: int) -> Iterator[Ite
             if not running:
                 return
             stream, future = running.popleft()
-            if (item := future.result()) is not end:
+            if (item := _result_of(future)) is not end:
                 running.append((stream, pool.submit(next, stream, end)))
                 yield item

@@ -8,6 +8,7 @@ import sys
 from typing import NoReturn
 
 from howdah.errors import HowdahError
+from howdah.machine import STOP_SIGNALS, prepare_streams
 from howdah.output import printable
 
 
@@ -30,15 +31,17 @@ class WithoutPandas:
 
 def main() -> None:
     _start_quickly()
+    prepare_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that lacks a label's letters still gets the rest
         sys.stdout.reconfigure(errors="backslashreplace")
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in STOP_SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, _interrupt)
     try:
         from howdah.cli.app import app
 
-        app(prog_name="howdah")
+        # Click would expand * and $NAME in every argument on Windows, even in a text. Inputs expand their own patterns.
+        app(prog_name="howdah", windows_expand_args=False)
     except HowdahError as error:
         _fail(str(error))
     except Interrupted as interruption:

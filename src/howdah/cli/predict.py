@@ -18,6 +18,7 @@ from howdah.cli.parameters import Argument, Option
 from howdah.cli.printing import print_result, print_utf8
 from howdah.cli.progress import progress, say
 from howdah.errors import HowdahError, quoted
+from howdah.machine import END_OF_INPUT
 from howdah.parallel import thread_count
 from howdah.refusals import refuse_clashes
 
@@ -71,7 +72,7 @@ def predict(
     if cluster.spark and not (has_input and output):
         raise HowdahError("With --spark, the executors read and write. Give input files and -o FOLDER.parquet.")
     if not (text or has_input) and sys.stdin.isatty():
-        say("Type a text on each line, and then Ctrl-D.")
+        say(f"Type a text on each line, and then {END_OF_INPUT}.")
     model, corpus = load_to_score(model_file), as_corpus(text) if text else reading.open(inputs if has_input else ["-"])
     state = state_of(model)
     wanted: dict[str, Any] = {

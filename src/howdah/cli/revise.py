@@ -1,4 +1,5 @@
 import unicodedata
+from glob import glob
 from pathlib import Path
 from typing import Annotated
 
@@ -56,9 +57,9 @@ def merge(
     as_json: AsJson = False,
 ) -> None:
     """Add models up, as if one had been trained on all their documents."""
-    save_and_describe(
-        howdah.merge(*(_load(path, drop_refinement) for path in model_files), threads=threads), output, as_json
-    )
+    paths = [path for given in model_files for path in _matching(given)]
+    merged = howdah.merge(*(_load(path, drop_refinement) for path in paths), threads=threads)
+    save_and_describe(merged, output, as_json)
 
 
 def relabel(
@@ -84,6 +85,11 @@ def relabel(
             )
         pairs[old] = like(model.labels[0], unicodedata.normalize("NFC", rename[len(old) + 1 :].strip()))
     save_and_describe(model.relabel({labels[old]: new for old, new in pairs.items()}, threads=threads), output, as_json)
+
+
+def _matching(given: Path) -> list[Path]:
+    """Not every shell expands a pattern."""
+    return [given] if given.exists() else list(map(Path, sorted(glob(str(given))))) or [given]
 
 
 def _load(path: Path, drop_refinement: bool) -> "howdah.Model":

@@ -120,7 +120,7 @@ class Files(Corpus):
     @property
     def short_name(self) -> str:
         first = self.name if len(self.inputs) == 1 or not self.files else str(self.files[0])
-        return os.path.basename(first.rstrip("/")) + " and others" * (len(self.inputs) > 1)
+        return os.path.basename(first.rstrip("/" + os.sep)) + " and others" * (len(self.inputs) > 1)
 
     @property
     def is_one_table(self) -> bool:

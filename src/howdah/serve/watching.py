@@ -1,14 +1,15 @@
 """Follows a model file as it is replaced."""
 
-import fcntl
 import os
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from howdah.encoder.finding import encoder_of
 from howdah.errors import HowdahError
+from howdah.machine import trying_lock
 from howdah.model.file import load
 from howdah.model.model import Model, state_of
 from howdah.operations.store import save_to_map
@@ -58,7 +59,8 @@ class WatchedModel:
 
     def _last_shared_copy(self, folder: Path) -> Model | None:
         with _locked(folder):
-            return next((load(copy, mapped=True) for copy in folder.glob("*.howdah")), None)
+            copies = list(folder.glob("*.howdah"))
+            return load(max(copies, key=os.path.getmtime), mapped=True) if copies else None
 
     def _shared_copy(self, folder: Path) -> Model:
         copy = folder / f"{'-'.join(map(str, self._seen))}.howdah"
@@ -67,7 +69,8 @@ class WatchedModel:
                 older = list(folder.glob("*.howdah"))
                 save_to_map(state_of(_ready(load(self.path))), copy)
                 for path in older:  # whoever has mapped one can go on with it
-                    path.unlink()
+                    with suppress(PermissionError):  # on Windows it then stays, until the next change
+                        path.unlink()
             return load(copy, mapped=True)
 
     def _stamp(self) -> tuple[int, ...]:
@@ -86,6 +89,9 @@ def _ready(model: Model) -> Model:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    with (folder / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+    while True:
+        with trying_lock(folder / "lock") as is_ours:
+            if is_ours:
+                yield
+                return
+        time.sleep(0.02)

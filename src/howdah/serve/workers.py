@@ -43,11 +43,11 @@ def serve(
         with logging_to_standard_error():
             _answer(watched, _listen(path, host, port), limit)
         return
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         WatchedModel(path, Path(folder))  # so that a bad model stops it here
         os.environ[SHARED_METRICS] = folder  # the library reads it when a worker imports it
         try:
-            _supervise(workers, (path, Path(folder), _listen(path, host, port), limit))
+            _supervise(workers, (path, Path(folder), _listen(path, host, port), limit, workers))
         finally:
             del os.environ[SHARED_METRICS]
 
@@ -58,14 +58,18 @@ def _listen(path: PathLike, host: str, port: int) -> socket.socket:
     return listener
 
 
-def _answer(watched: WatchedModel, listener: socket.socket, limit: int) -> None:
+def _answer(watched: WatchedModel, listener: socket.socket, limit: int, workers: int = 1) -> None:
     config = uvicorn.Config(
-        app_of(watched, limit), log_config=None, log_level="warning", timeout_graceful_shutdown=GRACE_SECONDS
+        app_of(watched, limit),
+        log_config=None,
+        log_level="warning",
+        timeout_graceful_shutdown=GRACE_SECONDS,
+        workers=workers,  # on Windows, it then chooses an event loop that can share a socket
     )
     uvicorn.Server(config).run([listener])
 
 
-def _work(path: PathLike, folder: Path, listener: socket.socket, limit: int) -> None:
+def _work(path: PathLike, folder: Path, listener: socket.socket, limit: int, workers: int) -> None:
     def end_with_the_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
@@ -74,7 +78,7 @@ def _work(path: PathLike, folder: Path, listener: socket.socket, limit: int) -> 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_the_parent, daemon=True).start()
     with logging_to_standard_error():
-        _answer(WatchedModel(path, folder), listener, limit)
+        _answer(WatchedModel(path, folder), listener, limit, workers)
 
 
 def _supervise(workers: int, arguments: tuple[Any, ...]) -> None:

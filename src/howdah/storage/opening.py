@@ -2,6 +2,8 @@
 
 import mmap
 import os
+import shutil
+import tempfile
 import weakref
 from collections.abc import Callable
 from typing import IO
@@ -9,8 +11,9 @@ from typing import IO
 import numpy as np
 
 from howdah.errors import HowdahError
-from howdah.machine import available_memory
+from howdah.machine import CAN_REPLACE_OPEN_FILES
 from howdah.output import PathLike
+from howdah.resources import available_memory
 from howdah.storage.container import CHECKSUM_BYTES, SIGNATURE, Content
 
 LARGEST_SHARE_TO_COPY = 1 / 4  # of the memory
@@ -23,9 +26,12 @@ def opened(path: PathLike, mapped: bool | None) -> tuple[Content, Callable[[], N
             if file.read(8 + len(SIGNATURE))[8:] != SIGNATURE:
                 return b"", None
             size = os.fstat(file.fileno()).st_size
-            if mapped or (mapped is None and size > LARGEST_SHARE_TO_COPY * available_memory()):
+            is_large = mapped is None and size > LARGEST_SHARE_TO_COPY * available_memory()
+            if mapped or (is_large and CAN_REPLACE_OPEN_FILES):
                 watch = _Watch(file, str(path))
-                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), watch.check
+                return watch.mapping, watch.check
+            if is_large:
+                return _mapped_copy(file), None
             copy = np.empty(size, np.uint8).data  # NumPy asks for huge pages
             file.seek(0)
             return copy[: file.readinto(copy)].toreadonly(), None
@@ -42,12 +48,26 @@ def opened(path: PathLike, mapped: bool | None) -> tuple[Content, Callable[[], N
         raise HowdahError(f"Cannot read the model {path}: {error.strerror or error}.") from error
 
 
+def _mapped(file: IO[bytes]) -> mmap.mmap:
+    return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def _mapped_copy(file: IO[bytes]) -> mmap.mmap:
+    """It leaves the file itself free to be replaced."""
+    with tempfile.TemporaryFile() as copy:
+        file.seek(0)
+        shutil.copyfileobj(file, copy)
+        copy.flush()
+        return _mapped(copy)
+
+
 class _Watch:
     """Follows the file that was opened, and not its name. A file that takes over the name does no harm."""
 
     def __init__(self, file: IO[bytes], name: str) -> None:
         self.descriptor, self.name = os.dup(file.fileno()), name
         weakref.finalize(self, os.close, self.descriptor)
+        self.mapping = _mapped(file)
         self.first_stamp = self._stamp()
 
     def check(self) -> None:
@@ -56,5 +76,5 @@ class _Watch:
 
     def _stamp(self) -> tuple[int, int, bytes]:
         status = os.fstat(self.descriptor)
-        checksum = os.pread(self.descriptor, CHECKSUM_BYTES, max(status.st_size - CHECKSUM_BYTES, 0))
-        return status.st_size, status.st_mtime_ns, checksum
+        is_whole = status.st_size == len(self.mapping)  # reading past its end would kill the process
+        return status.st_size, status.st_mtime_ns, self.mapping[-CHECKSUM_BYTES:] if is_whole else b""

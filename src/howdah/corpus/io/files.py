@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import IO, Any
 from urllib.parse import unquote
 
@@ -56,7 +57,7 @@ class File:
     def partitions(self) -> dict[str, str | None]:
         """The columns that Hive's layout keeps in the names of the folders just above it, such as `label=spam/`."""
         found: dict[str, str | None] = {}
-        for folder in reversed(os.path.normpath(self.path).split("/")[:-1]):
+        for folder in reversed(PurePath(os.path.normpath(self.path)).parts[:-1]):
             key, is_pair, value = folder.partition("=")
             if not (key and is_pair):
                 break

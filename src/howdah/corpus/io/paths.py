@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from howdah.corpus.io.files import STANDARD_INPUT, File, is_hidden
 from howdah.documents.tally import Tally, skipped
 from howdah.errors import HowdahError, quoted
+from howdah.machine import with_slashes
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ def without_secrets(path: str) -> str:
 
 
 def _local(path: str) -> Found:
+    path = with_slashes(path)
     if os.path.isdir(path):
         return Folder.of(_walk(path, "", frozenset()))
     return File(path, path, os.path.getsize(path) if os.path.isfile(path) else None)
@@ -91,12 +93,13 @@ def _walk(folder: str, prefix: str, ancestors: frozenset[str]) -> Iterator[File]
         with os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
         for entry in entries:
+            path = with_slashes(entry.path)
             if is_hidden(entry.name):  # it is only counted, so nothing in it is looked at
-                yield File(entry.path, prefix + entry.name + "/" * entry.is_dir(), 0)
+                yield File(path, prefix + entry.name + "/" * entry.is_dir(), 0)
             elif entry.is_dir():
-                yield from _walk(entry.path, f"{prefix}{entry.name}/", ancestors | {real})
+                yield from _walk(path, f"{prefix}{entry.name}/", ancestors | {real})
             elif entry.is_file() or entry.is_symlink():
-                yield File(entry.path, prefix + entry.name, entry.stat().st_size)
+                yield File(path, prefix + entry.name, entry.stat().st_size)
     except OSError as error:
         raise HowdahError(f"Cannot read {error.filename}: {error.strerror}.") from error
 

@@ -9,7 +9,7 @@ from howdah.errors import HowdahError
 from howdah.learning.sums import arithmetic, disk
 from howdah.learning.sums.counts import Counts
 from howdah.learning.sums.ranges import concatenate, hash_range
-from howdah.machine import available_memory
+from howdah.resources import available_memory
 from howdah.settings import Settings
 from howdah.sizes import parse_size
 

@@ -12,6 +12,7 @@ from weakref import WeakSet
 
 import numpy as np
 
+from howdah import machine
 from howdah.arrays import Array
 from howdah.errors import HowdahError
 
@@ -39,9 +40,9 @@ def mapped(file: IO[bytes]) -> mmap.mmap:
 
 
 def release_pages() -> None:
-    """Hands the pages that have been read back to the system's cache, so that they do not pile up in this process."""
+    """So that the pages that have been read do not pile up in this process."""
     for mapping in list(_mappings):
-        mapping.madvise(mmap.MADV_DONTNEED)
+        machine.release_pages(mapping)
 
 
 def joined(parts: Iterable[Sequence[Array]], on_disk: bool) -> list[Array]:

@@ -14,9 +14,10 @@ import xxhash
 from howdah.corpus.io.files import File
 from howdah.errors import HowdahError
 from howdah.operations.filter.shard import Shard
-from howdah.output import OPEN_TO_WRITERS, replacing, sole_owner
+from howdah.output import OPEN_TO_WRITERS, move_over, replacing, sole_owner
 
 NAME = ".howdah-filter.json"
+LOCK = ".howdah-lock"
 WAITING = ".howdah-filter"  # a folder, for what was done since the journal was saved
 
 
@@ -33,7 +34,7 @@ def sole_writer(folder: Path) -> Iterator[None]:
     if folder.exists() and not folder.is_dir():
         raise HowdahError(f"{folder} exists, and is not a folder. Choose another name.")
     folder.mkdir(parents=True, exist_ok=True)
-    with sole_owner(folder, f"Another filter is writing to {folder}. Wait for it, or choose another name."):
+    with sole_owner(folder / LOCK, f"Another filter is writing to {folder}. Wait for it, or choose another name."):
         yield
 
 
@@ -44,7 +45,7 @@ class Recorder:
     folders: tuple[Path, ...]
 
     def name_of(self, shard: Shard) -> str:
-        return os.path.relpath(shard.output, self.folders[0])
+        return Path(shard.output).relative_to(self.folders[0]).as_posix()
 
     def record_of(self, name: str) -> Path:
         return self.folders[0] / WAITING / f"{_short(name)}.record"
@@ -69,7 +70,7 @@ class Journal:
         self.folder = folder
         self._folders = (folder,) if rejects is None else (folder, rejects)
         self.recorder = Recorder(self._folders)
-        run = json.loads(json.dumps(run | {"--rejects": rejects and os.path.relpath(rejects, folder)}))
+        run = json.loads(json.dumps(run | {"--rejects": rejects and _way_to(rejects, folder)}))
         self.content: dict[str, Any] = {"run": run, "cut": None, "shards": {}}
         if any(not path.match(".howdah-*") for path in folder.iterdir()) and not (folder / NAME).exists():
             raise HowdahError(f"{folder} exists, and is not a folder that filter wrote. Choose another name.")
@@ -108,13 +109,13 @@ class Journal:
     def take(self, record: Path) -> None:
         """Moves a shard's outputs to their places. That can be repeated after a kill."""
         ((name, entry),) = json.loads(record.read_bytes()).items()
-        if record != self.recorder.record_of(name) or os.path.isabs(name) or ".." in Path(name).parts:
+        if record != self.recorder.record_of(name) or Path(name).anchor or ".." in Path(name).parts:
             raise HowdahError(f"{record} is damaged, so the run cannot go on. Remove {self.folder}.")
         self.content["shards"][name] = entry
         for waiting, folder in zip(self.recorder.outputs_of(name), self._folders, strict=True):
             if os.path.exists(waiting):
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                os.replace(waiting, folder / name)
+                move_over(waiting, folder / name)
 
     def save(self) -> None:
         """Takes in all that was done, and clears away the rest."""
@@ -135,6 +136,11 @@ class Journal:
             (folder / WAITING).mkdir()
             if for_other_accounts:
                 (folder / WAITING).chmod(OPEN_TO_WRITERS)
+
+
+def _way_to(rejects: Path, folder: Path) -> str:
+    """Both may be moved together, unless they are on two drives."""
+    return Path(os.path.relpath(rejects, folder) if rejects.drive == folder.drive else rejects).as_posix()
 
 
 def _has_outputs(folder: Path) -> bool:

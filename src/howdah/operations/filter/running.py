@@ -21,6 +21,7 @@ from howdah.corpus.read import Files
 from howdah.documents.corpus import Corpus
 from howdah.documents.tally import Tally
 from howdah.errors import HowdahError
+from howdah.machine import with_slashes
 from howdah.operations.filter.choice import Choice, drawn_from
 from howdah.operations.filter.journal import Journal, Recorder, sole_writer, stamp_of
 from howdah.operations.filter.shard import REFUSAL, STANDARD_OUTPUT, Shard, draw, write_kept
@@ -68,7 +69,9 @@ def filter_files(
     corpus.tally = Tally()
     files = _files(corpus, state)
     is_one = len(corpus.inputs) == 1 and isinstance(corpus.inputs[0], File)
-    if not is_one or (corpus.rereadable and any(own.endswith("/") or os.path.isdir(own) for own in outputs)):
+    if not is_one or (
+        corpus.rereadable and any(with_slashes(own).endswith("/") or os.path.isdir(own) for own in outputs)
+    ):
         return _into_folders(state, corpus, files, outputs, choice, resume, run)
     for own in outputs:
         _check_file_output(corpus, files[0], own, resume)
@@ -128,10 +131,11 @@ def _rereadable(file: File, needed: bool) -> Iterator[File]:
     if file.size is not None or not needed:
         yield file
         return
-    with tempfile.NamedTemporaryFile(suffix=file.suffix) as copy, file.open_raw() as raw:
-        shutil.copyfileobj(raw, copy)
-        copy.flush()
-        yield File(copy.name, file.name, copy.tell())
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"input{file.suffix}")
+        with path.open("wb") as copy, file.open_raw() as raw:
+            shutil.copyfileobj(raw, copy)
+        yield File(str(path), file.name, path.stat().st_size)
 
 
 def _cut(choice: Choice, shards: list[Shard], run: Runner) -> Choice:
@@ -180,7 +184,9 @@ def _into_folders(
 
 def _names(corpus: Files, files: list[File], folders: list[Path]) -> list[str]:
     """Each file's path in an output folder."""
-    paths = [os.path.abspath(file.path) for file in files]
+    paths = [with_slashes(os.path.abspath(file.path)) for file in files]
+    if len({Path(path).drive for path in paths}) > 1:
+        raise HowdahError("The inputs are on several drives, so no one folder can mirror them.")
     is_one_folder = len(corpus.inputs) == 1 and not isinstance(corpus.inputs[0], File)
     top = (
         paths[0].removesuffix(files[0].name) if is_one_folder else os.path.commonpath(list(map(os.path.dirname, paths)))

@@ -21,8 +21,9 @@ from howdah.documents.usual_names import simplified
 from howdah.documents.with_fields import named_cells, text_of
 from howdah.errors import HowdahError
 from howdah.fields import Fields, fields_named
+from howdah.machine import sync_folder
 from howdah.operations.label.rows import Key, Labels, keys_of, labels_of
-from howdah.output import PathLike, check_writable, replacing, sole_owner, sync_folder
+from howdah.output import PathLike, check_writable, replacing, sole_owner
 from howdah.settings import Settings
 
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
@@ -78,7 +79,7 @@ class Sheet:
         with replacing(self.path) as file:
             file.write(self._header + b"".join(lines.values()))
         self.records, self._lines, self._stamp = records, lines, self._stamp_now()
-        sync_folder(self.path)
+        sync_folder(os.path.dirname(os.path.realpath(self.path)))
 
     def _not_ours(self) -> HowdahError:
         return HowdahError(f"{self.path} is no file that `howdah label` wrote with these fields. Choose another -o.")

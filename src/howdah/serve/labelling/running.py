@@ -1,6 +1,5 @@
 """Starts the page's server, reads the input meanwhile, and runs until it is stopped."""
 
-import os
 import secrets
 import socket
 import sys
@@ -16,6 +15,7 @@ from starlette.types import ASGIApp
 
 from howdah.corpus.read import Files, read
 from howdah.errors import HowdahError
+from howdah.machine import has_a_screen
 from howdah.operations.label.saving import opened_sheet
 from howdah.operations.label.session import Session
 from howdah.output import PathLike
@@ -78,7 +78,7 @@ def serving(
         address = f"http://{HOST}:{listener.getsockname()[1]}/{token}/"
         with _in_the_background(Guard(app_of(session, token), token), listener):
             print(f"Label at {address}", file=sys.stderr, flush=True)
-            if browser and _has_a_screen():
+            if browser and has_a_screen():
                 threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
             session.read()
             with session.learning():
@@ -96,8 +96,3 @@ def _in_the_background(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
     finally:
         server.should_exit = True
         thread.join()
-
-
-def _has_a_screen() -> bool:
-    """Without one, Python would start a browser inside the terminal."""
-    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))

@@ -16,7 +16,7 @@ from howdah.learning.channels.channel import Reading, Scoring, Signs
 from howdah.learning.channels.sparse.weights import SparseWeights
 from howdah.learning.overlap import Overlap
 from howdah.learning.phrases import phrases_of
-from howdah.machine import available_memory
+from howdah.resources import available_memory
 
 BYTES_BEFORE_INDEX = 1  # of text scored, for each feature of the model. By then, more is likely to come.
 LARGEST_INDEX = 1 / 8  # of the memory

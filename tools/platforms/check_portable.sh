@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds the kernels in the forms that other processors get, and checks that they make the same model and answers.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 python=$(realpath -s "${PYTHON:-.venv/bin/python}")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

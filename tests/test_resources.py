@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from howdah.machine import available_cores, available_memory
+from howdah.resources import available_cores, available_memory
 from tests.samples import plant
 
 
