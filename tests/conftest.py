@@ -21,6 +21,11 @@ def pytest_addoption(parser):
     parser.addoption("--connect", action="store_true", help="reach Spark through a Connect server")
 
 
+def pytest_runtest_setup(item):
+    if sys.platform == "win32" and item.get_closest_marker("posix"):
+        pytest.skip("Windows lacks what it needs")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
@@ -47,11 +52,9 @@ def encoder():
 
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
-
     if not (chromium := shutil.which("chromium")):
         pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 
 

@@ -141,7 +141,7 @@ def texts_of(*paths, **options):
 def plant(root, files):
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
+        (root / name).write_bytes(text.encode())
     return root
 
 

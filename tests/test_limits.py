@@ -1,7 +1,6 @@
 """Hostile sizes and failing machines, each in a process with a cap on its memory and time."""
 
 import gzip
-import resource
 import signal
 import subprocess
 import sys
@@ -17,6 +16,8 @@ ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
 
 
 def capped():
+    import resource
+
     resource.setrlimit(resource.RLIMIT_DATA, (2500 * MEGABYTE,) * 2)
     resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 
@@ -64,10 +65,14 @@ def test_past_a_limit_comes_a_refusal(cli, case):
     write(cli.folder / name)
     (cli.folder / "categories").write_text("a")
     flags = ["--categories", "categories"] if "xml" in name else []
-    assert message in cli.error("train", name, "-o", "m.howdah", "--threads", "2", *flags, preexec_fn=capped)
+    cap = None if sys.platform == "win32" else capped
+    assert message in cli.error("train", name, "-o", "m.howdah", "--threads", "2", *flags, preexec_fn=cap)
 
 
+@pytest.mark.posix
 def test_a_full_disk_leaves_the_old_model(cli):
+    import resource
+
     def with_little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
@@ -77,6 +82,7 @@ def test_a_full_disk_leaves_the_old_model(cli):
     assert {path: path.read_bytes() for path in cli.folder.iterdir()} == before
 
 
+@pytest.mark.posix
 def test_a_kill_during_a_save_leaves_the_old_model(cli):
     code = f"""
 import os, howdah, howdah.operations.store as file

@@ -1,4 +1,3 @@
-import fcntl
 import json
 import os
 import re
@@ -146,7 +145,10 @@ def test_answers_are_counted_by_label_and_probability(cli, ask):
 
 
 @pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.posix
 def test_it_answers_and_stops_though_nobody_reads_its_log_and_an_upload_stalls(cli, workers):
+    import fcntl
+
     with serving(cli, workers, subprocess.PIPE) as ask:
         fcntl.fcntl(ask.server.stderr, fcntl.F_SETPIPE_SZ, 4096)  # a hundred lines
         assert {ask("/predict", {"text": "refund"})[0] for _ in range(300)} == {200}
@@ -158,6 +160,7 @@ def test_it_answers_and_stops_though_nobody_reads_its_log_and_an_upload_stalls(c
 
 
 @pytest.mark.parametrize("ask", [2], indirect=True)
+@pytest.mark.posix
 def test_new_workers_go_on_with_the_old_model_if_the_file_is_damaged(cli, ask):
     def workers():
         children = Path(f"/proc/{ask.server.pid}/task/{ask.server.pid}/children").read_text().split()

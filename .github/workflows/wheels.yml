@@ -1,4 +1,4 @@
-# Builds the sdist, and wheels that need no compiler. Only Linux on x86-64 has been tested.
+# Builds the sdist, and wheels that need no compiler. docs/platforms.md says what has been tested.
 name: wheels
 
 on:
@@ -14,7 +14,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest]
+        os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, windows-latest]  # the last has MinGW-w64
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4

@@ -1,5 +1,6 @@
 """Names and small helpers for NumPy arrays."""
 
+import threading
 from itertools import pairwise
 from typing import Any
 
@@ -7,6 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+_ONE_SOLVER = threading.Lock()
+
+
+def eigenpairs(symmetric: Array) -> tuple[Array, Array]:
+    """The values, rising, and a column for each. OpenBLAS for Windows can hang when two threads ask at once."""
+    with _ONE_SOLVER:
+        return np.linalg.eigh(symmetric)
 
 
 def starts_of(sizes: Array) -> Array:

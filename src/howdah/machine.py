@@ -108,6 +108,14 @@ def with_slashes(path: str) -> str:
     return path.replace(os.sep, "/")
 
 
+def command_line(words: list[str]) -> str:
+    """To be shown to the user, with the quotes of this system's shell."""
+    import shlex
+    import subprocess
+
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+
+
 def has_a_screen() -> bool:
     """Without one, Python would start a browser inside the terminal."""
     return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))

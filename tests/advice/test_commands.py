@@ -208,6 +208,7 @@ def test_balance_finds_more_of_a_rare_label():
     assert found[0] + 0.2 < found[1]
 
 
+@pytest.mark.posix
 def test_completion_goes_by_the_variable(run, monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("SHELL", "/bin/csh")
@@ -218,6 +219,7 @@ def test_completion_goes_by_the_variable(run, monkeypatch, tmp_path):
     assert "_HOWDAH_COMPLETE" in (tmp_path / ".config/fish/completions/howdah.fish").read_text()
 
 
+@pytest.mark.posix
 def test_texts_are_typed_at_a_terminal(run, monkeypatch):
     keyboard, terminal = os.openpty()
     with open(keyboard, "wb", buffering=0) as keys, open(terminal) as stdin:
@@ -227,7 +229,7 @@ def test_texts_are_typed_at_a_terminal(run, monkeypatch):
         (impatience := threading.Timer(10, keys.write, [b"parcel\n" + b"\x04" * 20])).start()
         printed = run(PREDICT)
         impatience.cancel()
-    says("and then Ctrl-D").check(printed)
+    says("Type a text on each line", detail="and then Ctrl-D").check(printed)
     assert BILLING in printed
     assert "shipping" not in printed
 
@@ -252,5 +254,5 @@ def test_fewer_threads_or_cores_are_given(run, monkeypatch):
     with says("Give fewer with --threads"):
         run("train a.jsonl -o m --threads 2")
     assert "from 100 documents" in run("train a.jsonl -o m --threads 1")
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0})  # as taskset has it
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0}, raising=False)  # as taskset has it
     assert "Wrote 81" in run("split a.jsonl --train a.csv --test b.csv")

@@ -16,6 +16,7 @@ NOT_FOLLOWED = {
     "Read a text before you change its label": "The same.",
     "Out of memory. In training": "Where memory runs out depends on the machine.",
     "Spark's JVM ran out of memory": "The same.",
+    "Close it there": "Only Windows says so, where test_platforms.py follows it.",
     "An executor cannot see": "All executors on one machine see the same files.",
 }
 NO_ADVICE = ["Read {} documents, and kept", "Split {} files into", "howdah %(version)s"]  # they only look like orders

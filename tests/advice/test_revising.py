@@ -261,6 +261,7 @@ def test_a_damaged_file_is_trained_again(run):
     assert "billing" in run("predict m --text refund")
 
 
+@pytest.mark.posix
 def test_a_file_that_was_written_over_is_loaded_again(base_model, tmp_path):
     base_model.save(path := tmp_path / "m")
     model = howdah.load(path, mapped=True)

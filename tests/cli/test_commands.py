@@ -1,5 +1,4 @@
 import os
-import pty
 import signal
 import subprocess
 
@@ -79,6 +78,7 @@ def start_long_training(cli, **streams):
     return process
 
 
+@pytest.mark.posix
 def test_ctrl_c_leaves_the_model(cli):
     before = {path: path.read_bytes() for path in cli.folder.iterdir()}
     with start_long_training(cli, stderr=subprocess.PIPE) as process:
@@ -88,8 +88,9 @@ def test_ctrl_c_leaves_the_model(cli):
     assert {path: path.read_bytes() for path in cli.folder.iterdir()} == before
 
 
+@pytest.mark.posix
 def test_progress_shows_on_a_terminal_only(cli):
-    terminal, device = pty.openpty()
+    terminal, device = os.openpty()
     with start_long_training(cli, stderr=device, env={**os.environ, "TERM": "xterm"}) as process:
         os.close(device)
         screen = b""
@@ -115,6 +116,7 @@ def test_train_says_what_it_chose_and_what_to_expect(cli):
     assert "Expect about" in output
 
 
+@pytest.mark.posix
 def test_version_and_completion(cli):
     assert cli("--version") == f"howdah {howdah.__version__}\n"
     asked = {"_HOWDAH_COMPLETE": "bash_complete", "COMP_WORDS": "howdah pre", "COMP_CWORD": "1"}

@@ -17,9 +17,9 @@ FILTER = ["filter", "base.howdah", "in.jsonl", "--keep", "billing", "-o"]
         [*FILTER, "base.howdah"],
         [*FILTER, "hard.jsonl"],
         [*FILTER, "in.jsonl"],
-        ["predict", "base.howdah", "in.jsonl", "-o", "soft.csv"],
-        ["predict", "base.howdah", "--text", "refund", "-o", "soft.csv"],
-        ["test", "base.howdah", "in.jsonl", "--report", "soft.html"],
+        pytest.param(["predict", "base.howdah", "in.jsonl", "-o", "soft.csv"], marks=pytest.mark.posix),
+        pytest.param(["predict", "base.howdah", "--text", "refund", "-o", "soft.csv"], marks=pytest.mark.posix),
+        pytest.param(["test", "base.howdah", "in.jsonl", "--report", "soft.html"], marks=pytest.mark.posix),
         ["compact", "base.howdah", "--size", "1MB", "-o", "./base.howdah"],
         ["train", "in.jsonl", "--encoder", "encoder", "-o", "encoder/model.onnx"],
         ["train", "base.jsonl", "--unlabelled", "encoder/model.onnx", "-o", "encoder/model.onnx"],
@@ -32,8 +32,8 @@ def test_an_input_is_left_as_it_was(cli, command):
     folder = cli.folder
     write_jsonl(folder / "in.jsonl", TEXTS, LABELS)
     os.link(folder / "base.howdah", folder / "hard.jsonl")
-    for name in ("soft.csv", "soft.html"):
-        (folder / name).symlink_to("base.howdah")
+    if command[-1].startswith("soft"):
+        (folder / command[-1]).symlink_to("base.howdah")
     (folder / "encoder").mkdir()
     for name in ("model.onnx", "notes.csv"):
         (folder / "encoder" / name).write_text("kept")

@@ -43,7 +43,7 @@ def test_globs_and_ids_of_several_files(tmp_path, base_model):
     plant(tmp_path, {"1.txt": "a\tone\n", "2.txt": "b\ttwo\n", "3.md": "x"})
     assert rows_of(tmp_path / "*.txt") == ROWS
     rows = base_model.predict_rows(howdah.read(tmp_path / "*.txt"))
-    assert [row["id"] for row in rows] == [f"{tmp_path}/1.txt:0", f"{tmp_path}/2.txt:0"]
+    assert [row["id"] for row in rows] == [f"{tmp_path.as_posix()}/{name}.txt:0" for name in "12"]
 
 
 def test_loose_files_are_documents_to_predict_on(tmp_path, base_model):
@@ -57,6 +57,7 @@ def test_loose_files_are_documents_to_predict_on(tmp_path, base_model):
 @pytest.fixture
 def s3(monkeypatch):
     """The options of a URL that leads to an S3 server on loopback."""
+    pytest.importorskip("moto")
     secrets = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_EC2_METADATA_DISABLED": "true"}
     for name, value in secrets.items():
         monkeypatch.setenv(name, value)
@@ -85,7 +86,7 @@ def test_s3(tmp_path, s3):
 def test_an_empty_file_and_a_second_folder_change_no_answer(tmp_path, base_model):
     plant(tmp_path, {"a/0.txt": "", "a/1.txt": "refund\nnow", "b/1.txt": "parcel"})
     rows = base_model.predict_rows(howdah.read([tmp_path / "a", tmp_path / "b"]))
-    found = [(row["id"].removeprefix(f"{tmp_path}/"), row["label"]) for row in rows]
+    found = [(row["id"].removeprefix(f"{tmp_path.as_posix()}/"), row["label"]) for row in rows]
     assert found == [("a/0.txt", None), ("a/1.txt", "billing"), ("b/1.txt", "shipping")]
 
 

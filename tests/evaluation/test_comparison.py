@@ -52,6 +52,7 @@ def test_each_model_reads_its_own_columns(saved):
     assert (comparison.old_accuracy, comparison.accuracy) == (1, 0)
 
 
+@pytest.mark.posix
 def test_the_command_and_the_report(cli):
     texts, labels = random_corpus(3_000, words=100)
     howdah.train(texts[:2_000], labels[:2_000]).save(cli.folder / "big.howdah")

@@ -146,6 +146,7 @@ def test_a_sheet_is_read_back_as_it_was_saved(tmp_path_factory, answers, multi_l
         }
 
 
+@pytest.mark.posix
 def test_a_second_process_on_the_same_output_stops(cli, started, unlabelled):
     process, _ = started(unlabelled, "-o", "labels.csv")
     says("Go on in its page").check(cli.error("label", unlabelled, "-o", "./labels.csv"))

@@ -15,7 +15,7 @@ WEIGHTS = "trainer-tfIdf/trainer-tfIdf/part-00000"
 
 
 def records(folder):
-    return {str(part.relative_to(folder)): list(sequence_file.read(part)) for part in folder.rglob("part-*")}
+    return {part.relative_to(folder).as_posix(): list(sequence_file.read(part)) for part in folder.rglob("part-*")}
 
 
 @pytest.fixture

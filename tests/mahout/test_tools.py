@@ -1,5 +1,5 @@
 import re
-import subprocess
+import shutil
 from collections import Counter
 
 import numpy as np
@@ -81,7 +81,7 @@ def percent_right(cli, train, test):
 
 def test_the_20_newsgroups_recipe(cli, data):
     for archive in (data / "20news-bydate.tar.gz", data.parent / "mahout/20news/prepared.tar.xz"):
-        subprocess.run(["tar", "xf", archive], cwd=cli.folder, check=True)
+        shutil.unpack_archive(archive, cli.folder, filter="data")
     for part in ("train", "test"):
         flags = ["-p", f"20news-bydate-{part}", "-o", f"bayes-{part}", "-a", ANALYZER, "-c", "UTF-8"]
         cli("mahout", "org.apache.mahout.classifier.bayes.PrepareTwentyNewsgroups", *flags)

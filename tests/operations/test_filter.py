@@ -211,6 +211,7 @@ def test_the_advice_on_a_chat_record_leads_to_its_turns(cli, name):
 
 
 @pytest.mark.parametrize("name", ["", "a.jsonl"])
+@pytest.mark.posix
 def test_executors_under_another_account_write_only_to_open_folders(model, tmp_path, name):
     plant(tmp_path / "in", dict.fromkeys(["a.jsonl", "deep/b.jsonl"], '{"text": "w1"}\n'))
     modes = []

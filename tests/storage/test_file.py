@@ -65,13 +65,14 @@ def test_a_failed_save_leaves_the_old_model(path, monkeypatch):
     assert os.listdir(path.parent) == [path.name]
 
 
-@pytest.mark.parametrize("mapped", [False, True])
+@pytest.mark.parametrize("mapped", [False, pytest.param(True, marks=pytest.mark.posix)])
 def test_an_open_model_outlives_its_file(path, mapped):
     opened = howdah.load(path, mapped=mapped)
     howdah.train(["a", "b"], ["x", "y"]).save(path)
     assert opened.predict(["refund"]) == ["billing"]
 
 
+@pytest.mark.posix
 def test_saving_keeps_permissions_and_links(path, base_model):
     path.chmod(0o600)
     (link := path.with_name("link")).symlink_to(path)
@@ -115,6 +116,7 @@ def test_a_file_that_strays_from_the_schema_is_refused(path, change):
 
 
 @pytest.mark.parametrize("content", [b"", b"x" * 100_000])
+@pytest.mark.posix
 def test_a_loaded_model_never_answers_from_a_file_that_was_written_over(path, content):
     copied, mapped = howdah.load(path), howdah.load(path, mapped=True)
     rows = mapped.predict_rows(iter(["refund"]))

@@ -7,16 +7,32 @@ import pytest
 from pytest import approx
 
 import howdah
+from howdah.core.kinds import Kind
+from howdah.storage.container import decode
 from howdah.storage.migrations import MIGRATIONS
-from howdah.storage.schema import FORMAT_VERSION
+from howdah.storage.schema import FORMAT_VERSION, SECTIONS
 from tests.samples import ROOT
 
 SAVED = sorted(ROOT.glob("tests/data/format-*/*.howdah"))
 
 
-def test_every_earlier_format_has_saved_models_and_a_migration():
-    assert {path.parent.name for path in SAVED} >= {f"format-{n}" for n in range(1, FORMAT_VERSION)}
+@pytest.fixture(autouse=True)
+def tiny_encoder(request, monkeypatch):
+    if "encoder" in request.node.name:
+        pytest.importorskip("onnxruntime")
+        monkeypatch.setenv("HOWDAH_ENCODER", str(ROOT / "tests/data/encoder"))
+
+
+def test_every_format_has_saved_models_and_every_earlier_one_a_migration():
+    assert {path.parent.name for path in SAVED} == {f"format-{n}" for n in range(1, FORMAT_VERSION + 1)}
     assert list(MIGRATIONS) == list(range(1, FORMAT_VERSION))
+
+
+def test_the_saved_models_of_the_newest_format_have_every_kind_and_section():
+    stored = [decode(path.read_bytes(), path.name, True) for path in SAVED]
+    newest = [own for own in stored if own.version == FORMAT_VERSION]
+    assert {own.description["kind"] for own in newest} == set(Kind)
+    assert {name.partition(".")[0] for own in newest for name in own.arrays} == set(SECTIONS)
 
 
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: f"{path.parent.name}/{path.stem}")
@@ -42,15 +58,14 @@ def test_the_sums_of_a_saved_model_are_still_those_that_training_makes(name):
 
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_saved_model_has_its_kind_and_can_be_updated_if_it_could_be(path):
-    model, named = howdah.load(path), ("compact", "imported", "pruned", "refined")
-    assert model.kind == (
-        path.stem if path.stem in named else {"twcnb": "two-pass", "analyzer": "imported"}.get(path.stem, "full")
-    )
+    model = howdah.load(path)
+    kinds = {"twcnb": "two-pass", "analyzer": "imported", **{kind: kind for kind in Kind}}
+    assert model.kind == kinds.get(path.stem, "compact" if path.stem.startswith("compact") else "full")
     if (model := model.without_refinement()).kind == "full":
         updated = model.update(["walrus"], model.labels[1:2])
         assert updated.documents == model.documents + 1
-        assert model.explain("walrus").label is None
-        assert [term for term, _ in updated.explain("walrus").words] == ["walrus"]
+        assert "walrus" not in dict(model.explain("walrus").words)
+        assert "walrus" in dict(updated.explain("walrus").words)
 
 
 def test_a_pickle_of_format_1_opens():

@@ -21,4 +21,4 @@ build_wheel linux-aarch64 .cpython-311-aarch64-linux-gnu.so aarch64-linux-gnu-gc
 include_dirs = $work/python/include/python3.11
 END
 install_wheel "$work/python/lib/python3.11/site-packages" --platform={linux,manylinux2014,manylinux_2_{26,27,28}}_aarch64
-check "$@"
+check

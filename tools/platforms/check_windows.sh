@@ -8,9 +8,11 @@ source tools/platforms/cross.sh
 # NumPy needs more of the C runtime than Wine 8 has, so Microsoft's own is used, which comes with this Python.
 export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES=ucrtbase=n,b
 
+[ -z "${HOWDAH_DATA:-}" ] || windows_data=Z:$HOWDAH_DATA
+
 foreign_python() {
   # Under Wine, Python starts only with pipes or a terminal as its streams.
-  true | wine "$work/python/python.exe" "$@" 2>&1 | cat
+  true | env ${windows_data:+"HOWDAH_DATA=$windows_data"} wine "$work/python/python.exe" "$@" 2>&1 | cat
 }
 
 fetch_python win-64
@@ -28,4 +30,4 @@ x86_64-w64-mingw32-gcc -shared -o "$work/python/bcryptprimitives.dll" -x c - <<E
 #include <ntsecapi.h>
 __declspec(dllexport) BOOL ProcessPrng(BYTE *bytes, SIZE_T size) { return RtlGenRandom(bytes, size); }
 END
-check "$@"
+check

@@ -1,6 +1,7 @@
 # What check_windows.sh and check_arm.sh share. Each sets `work`, and defines `foreign_python`.
 # Both take `short` for the main jobs alone, or else pytest's arguments. They need Python 3.11 and micromamba.
 native_python=$(realpath -s "${PYTHON:-.venv/bin/python}")
+arguments=("$@")
 mkdir -p "$work"
 
 # Usage: fetch_python CONDA_PLATFORM
@@ -23,16 +24,24 @@ build_wheel() {
 
 # Usage: install_wheel SITE_PACKAGES PIP_ARGUMENT...
 install_wheel() {
-  local wheel=("$work"/dist/*.whl) for_tests=(hypothesis mwparserfromhell openpyxl polars pytest safetensors warcio)
+  local wheel=("$work"/dist/*.whl) extras=encoder,excel for_tests=(hypothesis openpyxl pytest safetensors)
+  if [ "${arguments[*]}" != short ]; then
+    extras+=,serve,sklearn,wet
+    for_tests+=(datasets mwparserfromhell onnx pandas polars warcio)
+  fi
   "$native_python" -m pip install --quiet --upgrade --only-binary :all: --no-warn-conflicts --constraint constraints.txt \
-    --target "$@" "${wheel[0]}[excel,serve,sklearn,wet]" "${for_tests[@]}"
+    --target "$@" "${wheel[0]}[$extras]" "${for_tests[@]}"
 }
 
 check() {
-  diff <("$native_python" -m tools.platforms.sums) <(foreign_python -m tools.platforms.sums | tr -d '\r')
+  "$native_python" -m tools.platforms.sums >"$work/native.txt"
+  foreign_python -m tools.platforms.sums | diff --strip-trailing-cr "$work/native.txt" -
   echo "The sums are those of this machine."
-  if [ "${1:-}" = short ]; then
-    set -- tests/test_platforms.py tests/storage/test_saved_models.py -k "not updated" --no-skips
+  if [ "${arguments[*]}" = short ]; then
+    arguments=(tests/test_platforms.py tests/storage/test_saved_models.py --no-skips)
   fi
-  foreign_python -m pytest -q -p no:cacheprovider "$@"
+  # These need Java, a browser, a Unix shell or the linters.
+  local left_out=(--ignore=tests/{spark,labelling/test_page.py,test_docs.py,test_layers.py})
+  # The tests take their own files to be UTF-8. The commands that they start get the system's encoding.
+  foreign_python -X utf8 -m pytest -q -p no:cacheprovider "${left_out[@]}" "${arguments[@]}"
 }

@@ -1,4 +1,3 @@
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -6,6 +5,7 @@ from howdah.cli import Interrupted
 from howdah.cli.options import FieldColumns, Inputs, MultiLabel, Reading, Threads
 from howdah.cli.parameters import Option
 from howdah.cli.progress import report, say
+from howdah.machine import command_line
 from howdah.output import printable
 from howdah.parallel import thread_count
 from howdah.settings import Settings, TokenizerName
@@ -42,4 +42,4 @@ def label(
     flags = (part for field in settings.fields for part in ("--field", field))
     command = ["howdah", "train", str(output), *pool, *flags, *["--multi-label"] * has_several, "-o", "model.howdah"]
     options = "" if reading == Reading(from_=reading.from_) else ", with the same reading options"
-    say(f"Stopped, with {labelled:,} labelled. To make a model, run this{options}: {printable(shlex.join(command))}")
+    say(f"Stopped, with {labelled:,} labelled. To make a model, run this{options}: {printable(command_line(command))}")

@@ -1,6 +1,6 @@
 """All that a model file may hold, in the newest format. docs/model-file.md says what each thing means.
 
-A change here needs a new `FORMAT_VERSION` and a step in migrations.py, once the format has been released.
+A change here needs a new `FORMAT_VERSION` and a step in migrations.py.
 """
 
 from collections.abc import Iterable

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from howdah.arrays import Array
+from howdah.arrays import Array, eigenpairs
 from howdah.kernels.neighbours import nearest
 from howdah.kernels.texts import Texts
 from howdah.kernels.vectors import DIMENSIONS
@@ -61,7 +61,7 @@ def _latent(matrix: Matrix, transpose: Matrix, threads: int) -> Array:
 
 def _orthogonal(vectors: Array, power: float, threads: int) -> Array:
     """Turned so that the columns are at right angles, each with a `power` of its length."""
-    squares, axes = np.linalg.eigh(Matrix.of_dense(vectors.T).times(vectors, threads).astype(np.float64))
+    squares, axes = eigenpairs(Matrix.of_dense(vectors.T).times(vectors, threads).astype(np.float64))
     least = 1e-6 * squares.max()  # below that lies only rounding, as where there are few texts
     factors = (squares > least) * np.maximum(squares, least) ** ((power - 1) / 2)
     return Matrix.of_dense(vectors).times(axes * factors, threads)

@@ -16,7 +16,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from howdah.arrays import Array, regrouped
+from howdah.arrays import Array, eigenpairs, regrouped
 from howdah.encoder.running import UNIT
 from howdah.kernels.sparse import row_of_cells
 
@@ -54,7 +54,7 @@ class Gaussian:
         means = sums / np.maximum(self.sizes, 1)[:, None]
         around_all = np.outer(all_sums, all_sums) / self.total
         around_centres = around_all if multi_label else np.einsum("la,lb->ab", means, sums)
-        scatter, self.basis = np.linalg.eigh(products - around_centres)
+        scatter, self.basis = eigenpairs(products - around_centres)
         self.means = np.einsum("ld,de->le", means, self.basis)  # (classes, dimensions)
         # These two are by the encoder's own dimensions.
         self.mean_vector = all_sums / self.total
