@@ -11,7 +11,7 @@ from statistics import median
 from benchmarks.corpora import CACHE, mail, newsgroups_times, reviews, suite
 from benchmarks.measure import FIXED_FLAGS, HOWDAH, ROOT, markdown, run
 
-ROUNDS = 5
+ROUNDS = 11
 # Each prints the seconds of its best round. They keep to what the first release had.
 IN_PROCESS = """
 import howdah, json, sys, timeit
@@ -85,8 +85,9 @@ def main(commit, word=""):
         for (name, old), (_, new) in zip(jobs(CACHE / theirs), jobs(CACHE / ours), strict=True):
             if name is None or word in name:
                 rounds = [list(map(seconds, (old, new), packages)) for _ in range(ROUNDS if name else 1)]
-                before, after = map(median, zip(*rounds, strict=True))
-                rows += [[name, f"{1000 * before:.4g}", f"{1000 * after:.4g}", f"{before / after:.2f}"]] * bool(name)
+                medians = (f"{1000 * median(times):.4g}" for times in zip(*rounds, strict=True))
+                gain = median(before / after for before, after in rounds)  # a slow spell falls on both of a pair
+                rows += [[name, *medians, f"{gain:.2f}"]] * bool(name)
     print(markdown(["milliseconds", commit, "working tree", "times faster"], rows))
 
 

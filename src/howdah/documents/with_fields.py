@@ -33,7 +33,7 @@ def joined(texts: pa.Array, cells: Sequence[pa.Array]) -> pa.Array:
 
 def document_of(text: str, cells: Sequence[str]) -> str:
     """The same for one."""
-    return MARK.join(part.replace(MARK, " ") for part in (text, *(cells if any(cells) else ())))
+    return MARK.join([part.replace(MARK, " ") for part in (text, *(cells if any(cells) else ()))])
 
 
 def text_of(document: str) -> str:

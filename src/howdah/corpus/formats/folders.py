@@ -21,6 +21,7 @@ class _Document(NamedTuple):
     text: str
     label: str | None
     id: str
+    is_mail: bool = False
 
 
 def read(files: list[File], options: ReadOptions, request: Request) -> Stream:
@@ -31,7 +32,10 @@ def read(files: list[File], options: ReadOptions, request: Request) -> Stream:
         yield from (item for item in group if isinstance(item, Tally))
         yield Tally(bytes_read=sum(item for item in group if isinstance(item, int)))
         if documents := [item for item in group if isinstance(item, _Document)]:
-            texts, labels, ids = (text_array(list(column)) for column in zip(*documents, strict=True))
+            *columns, are_mail = zip(*documents, strict=True)
+            if any(are_mail):
+                yield boxes.tally_of_mail(options, request)
+            texts, labels, ids = (text_array(list(column)) for column in columns)
             yield Batch(texts, labels, ids, text_table(texts_of(texts)) if request.other_columns else None)
 
 
@@ -41,7 +45,8 @@ def _read_file(file: File, options: ReadOptions, request: Request) -> Iterator[_
     label, id = spelled(file.label or folder) or None, spelled(file.id)
     with file.open() as content:
         source = Source(file, content, options, request)
-        if (is_mail := _is_mail(source)) != _shows_mail(source):
+        shows_mail = _shows_mail(source)
+        if (is_mail := _is_mail(source, shows_mail)) != shows_mail:
             yield to_remember(Remembered(mail="decoded" if is_mail else "raw"))
         if not is_mail:
             text = source.document(source.whole())
@@ -53,19 +58,17 @@ def _read_file(file: File, options: ReadOptions, request: Request) -> Iterator[_
         else:
             for number, text in enumerate(boxes.texts_in(source)):
                 own = f"{id}:{number}" if source.first_bytes.startswith(b"From ") else id
-                yield _Document(text, label, own) if isinstance(text, str) else text
+                yield _Document(text, label, own, is_mail=True) if isinstance(text, str) else text
         yield content.bytes_read
 
 
-def _is_mail(source: Source) -> bool:
+def _is_mail(source: Source, shows_mail: bool) -> bool:
     """A flag decides, or else the way that the model's files were read, or else the file."""
     if source.options.format in ("mail", "folders"):
         return source.options.format == "mail"
     if source.request.remembered.mail == "raw":
         return source.file.suffix in boxes.BOX_SUFFIXES or source.file.name.split("/")[-1] == boxes.APPLE_BOX
-    return _shows_mail(source) or (
-        source.request.remembered.mail == "decoded" and boxes.has_headers(source.first_bytes)
-    )
+    return shows_mail or (source.request.remembered.mail == "decoded" and boxes.has_headers(source.first_bytes))
 
 
 def _shows_mail(source: Source) -> bool:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePath
 from typing import IO, Any
 from urllib.parse import unquote
@@ -45,7 +46,7 @@ class File:
     def __str__(self) -> str:
         return "standard input" if self.path == STANDARD_INPUT else self.path
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return suffix_of(self.path)
 

@@ -46,7 +46,7 @@ def run_trials(texts: TrialTexts, channels: Sequence[Channel], label_sizes: Arra
         return scored.overlap, left_out.is_lonely, left_out.seems_copied, scored.cost
 
     results, tried, cost = [(Overlap.none(), np.empty(0, bool), np.empty(0, bool))], 0, 0
-    chunks = in_chunks(texts.labelled, picks.texts, table, len(channels))
+    chunks = in_chunks(texts.labelled, picks.texts, table, channels)
     for overlap, is_lonely, seems_copied, own_cost in map_in_threads(try_chunk, chunks, table.threads):
         results.append((overlap, is_lonely, seems_copied))
         tried += len(is_lonely)
@@ -113,7 +113,7 @@ def trials_of(
 
 
 def in_chunks(
-    sample: Sample, texts: Array, table: WeightedTable, channels: int = 1
+    sample: Sample, texts: Array, table: WeightedTable, channels: Sequence[Channel] = ()
 ) -> Iterator[tuple[slice, WeightedTable]]:
     """Slices of `texts`, which are places in the sample. Each comes with a table in memory that has its rows."""
     tokens = sample.tokens[texts]
@@ -127,9 +127,10 @@ def in_chunks(
         yield from ((chunk, near) for chunk in group)
 
 
-def chunk_tokens(table: WeightedTable, channels: int) -> int:
-    """Letters have several times the rows of words."""
-    return min(max(CHUNK_CELLS // len(table.counts.labels), 1), CHUNK_TOKENS // channels**2)
+def chunk_tokens(table: WeightedTable, channels: Sequence[Channel]) -> int:
+    """Letters have several times the rows of words. Fields have hardly any."""
+    of_text = max(sum(channel.has_equal_share for channel in channels), 1)
+    return min(max(CHUNK_CELLS // len(table.counts.labels), 1), CHUNK_TOKENS // of_text**2)
 
 
 def _is_among(known: Array, hashes: Array) -> Array:

@@ -56,7 +56,7 @@ class Judge:
         self.coefficients = np.array([state.tuning.coefficients.get(name, 0) for name in names])
 
     def chunks(self, batches: Iterator[Batch]) -> Iterator[Batch]:
-        size = TOKEN_BYTES * chunk_tokens(self.table, len(self.channels))
+        size = TOKEN_BYTES * chunk_tokens(self.table, self.channels)
         for batch in batches:
             yield from (batch[rows] for rows in cut_runs(starts_of(batch.sizes + TOKEN_BYTES), size))
 

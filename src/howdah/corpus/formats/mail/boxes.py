@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from howdah.corpus.io.source import HEAD_BYTES, Source
+from howdah.corpus.options import ReadOptions
 from howdah.documents.batch import BATCH_BYTES, Batch, text_table
-from howdah.documents.corpus import Stream
+from howdah.documents.corpus import Request, Stream
 from howdah.documents.memory import text_array
 from howdah.documents.tally import Tally, noted
 from howdah.documents.with_fields import MARK, document_of, texts_of
@@ -46,21 +47,28 @@ def read(source: Source) -> Stream:
         raise source.error(
             "mail has no labels of its own. Give --from LABEL=PATH, or put it in a folder for each label."
         )
+    yield tally_of_mail(source.options, source.request)
     for group in in_groups(texts_in(source), lambda text: len(text) if isinstance(text, str) else 0, BATCH_BYTES):
         yield from (item for item in group if isinstance(item, Tally))
         texts = text_array([item for item in group if isinstance(item, str)])
         yield Batch(texts, others=text_table(texts_of(texts)) if source.request.other_columns else None)
 
 
+def _stays_raw(options: ReadOptions, request: Request) -> bool:
+    return options.format != "mail" and request.remembered.mail == "raw"
+
+
+def tally_of_mail(options: ReadOptions, request: Request) -> Tally:
+    return Tally(has_mail_fields=request.fields == MAIL_FIELDS and not _stays_raw(options, request))
+
+
 def texts_in(source: Source) -> Iterator[str | Tally]:
     from howdah.corpus.formats.mail.message import Mail
 
-    if source.options.format != "mail" and source.request.remembered.mail == "raw":
+    if _stays_raw(source.options, source.request):
         yield from map(source.document, _messages(source))
         return
     garbled, has_fields = 0, source.request.fields == MAIL_FIELDS
-    if has_fields:
-        yield Tally(has_mail_fields=True)
     for number, content in enumerate(_messages(source), 1):
         try:
             mail = Mail(

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from functools import lru_cache
+from itertools import chain
 
 from howdah.corpus.formats.mail.parts import Part
 
@@ -11,8 +12,9 @@ _IN_BRACKETS, _BARE = (
     re.compile(r"<([^<>\s]{1,200}@[^<>\s]{1,200})>"),
     re.compile(r"""[^\s<>(),;"]{1,200}@[\w.-]{1,200}"""),
 )
-_HOST = re.compile(r"://(?:[^\s/@\"'<>]{1,200}@)?([\w.-]{3,200})")  # what stands before an @ is there to mislead
+_HOST = re.compile(r"://(?:[^\s/@\"'<>]{1,200}+@)?([\w.-]{3,200})")  # what stands before an @ is there to mislead
 _FILE_ENDING = re.compile(r"""(?i)name\*?=["']?[^;\r\n]{0,300}(\.[a-z0-9]{1,8})\b""")
+_LETTERS, _DIGITS = re.compile("[a-z]+"), re.compile("[0-9]+")
 _TEXTS = ("text/plain", "text/html")
 
 
@@ -23,26 +25,29 @@ def sender_in(message: Part) -> str:
 
 def pattern_of(name: str) -> str:
     """Such as a.a0 for jo.smith77. A spammer's addresses are all new, but are made alike."""
-    return re.sub("[0-9]+", "0", re.sub("[a-z]+", "a", name))
+    return _DIGITS.sub("0", _LETTERS.sub("a", name))
 
 
 def domain_of(host: str) -> str:
-    return ".".join(host.split(".")[-2:])
+    return ".".join(host.rsplit(".", 2)[-2:])
 
 
 def link_hosts(sources: Iterable[str]) -> list[str]:
-    """Each host, and the domains that it is under. One that is only an address counts as `ip address` too."""
-    links = islice((found for source in sources for found in _HOST.finditer(source)), MOST_LINKS)
-    hosts = []
-    for host in dict.fromkeys(found[1].lower().strip(".").removeprefix("www.") for found in links):
-        ending = host.rpartition(".")[2]
-        hosts += [host, "ip address"] if ending.isdecimal() else [host, domain_of(host), ending]
-    return list(dict.fromkeys(hosts))
+    links = list(chain.from_iterable(map(_HOST.findall, sources)))[:MOST_LINKS]
+    return list(dict.fromkeys(chain.from_iterable(map(_names_of, dict.fromkeys(links)))))
+
+
+@lru_cache(4096)
+def _names_of(written: str) -> tuple[str, ...]:
+    """A host, and the domains that it is under. One that is only an address counts as `ip address` too."""
+    host = written.lower().strip(".").removeprefix("www.")
+    ending = host.rpartition(".")[2]
+    return (host, "ip address") if ending.isdecimal() else (host, domain_of(host), ending)
 
 
 def attachment_types(part: Part) -> Iterator[str]:
     """The type of each part that is not shown as text, and the ending of its file's name."""
-    if parts := part.parts():
+    if parts := part.parts:
         for inner in parts:
             yield from attachment_types(inner)
     elif part.is_attachment or part.kind.type not in _TEXTS:

@@ -7,18 +7,18 @@ from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from howdah.kernels.markup import TagNames, tidied, with_blocks_on_lines
+
 UNSEEN_TAGS = ["script", "style", "title", "template"]
 # A parser opens these again in each later paragraph, so a hostile text with many could fill the memory. It does not do
 # that for tags that it does not know, so they then get other names.
-_FORMATTING = r"(?=(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>])"
+_FORMATTING_NAMES = "a b big code em font i nobr s small strike strong tt u"
 FEW_TAGS = 600
 # All others, unknown ones too, stand inside a line.
-_BLOCK = (
-    r"(?:t(?:[dhr]|able|extarea)|br|p|div|h[1-6r]|li|img|center|[dou]l|d[dt]|address|article|aside|blockquote|button"
-    r"|caption|details|fieldset|figcaption|figure|footer|form|header|input|legend|main|nav|option|pre|section|select"
-    r"|summary)(?=[\s/>])"
-)
-_BLOCK_START, _BLOCK_END = re.compile(rf"(?ai)(<{_BLOCK}[^<>]*+>)"), re.compile(rf"(?ai)</(?={_BLOCK})")
+_BLOCK_NAMES = """address article aside blockquote br button caption center dd details div dl dt fieldset figcaption
+figure footer form h1 h2 h3 h4 h5 h6 header hr img input legend li main nav ol option p pre section select summary table
+td textarea th tr ul"""
+_BLOCKS, _FORMATTING, _NO_TAGS = (TagNames(names.split()) for names in (_BLOCK_NAMES, _FORMATTING_NAMES, ""))
 TAGS_AT_ONCE = 10_000  # the time to parse grows with the square of the depth
 PRESCAN_BYTES = 1024  # in which a page must name its charset
 
@@ -46,16 +46,11 @@ def declared_charset(markup: bytes) -> str | None:
 
 def visible_text(markup: str) -> str:
     """A line ends only at a block's edges. The line ends are put inside the block, so that they go if it is hidden."""
-    pieces = _BLOCK_START.split(_BLOCK_END.sub("\n</", markup.replace("\n", " ").replace("\r", " ")))
-    pieces[1::2] = [f"{tag}\n" for tag in pieces[1::2]]
-    markup, cuts = "".join(pieces), []
-    if markup.count("<") > FEW_TAGS:
-        for start in ("<", "</"):
-            markup = re.sub(f"(?ai){start}{_FORMATTING}", f"{start}inline-", markup)
+    tags, cuts = markup.count("<"), []
+    markup = with_blocks_on_lines(markup, _BLOCKS, _FORMATTING if tags > FEW_TAGS else _NO_TAGS, "inline-")
+    if tags > TAGS_AT_ONCE:
         cuts = [tag.start() for tag in islice(re.finditer("<", markup), TAGS_AT_ONCE, None, TAGS_AT_ONCE)]
-    edges = [0, *cuts, len(markup)]
-    text = "".join(_text_of(markup[start:end]) for start, end in pairwise(edges))
-    return "\n".join(filter(None, map(" ".join, map(str.split, text.split("\n")))))
+    return tidied("".join(_text_of(markup[start:end]) for start, end in pairwise([0, *cuts, len(markup)])))
 
 
 def _text_of(markup: str) -> str:

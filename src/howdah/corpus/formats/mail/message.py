@@ -50,7 +50,7 @@ class Mail:
         if part.is_attachment:
             return ""
         kind, charset, _ = part.kind
-        if parts := part.parts():
+        if parts := part.parts:
             if kind == "multipart/alternative":  # the last one that can be shown is meant: RFC 2046
                 return next(filter(str.strip, map(self._body, reversed(parts))), "")
             return "\n".join(filter(str.strip, map(self._body, parts)))
@@ -75,7 +75,7 @@ class Mail:
 def _charsets(part: Part) -> Iterator[str]:
     if part.kind.charset:
         yield part.kind.charset
-    for inner in part.parts() or ():
+    for inner in part.parts or ():
         yield from _charsets(inner)
 
 

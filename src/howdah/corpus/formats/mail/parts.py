@@ -28,13 +28,13 @@ class Part:
         }
         self.kind = _kind_of(self.headers.get(b"content-type", default_type))
         self._body = content[end:].removeprefix(b"\r").removeprefix(b"\n")
+        self.parts = self._cut()  # None if it has content of its own. So has a multipart whose boundary never comes.
 
     @property
     def is_attachment(self) -> bool:
         return self.headers.get(b"content-disposition", "").partition(";")[0].strip().lower() == "attachment"
 
-    def parts(self) -> list["Part"] | None:
-        """None if it has content of its own. So has a multipart whose boundary never comes."""
+    def _cut(self) -> list["Part"] | None:
         if self.kind.type.startswith("message/") and self.kind.type != "message/delivery-status":
             return [Part(self._body)]
         if self.kind.boundary is None or not self.kind.type.startswith("multipart/"):
@@ -59,9 +59,10 @@ class Part:
 def _kind_of(content_type: str) -> Kind:
     message = Message()
     message["content-type"] = content_type
-    boundary = message.get_boundary()
+    named = content_type.lower()  # each parameter that is asked for parses the header again
+    boundary = message.get_boundary() if "boundary" in named else None
     mark = None if boundary is None else boundary.encode(errors="replace")
-    return Kind(message.get_content_type(), message.get_content_charset(), mark)
+    return Kind(message.get_content_type(), message.get_content_charset() if "charset" in named else None, mark)
 
 
 _AFTER_BOUNDARY = re.compile(rb"(--)?[ \t]*\r?(?=\n|\Z)")
