@@ -34,7 +34,9 @@ def to_numpy(values: pa.Array) -> Array:
     """What its `to_numpy` gives, with a copy where one is needed."""
     kind = values.type
     if isinstance(values, pa.Array) and pa.types.is_primitive(kind) and not values.null_count and kind != pa.null():
-        content, start, end = values.buffers()[1] or b"", values.offset, values.offset + len(values)
+        content = values.buffers()[1] or b""
+        start = values.offset
+        end = values.offset + len(values)
         if pa.types.is_boolean(kind):
             return np.unpackbits(np.frombuffer(content, np.uint8), count=end, bitorder="little")[start:].view(bool)
         if pa.types.is_integer(kind) or pa.types.is_floating(kind):

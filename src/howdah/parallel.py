@@ -86,7 +86,8 @@ def in_groups(items: Iterable[Item], size_of: Callable[[Item], int], size: int) 
 
 def interleaved(streams: Iterable[Iterator[Item]], threads: int) -> Iterator[Item]:
     """The items of all streams, of which `threads` run at once and take turns."""
-    streams, end = iter(streams), object()
+    streams = iter(streams)
+    end = object()
     with ThreadPoolExecutor(threads) as pool:
         running: deque[tuple[Iterator[Item], Future[Any]]] = deque()
         while True:

@@ -76,7 +76,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def partial_fit(self, X: Column, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Learns more. New classes may come at any time; `classes` only adds columns ahead of their texts."""
-        labels, model = _labels(y), getattr(self, "model_", None)
+        labels = _labels(y)
+        model = getattr(self, "model_", None)
         corpus = self._corpus(X, labels, sample_weight)
         if model is not None:
             self.model_ = model.update(corpus, repeats=True, threads=self.threads)
@@ -88,7 +89,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             if len({label for _, label, _ in rows}) > 1:
                 texts, own, weights = map(list, zip(*rows, strict=True))
                 weighted = Documents(texts, own, weights if set(weights) != {1} else None, self.text_column)
-                self.model_, rows = self._trained(weighted), []
+                self.model_ = self._trained(weighted)
+                rows = []
             self._waiting = rows
         known = [labels, getattr(self, "classes_", labels), labels if classes is None else np.asarray(classes)]
         self.classes_ = np.unique(np.concatenate(known))
@@ -105,7 +107,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if not hasattr(self, "model_"):
             seen = np.isin(self.classes_, [label for _, label, _ in self._waiting[:1]] or self.classes_)
             return np.tile(seen / seen.sum(), (sum(map(len, batches)), 1))
-        model, parts = self.model_, [np.empty((0, len(self.model_.labels)))]
+        model = self.model_
+        parts = [np.empty((0, len(self.model_.labels)))]
         frequencies = state_of(model).counts.label_documents / model.documents
         for _, answers in answer_batches(state_of(model), batches, thread_count(self.threads)):
             parts.append(np.where(answers.known[:, None], answers.probabilities, frequencies))

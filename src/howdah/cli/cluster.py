@@ -37,7 +37,8 @@ class Cluster:
     @contextmanager
     def running(self, action: str, corpus: "Corpus") -> Iterator[Any]:
         """Gives the `howdah.spark` module, inside a session."""
-        module, handler = import_module("howdah.spark"), signal.getsignal(signal.SIGINT)
+        module = import_module("howdah.spark")
+        handler = signal.getsignal(signal.SIGINT)
         settings = dict(setting.split("=", 1) for setting in self.spark_conf or ())
         with module.session(self.spark, settings), progress(action, corpus, wanted=False):
             signal.signal(signal.SIGINT, handler)  # PySpark put its own in

@@ -41,7 +41,8 @@ def filter(
     as_json: AsJson = False,
 ) -> None:
     """Keep the documents that get a label, as they were written."""
-    model, corpus = load_to_score(model_file), reading.open(inputs or (None if reading.from_ else ["-"]))
+    model = load_to_score(model_file)
+    corpus = reading.open(inputs or (None if reading.from_ else ["-"]))
     options: dict[str, Any] = {"threshold": threshold, "share": share, "precision": precision}
     options |= {"keep": keep, "drop": drop, "rejects": rejects, "score_column": score_column, "resume": resume}
     if cluster.spark:

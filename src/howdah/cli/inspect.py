@@ -32,7 +32,8 @@ def inspect(
             "\t".join("" if cell is None else printable(cell) for cell in row) for row in rows_of(state_of(model))
         )
         return
-    summary, strongest = model.summary(), model.strongest_words(words)
+    summary = model.summary()
+    strongest = model.strongest_words(words)
     if as_json:
         print_lines([json_line({**summary, "strongest_words": strongest})])
         return

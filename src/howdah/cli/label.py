@@ -28,7 +28,8 @@ def label(
     """Label texts in your browser, while a model learns from each answer."""
     from howdah.serve.labelling.running import serving, until_interrupted
 
-    corpus, settings = reading.open(inputs), Settings(tokenizer=tokenizer, multi_label=multi_label, fields=fields or ())
+    corpus = reading.open(inputs)
+    settings = Settings(tokenizer=tokenizer, multi_label=multi_label, fields=fields or ())
     names = [name for name in labels.split(",") if name.strip()]
     with serving(corpus, output, names, settings, port, browser, thread_count(threads)) as (session, _):
         try:
@@ -37,7 +38,8 @@ def label(
             until_interrupted()
         except Interrupted:
             sizes = [len(record.labels) for record in session.records.values() if record.labels is not None]
-    labelled, has_several = len(sizes), any(size != 1 for size in sizes)
+    labelled = len(sizes)
+    has_several = any(size != 1 for size in sizes)
     pool = (part for path in inputs or () for part in ("--unlabelled", path))
     flags = (part for field in settings.fields for part in ("--field", field))
     command = ["howdah", "train", str(output), *pool, *flags, *["--multi-label"] * has_several, "-o", "model.howdah"]

@@ -39,7 +39,9 @@ class Option:
     ) -> None:
         self.flags, self.section, self.show_default, self.check = flags, section, show_default, check
         self.use = use
-        self.bounds, self.case_sensitive, self.for_click = (min, max), case_sensitive, for_click
+        self.bounds = (min, max)
+        self.case_sensitive = case_sensitive
+        self.for_click = for_click
 
 
 class Command(click.Command):

@@ -73,7 +73,8 @@ def predict(
         raise HowdahError("With --spark, the executors read and write. Give input files and -o FOLDER.parquet.")
     if not (text or has_input) and sys.stdin.isatty():
         say(f"Type a text on each line, and then {END_OF_INPUT}.")
-    model, corpus = load_to_score(model_file), as_corpus(text) if text else reading.open(inputs if has_input else ["-"])
+    model = load_to_score(model_file)
+    corpus = as_corpus(text) if text else reading.open(inputs if has_input else ["-"])
     state = state_of(model)
     wanted: dict[str, Any] = {
         "top": top,

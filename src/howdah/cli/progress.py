@@ -49,7 +49,8 @@ def _bar(action: str, corpus: "Corpus") -> Iterator[None]:
             tally = corpus.tally
             for task in self.tasks:
                 still_reading = tally.bytes_read < (corpus.size or 0)
-                task.total, task.completed = corpus.size if still_reading else None, tally.bytes_read
+                task.total = corpus.size if still_reading else None
+                task.completed = tally.bytes_read
                 task.description = f"{action}: {tally.documents:,} documents"
             return super().get_renderables() if time.monotonic() - start > QUIET_SECONDS else []
 

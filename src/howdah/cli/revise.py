@@ -74,7 +74,8 @@ def relabel(
     from howdah.documents.labels import as_text
     from howdah.operations.revise.changes import like
 
-    model, pairs = _load(model_file, drop_refinement), {}
+    model = _load(model_file, drop_refinement)
+    pairs = {}
     labels = {as_text(label): label for label in model.labels}
     for rename in renames:
         # A label may hold a = itself.

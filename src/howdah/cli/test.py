@@ -39,7 +39,8 @@ def test(
     check_rate("--fail-under", fail_under)
     if report is not None and report.suffix.lower() not in (".html", ".htm"):
         raise HowdahError(f"--report writes a web page. End its name with .html, unlike {report}.")
-    model, corpus = load_to_score(model_file), reading.open(inputs)
+    model = load_to_score(model_file)
+    corpus = reading.open(inputs)
     options: dict[str, Any] = {"label": label, "threshold": threshold, "precision": precision, "report": report}
     options["against"] = None if against is None else load_to_score(against)
     if cluster.spark:

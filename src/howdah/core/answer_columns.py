@@ -34,7 +34,8 @@ class Labels(NamedTuple):
 
     def to_arrow(self, is_for_text: bool) -> pa.Array:
         """For a text format it is a dictionary, so that each label is spelled once."""
-        names, places = arrow.array(self.names[:-1].tolist()), arrow.array(self.places, mask=self.places < 0)
+        names = arrow.array(self.names[:-1].tolist())
+        places = arrow.array(self.places, mask=self.places < 0)
         if is_for_text and len(names) <= len(places):
             return pa.DictionaryArray.from_arrays(places, names)
         return names.take(places)
@@ -92,10 +93,12 @@ def answer_columns(answers: Predictions, wanted: Wanted, nested: bool) -> dict[s
 
 
 def _top(answers: Predictions, wanted: Wanted, top: int, nested: bool) -> dict[str, Column]:
-    best, known = answers.ranking(top), answers.known
+    best = answers.ranking(top)
+    known = answers.known
     chances = answers.probabilities_of(best)
     if nested:
-        labels, probabilities = Labels(best[known].ravel(), answers.names), Numbers(chances[known].ravel())
+        labels = Labels(best[known].ravel(), answers.names)
+        probabilities = Numbers(chances[known].ravel())
         pairs = Records({"label": labels, "probability": probabilities})
         return {"top": Lists(starts_of(known * best.shape[1]), pairs)}
     # Where the label may be held back, the first choice needs a column of its own.
@@ -109,7 +112,8 @@ def _top(answers: Predictions, wanted: Wanted, top: int, nested: bool) -> dict[s
 
 def answer_table(ids: pa.Array, answers: Predictions, wanted: Wanted, suffix: str) -> pa.Table:
     """As it is written to a file with this ending."""
-    columns, is_for_text = answer_columns(answers, wanted, nested=suffix == ".jsonl"), suffix != ".parquet"
+    columns = answer_columns(answers, wanted, nested=suffix == ".jsonl")
+    is_for_text = suffix != ".parquet"
     return pa.table({"id": ids} | {name: column.to_arrow(is_for_text) for name, column in columns.items()})
 
 

@@ -25,7 +25,8 @@ class Watch:
         evidence = state.tuning.evidence
         self._goes_by_words = state.given.multi_label
         if self._goes_by_words:
-            edges, sizes = FAMILIARITY_EDGES[1:], evidence.familiarities
+            edges = FAMILIARITY_EDGES[1:]
+            sizes = evidence.familiarities
         else:
             edges, sizes = EDGES, evidence.answers.new_by_bin
         self._trials = 0.0 if state.estimates.why_none else float(sizes.sum())
@@ -42,7 +43,8 @@ class Watch:
         """`tally` is the sum of what `of` gave."""
         if min(tally.answered, self._trials) < FEWEST_TEXTS:
             return None
-        share, usual = tally.doubtful / tally.answered, self._usual_share
+        share = tally.doubtful / tally.answered
+        usual = self._usual_share
         pooled = (tally.doubtful + usual * self._trials) / (tally.answered + self._trials)
         error = np.sqrt(pooled * (1 - pooled) * (1 / tally.answered + 1 / self._trials))
         if share - usual < max(LEAST_EXCESS, CAUTION * error):

@@ -60,5 +60,6 @@ def answer_batches(state: State, batches: Iterable[Batch], threads: int) -> Iter
 def answer_all(state: State, texts: pa.Array, threads: int) -> Predictions:
     """For a sample that is not empty, and whose scores fit in memory."""
     parts = [answers for _, answers in answer_batches(state, Batch(texts).pieces(SAMPLE_ROWS_AT_ONCE), threads)]
-    scores, overlap = np.concatenate([own.scores for own in parts]), Overlap.joined(own.overlap for own in parts)
+    scores = np.concatenate([own.scores for own in parts])
+    overlap = Overlap.joined(own.overlap for own in parts)
     return Predictions(state.names, scores, overlap, state.tuning)

@@ -51,7 +51,8 @@ class State:
     def of(cls, tuned: Tuned, ledger: Ledger, remembered: Remembered = Remembered()) -> "State":
         """A Bayes model, with the scorer that its sums and its tuning make."""
         tuning, channels = tuned
-        given, counts = channels[0].settings, channels[0].table.counts
+        given = channels[0].settings
+        counts = channels[0].table.counts
         return cls(
             Kind.trained_with(given), given, counts, tuning, tuning.scorer(channels), ledger, remembered=remembered
         )

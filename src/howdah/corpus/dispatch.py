@@ -113,7 +113,8 @@ class Reader:
             request = replace(request, shares_options=True)
         source = Source(file, content, options, request, span, bool(among and among.folders_may_be_labels))
         if is_csv_sheet(source.first_bytes):
-            source.options, source.is_of_suggestions = for_csv_sheet(options), True
+            source.options = for_csv_sheet(options)
+            source.is_of_suggestions = True
         return source
 
     def is_sheet(self, file: File) -> bool:
@@ -144,7 +145,9 @@ class Reader:
                 )
 
     def _rows(self, source: Source, format: FormatName, row: int) -> Stream:
-        file, is_first, bytes_read = source.file, not (source.span and source.span.start), 0
+        file = source.file
+        is_first = not (source.span and source.span.start)
+        bytes_read = 0
         for item in FORMATS[format].read(source):
             if isinstance(item, Tally):
                 row += item.skipped[BROKEN]  # so that the later rows keep their numbers
@@ -162,7 +165,9 @@ class Reader:
             yield tally
             yield from self._labelled(batch, str(file))
             yield Tally(bytes_read=source.stream.bytes_read - bytes_read)
-            row, is_first, bytes_read = row + len(item), False, source.stream.bytes_read
+            row = row + len(item)
+            is_first = False
+            bytes_read = source.stream.bytes_read
 
     def _labelled(self, batch: Batch, place: str) -> Stream:
         if not self.request.labelled or batch.labels is None:

@@ -21,7 +21,9 @@ class Originals:
 
     def __init__(self, name: str, format: FormatName) -> None:
         self.name = name
-        self.format, self.form, self.tally = format, Form(), Tally()
+        self.format = format
+        self.form = Form()
+        self.tally = Tally()
         self.batches: Iterator[Batch] = iter(())
 
 
@@ -50,5 +52,6 @@ def originals_of(
             opened.tally += Tally(bytes_read=content.bytes_read)
 
         first = list(islice(rest := batches(), 1))
-        opened.form, opened.batches = source.form, chain(first, rest)
+        opened.form = source.form
+        opened.batches = chain(first, rest)
         yield opened

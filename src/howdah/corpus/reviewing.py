@@ -15,7 +15,8 @@ from howdah.kernels.written import written_hashes
 
 def review_of(batch: Batch, speller: Speller, place: str, multi_label: bool) -> Review:
     """The batch's labels are clean. `speller` cleans the answers in the same way."""
-    verdicts, hashes = batch.verdicts, written_hashes(Texts.from_arrow(batch.texts))
+    verdicts = batch.verdicts
+    hashes = written_hashes(Texts.from_arrow(batch.texts))
     answered = np.flatnonzero(verdicts != Verdict.NOT_ANSWERED)
     drawn = answered[np.argsort(hashes[answered], kind="stable")[:MOST_ANSWERS]]
     rows = arrow.array(drawn)

@@ -18,7 +18,8 @@ from howdah.output import json_line
 
 def writer_like(opened: Originals, file: IO[bytes], name: str, score_column: str | None) -> Writer:
     """The end of `name` sets the compression. The writer takes what `with_scores` gives."""
-    form, compression = opened.form, compression_named(name)
+    form = opened.form
+    compression = compression_named(name)
     if score_column and opened.format in ("lines", "fasttext", "wet"):
         raise HowdahError(f"{opened.name} is written back to the byte, so it has no place for --score-column.")
     if opened.format == "parquet":

@@ -25,7 +25,8 @@ def joined(texts: pa.Array, cells: Sequence[pa.Array]) -> pa.Array:
     """`cells` has a column for each field, with no nulls."""
     if not cells:
         return texts
-    empty, mark = arrow.scalar("", _TEXT), arrow.scalar(MARK, _TEXT)
+    empty = arrow.scalar("", _TEXT)
+    mark = arrow.scalar(MARK, _TEXT)
     tails = pc.binary_join_element_wise(empty, *map(without_marks, cells), mark)
     tails = pc.if_else(pc.equal(tails, arrow.scalar(MARK * len(cells), _TEXT)), empty, tails)
     return pc.binary_join_element_wise(without_marks(texts.cast(_TEXT).fill_null(empty)), tails, empty)

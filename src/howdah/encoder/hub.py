@@ -19,7 +19,8 @@ def from_hub(name: str, revision: str | None, advice: str, choices: Sequence[str
 
     Another program may have cached only some of the files, so the hub is asked what there is, if it can be reached.
     """
-    hub, cached = require("huggingface_hub", "encoder"), cached_folder(name, revision)
+    hub = require("huggingface_hub", "encoder")
+    cached = cached_folder(name, revision)
     at_hand = [own for own in choices if cached and own in weights_in(cached)]
     try:
         with _asking(name, advice):

@@ -51,7 +51,8 @@ class Encoder:
 
     def _frame(self) -> tuple[int, int]:
         """How many tokens stand before a text, the prompt's included, and how many after it."""
-        bare, framed = self._ids("text", with_marks=False), self._ids("text")
+        bare = self._ids("text", with_marks=False)
+        framed = self._ids("text")
         marks_before = framed.index(bare[0])
         prompt = self._ids(self._conventions.prompt.rstrip(), with_marks=False)
         return marks_before + len(prompt), len(framed) - marks_before - len(bare)

@@ -90,7 +90,8 @@ class Evaluation:
 
     def add(self, batch: Batch, winners: Array, confidences: Array, learned: Array) -> None:
         encoded = batch.labels.dictionary_encode()
-        given, rows = encoded.dictionary.to_pylist(), arrow.to_numpy(encoded.indices).astype(np.int64)
+        given = encoded.dictionary.to_pylist()
+        rows = arrow.to_numpy(encoded.indices).astype(np.int64)
         truths = list(map(self.as_the_models, given))
         answered = winners >= 0
         right = Evaluation.are_right(self, batch, winners)

@@ -41,7 +41,8 @@ cdef class Bag(Tokenizer):
         if ngrams < 1 or max(ngrams, unspaced_ngrams) > MAX_NGRAMS:
             raise ValueError("The n-gram order does not fit into a hash.")
         Tokenizer.__init__(self, tables, has_fields)
-        self.ngrams, self.unspaced_ngrams = ngrams, max(unspaced_ngrams, ngrams)
+        self.ngrams = ngrams
+        self.unspaced_ngrams = max(unspaced_ngrams, ngrams)
         self.damped = damped
         self.length = LENGTHS[length]
         self.vocabulary = vocabulary

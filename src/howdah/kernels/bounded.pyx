@@ -31,7 +31,8 @@ def bounded_minimum(const double[:, :] curvature, const double[:] gradient, cons
         for i in range(count):
             move = equations[i, count]
             if move < 0 and (lowest[free[i]] - step[free[i]]) / move < share:
-                share, pinned = (lowest[free[i]] - step[free[i]]) / move, i
+                share = (lowest[free[i]] - step[free[i]]) / move
+                pinned = i
         for i in range(count):
             step[free[i]] += share * equations[i, count]
         if pinned < 0:

@@ -139,7 +139,10 @@ cdef class Queues:
             index = hashes[i] >> shift
             size = self.sizes[index] + 1
             addition, self.sizes[index] = queues + index * QUEUE_STRIDE + size - 1, size
-            addition.hash, addition.sum, addition.label, addition.documents = hashes[i], value, label, copies
+            addition.hash = hashes[i]
+            addition.sum = value
+            addition.label = label
+            addition.documents = copies
             addition.occurrences = min(<uint64_t>counts[i] * copies, <uint64_t>UINT32_MAX)
             addition.term = base + edges[2 * first_tokens[i]]
             if size % QUEUE_STEP == 0:

@@ -125,7 +125,8 @@ cdef class Descent:
         with nogil:
             for done in range(order.shape[0]):
                 document = order[done]
-                start, size = starts[document], starts[document + 1] - starts[document]
+                start = starts[document]
+                size = starts[document + 1] - starts[document]
                 if not size:
                     continue
                 self.list_uses(&rows[start], &values[start], size)

@@ -135,7 +135,8 @@ cdef void sort_keys(const Cell* cells, int64_t size, int shard_bits, Key* keys, 
             qsort(keys + start, ends[i] - start, sizeof(Key), compare)
         start = ends[i]
     for i in range(size):
-        key, place = keys[i], i
+        key = keys[i]
+        place = i
         while place and precedes(&key, keys + place - 1):
             keys[place] = keys[place - 1]
             place -= 1

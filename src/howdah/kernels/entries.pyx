@@ -69,5 +69,6 @@ cdef inline int64_t find(const Entry* entries, int64_t low, int64_t high, Entry 
         is_before = (entries[middle].text < entry.text) | (
             (entries[middle].text == entry.text) & (entries[middle].labels < entry.labels)
         )
-        low, high = middle + 1 if is_before else low, high if is_before else middle
+        low = middle + 1 if is_before else low
+        high = high if is_before else middle
     return low

@@ -34,7 +34,8 @@ def sketches(Bag bag, Texts texts):
             bag.collect(tokens)
             lowest = &rows[text, 0]
             for i in range(bag.size):
-                hash, place = bag.hashes[i], min(i, SKETCH - 1)
+                hash = bag.hashes[i]
+                place = min(i, SKETCH - 1)
                 if hash < lowest[place]:
                     while place and lowest[place - 1] > hash:
                         lowest[place] = lowest[place - 1]
@@ -83,10 +84,12 @@ cdef class Matcher:
         keys = np.asarray(sketches).ravel()
         keys.sort()
         self.keys = keys[:keys.searchsorted(np.uint64(UINT64_MAX))]
-        self.sizes, self.memory = np.zeros(texts, np.int64), np.empty(texts * SKETCH * sizeof(Held) + 1, np.uint8)
+        self.sizes = np.zeros(texts, np.int64)
+        self.memory = np.empty(texts * SKETCH * sizeof(Held) + 1, np.uint8)
         self.held = <Held*><size_t>self.memory.ctypes.data
         cdef int64_t last = self.keys.shape[0] - 1
-        self.parents, self.members = np.arange(texts), np.ones(texts, np.int64)
+        self.parents = np.arange(texts)
+        self.members = np.ones(texts, np.int64)
         with nogil:
             while start < self.keys.shape[0]:
                 end = start
@@ -124,7 +127,8 @@ cdef class Matcher:
             for i in range(pairs.shape[0]):
                 one = self.root(pairs[i, 0])
                 other = self.root(pairs[i, 1])
-                first, second = min(one, other), max(one, other)
+                first = min(one, other)
+                second = max(one, other)
                 if first != second and self.members[first] + self.members[second] <= self.most:
                     self.parents[second] = first
                     self.members[first] += self.members[second]
@@ -150,7 +154,8 @@ cdef class Matcher:
                 best = min(best, rank if rank > last else UINT64_MAX)
             if best // SKETCH > <uint64_t>self.most:
                 break
-            last, chosen = best, held[best % SKETCH]
+            last = best
+            chosen = held[best % SKETCH]
             place = chosen.place
             for i in range(max(place - NEIGHBOURS, chosen.run), min(place + NEIGHBOURS + 1, chosen.run + chosen.run_size)):
                 others[count] = self.keys[i] & self.text_mask

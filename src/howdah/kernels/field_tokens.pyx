@@ -80,11 +80,13 @@ cdef class Writer:
                 size, used = size + 1, used + 1
             elif form[at] == b"#" or form[at] == b"=":
                 value[size], number = b"-", given[used] if given[used] >= 0 else -given[used]
-                size, used = size + (given[used] < 0), used + 1
+                size += given[used] < 0
+                used += 1
                 place = 100 if number >= 100 else 10 if number >= 10 or form[at] == b"=" else 1
                 while place:
                     value[size] = 48 + number // place % 10
-                    size, place = size + 1, place // 10
+                    size += 1
+                    place = place // 10
             else:
                 value[size] = form[at]
                 size += 1
@@ -203,7 +205,8 @@ def field_tokens(Texts documents, Bag words, const uint8_t[::1] wanted):
     writer.words = words
     with nogil:
         for document in range(documents.size):
-            at, end = documents.offsets[document], documents.offsets[document + 1]
+            at = documents.offsets[document]
+            end = documents.offsets[document + 1]
             at += size_before_mark(data + at, end - at)
             for field in range(wanted.shape[0]):
                 at += MARK_BYTES

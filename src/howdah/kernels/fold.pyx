@@ -78,13 +78,15 @@ cdef int64_t fold_unicode(
             written = fold_ascii(text + position, output.end)
             # In a loop of its own, the next step need not wait for this one's result.
             while written == 16 and position + 16 < last_step:
-                position, output.end = position + 16, output.end + 16
+                position += 16
+                output.end += 16
                 written = fold_ascii(text + position, output.end)
             written = min(written, size - position)
             position += written
             output.end += written
             output.last = (output.end - 1)[0] != 32
-            previous, before = position - 1, Output(output.end - 1, SEPARATOR)
+            previous = position - 1
+            before = Output(output.end - 1, SEPARATOR)
             continue
         # Most of Chinese and Japanese is characters of three bytes that are tokens as they stand.
         while text[position] >> 4 == 14 and position + 4 <= size:
@@ -95,7 +97,8 @@ cdef int64_t fold_unicode(
             output.end[0] = 32
             output.end += output.last != SEPARATOR
             memcpy(output.end, text + position, 4)
-            position, output = position + 3, Output(output.end + 3, SOLO)
+            position += 3
+            output = Output(output.end + 3, SOLO)
         start = position
         code = decode(text, size, &position)
         entry = entry_of[block_of[code >> 7] << 7 | code & 127]

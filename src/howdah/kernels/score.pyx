@@ -271,7 +271,8 @@ cdef class Speller:
     cdef double factor, breadth, likeness, familiar_share
 
     def __init__(self, Linear linear):
-        self.ngrams, self.labels = Bag(None, 2), linear.slots.labels
+        self.ngrams = Bag(None, 2)
+        self.labels = linear.slots.labels
         self.adder = Adder(linear, self.ngrams)
         self.ngrams.make_room(MOST_NGRAMS)
         self.width = (self.labels + 3) // 4 * 4
@@ -299,7 +300,8 @@ cdef class Speller:
         if self.size == self.capacity:
             self.add_waiting()
             memset(self.places, 0, PLACES * sizeof(uint32_t))
-            self.size, slot = 0, hash % PLACES
+            self.size = 0
+            slot = hash % PLACES
         self.spell(bag, word, hash)
         self.places[slot] = self.size
         return self.words + self.size
@@ -333,7 +335,8 @@ cdef class Speller:
         cdef const Spelt* spelt
         cdef bint counts
         for word in range(bag.words_size):
-            spelt, value = self.spelt(bag, word), bag.values[word]
+            spelt = self.spelt(bag, word)
+            value = bag.values[word]
             long_ngrams += spelt.long_ngrams
             known_long_ngrams += spelt.known_long_ngrams
             counts = spelt.known_long_ngrams > 0

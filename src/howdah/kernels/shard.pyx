@@ -102,7 +102,8 @@ cdef void run_adding_anywhere "run_adding_anywhere"(void* adding) noexcept nogil
             guesses[(i - LOOK_AHEAD) % RING] = guess_cell(index, cells, keys[(i - LOOK_AHEAD) % RING])
         if i < 2 * LOOK_AHEAD:
             continue
-        addition, cell = additions + i - 2 * LOOK_AHEAD, guesses[(i - 2 * LOOK_AHEAD) % RING]
+        addition = additions + i - 2 * LOOK_AHEAD
+        cell = guesses[(i - 2 * LOOK_AHEAD) % RING]
         if not is_same(cell, addition):
             cell = find_or_make(job.shard, index, addition, job.text)
             if cell == NULL:

@@ -29,7 +29,9 @@ cdef class Slots:
 
     def __init__(self, weights, Vocabulary vocabulary not None):
         self.vocabulary, self.row_starts, self.cell_labels = vocabulary, weights.row_starts, weights.cell_labels
-        self.cell_terms, self.feature_terms, self.labels = weights.cell_terms, weights.feature_terms, len(weights.biases)
+        self.cell_terms = weights.cell_terms
+        self.feature_terms = weights.feature_terms
+        self.labels = len(weights.biases)
         self.width = (self.labels + (self.feature_terms.shape[0] > 0) + 3) // 4 * 4
         features = vocabulary.hashes.shape[0]
         if not (

@@ -84,7 +84,8 @@ def cells_between(
         for i in range(rows.shape[0]):
             prefetch(&starts[rows[min(i + 2 * LOOK_AHEAD, last)]])
             prefetch(&labels[starts[rows[min(i + LOOK_AHEAD, last)]]])
-            cell, end = starts[rows[i]], starts[rows[i] + 1]
+            cell = starts[rows[i]]
+            end = starts[rows[i] + 1]
             span = end - cell
             while span > 1:
                 cell += span // 2 * (labels[cell + span // 2 - 1] < lowest[i])

@@ -55,12 +55,15 @@ def split_tags(const uint8_t[::1] data, int64_t lines):
                     at += 1
                     continue
                 memcpy(&texts[text_size], copied, at - copied)
-                text_size, at = text_size + (at - copied), at + PREFIX_SIZE
+                text_size += at - copied
+                at = at + PREFIX_SIZE
                 while not is_space(at):
                     labels[label_size], label_size, at = at[0], label_size + 1, at + 1
-                copied, count = at, count + 1
+                copied = at
+                count += 1
                 label_starts[count] = label_size
             memcpy(&texts[text_size], copied, end - copied)
-            text_size, start = text_size + (end - copied), end + 1
+            text_size += end - copied
+            start = end + 1
             text_starts[line + 1], list_starts[line + 1] = text_size, count
     return arrays[0], arrays[1], arrays[2][:count + 1], arrays[3], arrays[4]

@@ -50,7 +50,8 @@ cdef class Tokenizer:
         cdef const uint8_t* source = &texts.data[0] + texts.offsets[document]
         cdef int64_t size = texts.offsets[document + 1] - texts.offsets[document]
         cdef int64_t text_size = size_before_mark(source, size) if self.has_fields else size
-        self.fields, self.fields_size = source + text_size, size - text_size
+        self.fields = source + text_size
+        self.fields_size = size - text_size
         return self.cut_bytes(source, text_size, texts.data.shape[0] - texts.offsets[document])
 
     cdef uint64_t* cut_bytes(self, const uint8_t* source, int64_t size, int64_t readable) except NULL nogil:

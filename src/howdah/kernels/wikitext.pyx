@@ -69,7 +69,10 @@ cdef class Stripper:
     cdef bint in_heading, in_web_link, literals_close
 
     def __cinit__(self, bytes text, bytes category_names, bytes file_names):
-        self.text, self.size, self.category_names, self.file_names = text, len(text), category_names, file_names
+        self.text = text
+        self.size = len(text)
+        self.category_names = category_names
+        self.file_names = file_names
         self.literals_close = True
         reserve(&self.output, self.size + 1)
 

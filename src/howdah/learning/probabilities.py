@@ -52,7 +52,8 @@ class Calibration:
         self, scores: Array, overlap: Overlap, places: Array | None = None, best: Array | None = None
     ) -> Array:
         """(texts, labels), like `scores`; or just each text's `places`. `best` saves looking for its highest score."""
-        labels, ceilings = scores.shape[1], self.ceilings(overlap)
+        labels = scores.shape[1]
+        ceilings = self.ceilings(overlap)
         if self.shift is None:
             trust = np.full(len(scores), 1 - self.doubt)
             ceilings = np.maximum(ceilings, (1 + LEAST_TRUST * (labels - 1)) / labels)

@@ -35,7 +35,8 @@ def export_model(model: Model, folder: PathLike, *, intermediate: bool = False) 
 
 
 def _intermediate(model: Model) -> Iterator[tuple[str, Record]]:
-    counts, labels = state_of(model).counts, list(map(as_text, model.labels))
+    counts = state_of(model).counts
+    labels = list(map(as_text, model.labels))
     rows = Rows.of(counts, slice(0, model.features), WEIGHTINGS["mahout"].unit)
     yield "trainer-tfIdf/trainer-vocabCount", (("__FS",), model.features)
     for label, documents in zip(labels, counts.label_documents, strict=True):

@@ -50,14 +50,16 @@ def import_model(
     if type not in OTHER_TYPE:
         raise HowdahError(f"The type must be bayes or cbayes, not {quoted(type)}.")
     Settings(alpha=alpha)
-    folder, analyzer = Path(folder), analyzer and analyzer.rpartition(".")[2]
+    folder = Path(folder)
+    analyzer = analyzer and analyzer.rpartition(".")[2]
     if analyzer not in (None, *ANALYZERS):
         raise HowdahError(f"--analyzer must be one of {', '.join(ANALYZERS)}, not {quoted(analyzer)}.")
     if (folder / "naiveBayesModel.bin").exists():
         raise HowdahError(f"{folder} is a model of Mahout's newer trainnb, which is not read. See docs/mahout.md.")
     totals, thetas = ({label: value for (label,), value in _values(folder, kind, 1)} for kind in ("sigma_k", "theta"))
     counts = _counts(list(_values(folder, "weight", 2)), sorted(totals), folder)
-    table, features = WeightedTable(counts, MAHOUT), sum(1 for _ in _values(folder, "sigma_j", 1))
+    table = WeightedTable(counts, MAHOUT)
+    features = sum(1 for _ in _values(folder, "sigma_j", 1))
     stored_totals = [totals[label] for label in sorted(totals)]
     if thetas.keys() != totals.keys() or features != table.size or not _close(table.label_totals, stored_totals):
         raise _incomplete(folder)

@@ -18,7 +18,8 @@ from howdah.parallel import in_groups
 
 def prepare_newsgroups(parent: Path, output: Path, analyzer: Analyzer, charset: str) -> Counter[str]:
     """Writes LABEL.txt for each folder of `parent`. Returns counts of what it met."""
-    corpus, met = read(parent, encoding=charset), Counter[str]()
+    corpus = read(parent, encoding=charset)
+    met = Counter[str]()
     files = [file for file in corpus.files if "/" in file.name]
     if not parent.is_dir() or not files:
         raise HowdahError(f"{parent} has no folders of documents.")
@@ -70,7 +71,8 @@ def _pages(file: File) -> Iterator[bytes]:
             for page in pages:
                 if not has_header:
                     header, tag, first = page.partition(b"<page>")
-                    page, has_header = tag + first, True
+                    page = tag + first
+                    has_header = True
                     yield header
                 yield page + b"</page>"
     if not has_header or rest.strip() != b"</mediawiki>":

@@ -49,7 +49,8 @@ def parse(data: bytes, place: str) -> Iterator[Record]:
                 if cursor.take(16) != sync:
                     raise ValueError("a sync mark is wrong")
                 continue
-            key_size, start = cursor.integer(), cursor.at
+            key_size = cursor.integer()
+            start = cursor.at
             key = tuple([cursor.text() for _ in range(cursor.integer())])
             if cursor.at - start != key_size or size != key_size + 8:
                 raise ValueError("a record's length is wrong")
@@ -84,7 +85,8 @@ class _Cursor:
 
 
 def write(file: IO[bytes], records: Iterable[Record]) -> None:
-    offset, last_sync = file.write(b"SEQ\x06" + _text(KEY_CLASS) + _text(VALUE_CLASS) + bytes(6) + SYNC), 0
+    offset = file.write(b"SEQ\x06" + _text(KEY_CLASS) + _text(VALUE_CLASS) + bytes(6) + SYNC)
+    last_sync = 0
     for strings, value in records:
         if offset >= last_sync + SYNC_INTERVAL:
             offset = last_sync = offset + file.write(struct.pack(">i", -1) + SYNC)
@@ -102,7 +104,8 @@ def _text(string: str) -> bytes:
 
 def dump(path: Path, substring: int | None = None, only_count: bool = False) -> Iterator[str]:
     """The lines that Mahout's seqdumper prints."""
-    records, count = read(path), 0
+    records = read(path)
+    count = 0
     yield f"Input Path: {path}"
     yield f"Key class: class {KEY_CLASS} Value Class: class {VALUE_CLASS}"
     for key, value in records:

@@ -187,7 +187,8 @@ class Model:
         """
         from howdah.operations.evaluate import evaluate
 
-        state, corpus = self._state, as_corpus(texts, labels)
+        state = self._state
+        corpus = as_corpus(texts, labels)
         wanted = Wanted.of(state, threshold, label=label, precision=precision)
         check_rate("--fail-under", fail_under or 0)
         if report is not None:

@@ -80,12 +80,15 @@ def apply(
         path: Its ending sets the format: .xlsx, .xlsm, .csv or .tsv.
         exact_cells: In CSV and TSV, put no apostrophe before what a spreadsheet would run as a formula.
     """
-    corpus, labels, changed = table if isinstance(table, Corpus) else read(table), Labels({}, {}), 0
+    corpus = table if isinstance(table, Corpus) else read(table)
+    labels = Labels({}, {})
+    changed = 0
     sheets = [sheets] if isinstance(sheets, str | os.PathLike) else list(sheets)
     fields = _shared_fields(corpus, sheets)
     for sheet in sheets:
         _read_sheet(sheet, path, labels, fields)
-    has_lists, locked = any(is_bracketed(own.old) for own in labels.by_row.values()), 0
+    has_lists = any(is_bracketed(own.old) for own in labels.by_row.values())
+    locked = 0
     old_labels, new_labels = set[str](), set[str]()
     with edited_table(
         corpus, Request(multi_label=has_lists, labels_optional=True, fields=fields), path, "apply", exact_cells
@@ -118,7 +121,8 @@ def _shared_fields(table: Corpus, sheets: list[PathLike]) -> Fields:
 
 
 def _read_sheet(sheet: PathLike, output: PathLike, labels: Labels, fields: Fields) -> None:
-    corpus, found = read(sheet, label_column="label", label_separator="none", similar_labels="keep"), 0
+    corpus = read(sheet, label_column="label", label_separator="none", similar_labels="keep")
+    found = 0
     corpus.check_output(output)
     for batch in corpus.batches(Request(labels_optional=True, other_columns=True, row_ids=False, fields=fields)):
         if batch.suggested is not None:

@@ -108,7 +108,8 @@ class _Shrinker:
 
     def _evidence(self, loss: float | None) -> Evidence:
         """Only what the estimates need, with fewer right answers."""
-        full, labels = self.state.tuning.evidence, len(self.state.labels)
+        full = self.state.tuning.evidence
+        labels = len(self.state.labels)
         if loss is None:  # then all that was measured on the full model is stale
             return replace(Evidence.none(labels), documents=full.documents, withdrawn_documents=full.documents)
         answers = full.answers

@@ -35,7 +35,8 @@ def evaluate(
     state: State, corpus: Corpus, threads: int, wanted: Wanted, with_examples: bool, old: State | None = None
 ) -> Evaluation:
     """Of one corpus, or of one part of it. `Evaluation.finished` closes the whole."""
-    evaluation, done = no_evaluation(state, wanted, with_examples, old), 0
+    evaluation = no_evaluation(state, wanted, with_examples, old)
+    done = 0
     if old and not corpus.rereadable and _read_differently(state, old, corpus):
         raise HowdahError(
             "The two models read their input in different ways, which takes two passes. Save it as a file."
@@ -46,7 +47,8 @@ def evaluate(
         for batch, answers, keys in _answered(state, corpus, threads, with_examples):
             evaluation.add_answers(batch, answers, state.ledger.holds(keys) & answers.known)
             evaluation.lookups += state.ledger.look_up(keys)
-            start, done = done, done + len(batch)
+            start = done
+            done = done + len(batch)
             if old_results and done <= len(old_results.is_right):
                 before = _Results(*(values[start:done] for values in old_results))
                 _compare(evaluation, batch, _results(state, evaluation, batch, answers, keys), before)
@@ -83,7 +85,8 @@ def _results(state: State, evaluation: Evaluation, batch: Batch, answers: Predic
 
 
 def _all_results(state: State, corpus: Corpus, threads: int, with_ids: bool) -> _Results:
-    evaluation, none = no_evaluation(state, Wanted(), False), _Results(*np.zeros((3, 0), bool))
+    evaluation = no_evaluation(state, Wanted(), False)
+    none = _Results(*np.zeros((3, 0), bool))
     parts = [_results(state, evaluation, *item) for item in _answered(state, corpus, threads, with_ids)]
     return _Results(*map(np.concatenate, zip(none, *parts, strict=True)))
 

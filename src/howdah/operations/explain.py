@@ -40,7 +40,8 @@ class Explanation:
 
     def pieces(self) -> Iterator[tuple[str, float]]:
         """The whole text in order, each piece with its weight on a scale from -1 to 1."""
-        largest, at = max((abs(weight) for _, _, weight in self.spans), default=0) or 1, 0
+        largest = max((abs(weight) for _, _, weight in self.spans), default=0) or 1
+        at = 0
         for start, end, weight in self.spans:
             yield self.text[at:start], 0
             yield self.text[max(start, at) : end], weight / largest
@@ -105,6 +106,7 @@ def _places(text: str, tokens: list[str], features: Features) -> tuple[list[int]
 
     graphemes = regex.findall(r"\s|\X", text)
     folded = sizes(["".join(parts) for parts in features.bag().words(Texts.from_strings(graphemes))])
-    original, edges = starts_of(np.array(list(map(len, graphemes)))), sizes(tokens)
+    original = starts_of(np.array(list(map(len, graphemes))))
+    edges = sizes(tokens)
     starts = original.take(np.searchsorted(folded, edges[:-1], "right") - 1, mode="clip")
     return starts.tolist(), original.take(np.searchsorted(folded, edges[1:]), mode="clip").tolist()

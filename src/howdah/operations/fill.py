@@ -50,7 +50,9 @@ def fill_in(
         raise HowdahError("--fill gives the whole table back. Leave out --top, --scores and --keep-columns.")
     if wanted.label is not None and not wanted.is_for_one_label:
         raise HowdahError("With --fill, --label only says whose --precision is meant. Give both, or neither.")
-    watch, filled, tally = Watch(state), 0, Tally()
+    watch = Watch(state)
+    filled = 0
+    tally = Tally()
     with edited_table(
         corpus, _request(state, threads, given, multi_label), path, "--fill", writing.exact_cells
     ) as table:
@@ -105,7 +107,8 @@ def _is_open(batch: Batch) -> Array:
 def _all_edits(
     batch: Batch, answers: Predictions, wanted: Wanted, style: ListStyle, given: Given | None, is_locked: Array
 ) -> Edits:
-    labels, is_open = _labels(answers, wanted, style), _is_open(batch) & ~is_locked
+    labels = _labels(answers, wanted, style)
+    is_open = _is_open(batch) & ~is_locked
     if given is None:
         return _edits(batch, answers, labels, is_open)
     by_hand = Edits.by_hand(batch, given(batch, style).take(arrow.array(np.arange(len(batch)), mask=is_locked)))

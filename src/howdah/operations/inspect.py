@@ -48,7 +48,8 @@ def _best(labels: Array, features: Array, strengths: Array, count: int) -> tuple
 
 def dump(state: State) -> Iterator[DumpRow]:
     """Every value of the model as (kind, label, term, value), by label and then by term."""
-    table, counts = _table(state), state.counts
+    table = _table(state)
+    counts = state.counts
     blocks = table.map_blocks(
         lambda rows, block: (block.rows.row_of_cell + rows.start, block.weights, block.feature_totals)
     )

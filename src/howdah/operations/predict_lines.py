@@ -25,7 +25,8 @@ from howdah.output import UNKNOWN_LABEL, printable
 
 def predict_lines(state: State, corpus: Corpus, wanted: Wanted, as_json: bool, threads: int) -> Iterator[pa.Buffer]:
     """Whole lines in UTF-8, many at a time."""
-    names, watch = arrow.array(map(printable, state.labels), TEXT), Watch(state)
+    names = arrow.array(map(printable, state.labels), TEXT)
+    watch = Watch(state)
 
     def lines(batch: Batch, answers: Predictions) -> pa.Buffer:
         if as_json:

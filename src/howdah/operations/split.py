@@ -101,7 +101,8 @@ def _draw(families: Array, labels: Array, share: float, seed: int) -> Array:
 
     # These are positions in that line, counted in documents.
     edges = starts_of(sizes)
-    starts, ends = edges[:-1], edges[1:]
+    starts = edges[:-1]
+    ends = edges[1:]
     label_starts = edges[np.searchsorted(strata, strata, "left")]
     label_ends = edges[np.searchsorted(strata, strata, "right")]
 

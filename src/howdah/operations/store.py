@@ -137,7 +137,8 @@ def _from_plain(stored: Stored) -> State:
         else None,
         dense={(own, name): array for own in CHANNELS for name, array in stored.section(f"{own}_sums").items()},
     )
-    labels, loss = len(counts.labels), description["estimated_loss"]
+    labels = len(counts.labels)
+    loss = description["estimated_loss"]
     flags: dict[str, Any] = {name: bool(value) for name, value in description["ledger"].items()}
     return State(
         kind=kind,
@@ -221,7 +222,9 @@ def _named(value: object, keys: Iterable[str]) -> dict[str, Any]:
 
 def _check(state: State) -> None:
     """What takes no time. The scoring kernel checks each index as it goes, and `Counts.check` the rest when needed."""
-    labels, tuning, trial = state.labels, state.tuning, answer(state, Texts.from_strings([""]))
+    labels = state.labels
+    tuning = state.tuning
+    trial = answer(state, Texts.from_strings([""]))
     calibration = tuning.calibration
     if not (
         {type(label) for label in labels} in ({str}, {int}, {float}, {bool})

@@ -70,7 +70,9 @@ def train(
 def train_under(
     features: Features, corpus: Corpus, request: Request, settings: Settings, memory: int | None = None
 ) -> State:
-    bayes, bound, threads = replace(settings, refine=False), memory or memory_bound(None), request.threads
+    bayes = replace(settings, refine=False)
+    bound = memory or memory_bound(None)
+    threads = request.threads
     request = replace(request, in_any_order=True)
     reads_again = settings.refine or WEIGHTINGS[settings.weighting].passes > 1
     with rereadable(corpus) if reads_again else nullcontext(corpus) as corpus:
@@ -86,7 +88,8 @@ def train_under(
 
 def learn(count_pass: CountPass, settings: Settings, corpus: Corpus, threads: int) -> tuple[State, TrialTexts]:
     """All of training but the counting itself. Also gives the texts that it tuned on."""
-    first, weighting = count_pass(None), weighting_of(settings)
+    first = count_pass(None)
+    weighting = weighting_of(settings)
     _check_trainable(first.counts, settings, corpus)
     counts, sample, ledger = finish_counting(count_pass, first, weighting, threads)
     if counts.features.fields == MAIL_FIELDS and not corpus.tally.has_mail_fields:

@@ -53,7 +53,8 @@ def tune(state: State, corpus: Corpus, threads: int) -> State:
 
 def _sampled(state: State, corpus: Corpus, threads: int) -> tuple[Sample, Array]:
     """The sample that `train` would draw, and all the documents of each label."""
-    sampler, codes = Sampler(), LabelCodes(state.labels)
+    sampler = Sampler()
+    codes = LabelCodes(state.labels)
 
     def encoded(batch: Batch) -> tuple[Batch, Array, Array]:
         starts, labels = codes.encode(batch.labels)
@@ -75,7 +76,8 @@ def _sampled(state: State, corpus: Corpus, threads: int) -> tuple[Sample, Array]
         return np.bincount(labels, minlength=len(state.labels)), state.ledger.look_up(keys)
 
     batches = corpus.batches(state.request(threads, labelled=True, row_ids=False))
-    label_sizes, lookups = np.zeros(len(state.labels), np.int64), Lookups()
+    label_sizes = np.zeros(len(state.labels), np.int64)
+    lookups = Lookups()
     for more_sizes, more_lookups in map_in_threads(offer, map(encoded, batches), threads):
         label_sizes += more_sizes
         lookups += more_lookups
@@ -133,8 +135,10 @@ def _tune_all(state: State, texts: TrialTexts, label_sizes: Array, threads: int)
 def _tune_finished_weights(state: State, texts: TrialTexts, label_sizes: Array, threads: int) -> State:
     """For weights that cannot be made again from sums. Their scores are the blend's only term."""
     trials = _scored_as_they_are(state, texts, label_sizes, threads)
-    none, sharpness = Evidence.none(len(state.labels)), state.tuning.calibration.usual_sharpness
-    scorer, scores = state.scorer, trials.terms[:, 0].astype(np.float64)
+    none = Evidence.none(len(state.labels))
+    sharpness = state.tuning.calibration.usual_sharpness
+    scorer = state.scorer
+    scores = trials.terms[:, 0].astype(np.float64)
     if blends(state.given):  # a named formula keeps its own answers
         whole = Term("scores", default=sharpness, deviation=3 * sharpness, lowest=sharpness / 100)
         fitted = fit_blend(trials, [whole], none, threads)

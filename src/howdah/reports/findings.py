@@ -24,7 +24,8 @@ def on_unfamiliar(familiarity: float) -> str:
 
 def on_learned(evaluation: Evaluation) -> str | None:
     """A warning, where a test has texts that the model was trained on, or that were picked for its mistakes."""
-    learned, new = evaluation.already_learned, evaluation.documents - evaluation.already_learned
+    learned = evaluation.already_learned
+    new = evaluation.documents - evaluation.already_learned
     if evaluation.has_picked_rows and evaluation.new_accuracy is not None:
         return "Some rows were picked for correction among Howdah's answers, so this is no fair test."
     if evaluation.new_accuracy is None:

@@ -43,7 +43,8 @@ def template(name: str) -> jinja2.Template:
 
 
 def write_report(state: State, evaluation: Evaluation, corpus: Corpus, path: PathLike) -> None:
-    labels, confidence = _labels_to_draw(evaluation), evaluation.confidence
+    labels = _labels_to_draw(evaluation)
+    confidence = evaluation.confidence
     places: dict[Label | None, int] = {label: place for place, label in enumerate([*labels, None])}
     totals = {label: figures.documents for label, figures in evaluation.per_label.items()}
     confusions = [

@@ -78,7 +78,8 @@ def create_app(path: PathLike, *, max_request: int | str = "10MB") -> FastAPI:
 
 
 def app_of(watched: WatchedModel, limit: int) -> FastAPI:
-    app, metrics = FastAPI(title="Howdah", version=howdah.__version__, redoc_url=None), Metrics()
+    app = FastAPI(title="Howdah", version=howdah.__version__, redoc_url=None)
+    metrics = Metrics()
     app.add_middleware(SizeLimit, limit=limit)
     app.add_middleware(Monitor, metrics=metrics)
 
@@ -154,7 +155,8 @@ class SizeLimit:
         self.app, self.limit = app, limit
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        declared, size = int(dict(scope.get("headers", ())).get(b"content-length", 0)), 0
+        declared = int(dict(scope.get("headers", ())).get(b"content-length", 0))
+        size = 0
 
         async def limited() -> Message:
             nonlocal size

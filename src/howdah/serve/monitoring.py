@@ -49,7 +49,8 @@ class Monitor:
         self.app, self.metrics = app, metrics
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        start, status = time.perf_counter(), 500
+        start = time.perf_counter()
+        status = 500
 
         async def noting(message: Message) -> None:
             nonlocal status
@@ -60,7 +61,8 @@ class Monitor:
             await self.app(scope, receive, noting)
         finally:
             if scope["type"] == "http":
-                route, seconds = getattr(scope.get("route"), "path", "other"), time.perf_counter() - start
+                route = getattr(scope.get("route"), "path", "other")
+                seconds = time.perf_counter() - start
                 self.metrics.requests.labels(route, status).inc()
                 self.metrics.seconds.labels(route).observe(seconds)
                 LOG.info("%s %d %.1f ms", route, status, 1000 * seconds)

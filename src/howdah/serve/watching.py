@@ -22,7 +22,8 @@ UNUSABLE = (HowdahError, OSError)
 class WatchedModel:
     def __init__(self, path: PathLike, shared: Path | None = None) -> None:
         """Processes that are given one `shared` folder map one copy of the model there."""
-        self.path, self.shared = Path(path), shared
+        self.path = Path(path)
+        self.shared = shared
         self.problem: str | None = None
         self._lock = threading.Lock()
         self._seen = self._stamp()
@@ -44,7 +45,8 @@ class WatchedModel:
             return
         try:
             self._seen = self._stamp()
-            self.model, self.problem = self._read(), None
+            self.model = self._read()
+            self.problem = None
         except UNUSABLE as error:
             self._note(error)
         finally:

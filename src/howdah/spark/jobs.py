@@ -93,10 +93,13 @@ TEXT_IN_STRUCT = "the text itself"
 
 class FrameInput:
     def __init__(self, frame: DataFrame, text_column: str, label_column: str) -> None:
-        self.spark, self.corpus = frame.sparkSession, Columns([], [])
+        self.spark = frame.sparkSession
+        self.corpus = Columns([], [])
         self.corpus.name = "the DataFrame"
         self.size = None
-        self.frame, self.text_column, self.label = frame, text_column, column_of(frame, label_column)
+        self.frame = frame
+        self.text_column = text_column
+        self.label = column_of(frame, label_column)
         column_of(frame, text_column)
 
     def run(self, work: Work, request: Request) -> DataFrame:
@@ -129,7 +132,8 @@ def documents_in(frame: DataFrame, text_column: str, fields: Fields) -> Any:
         names = [name for name in frame.columns if simplified(name) == simplified(field.name)]
         if not names:
             raise HowdahError(lacks_field(field.name, frame.columns))
-        column, kind = column_of(frame, names[0]), frame.schema[names[0]].dataType
+        column = column_of(frame, names[0])
+        kind = frame.schema[names[0]].dataType
         # pandas would round long whole numbers, and times must be those of the session's zone.
         is_kept = isinstance(kind, types.FractionalType | types.ArrayType)
         parts.append((column if is_kept else column.cast("string")).alias(field.name))
@@ -181,7 +185,8 @@ class FileInput:
         return self.spark.range(0, len(groups), 1, len(groups)).mapInArrow(packed(run), SCHEMA)
 
     def _commonest_spellings(self, reader: Reader, groups: list[list[Piece]]) -> list[str]:
-        known, reader = reader.request.known_labels, reader.again(similar_labels="keep")
+        known = reader.request.known_labels
+        reader = reader.again(similar_labels="keep")
 
         def spellings(number: int, pieces: list[Piece]) -> Iterator[Keyed]:
             yield (
@@ -205,7 +210,8 @@ class FileInput:
             parts = (Pieces(reader, [piece] if piece.span else []) for piece in pieces)
             yield number, [sum(map(len, part.batches(reader.request))) + part.tally.skipped[BROKEN] for part in parts]
 
-        sizes, row = (size for _, own in collect(self.run_each(groups, count)) for size in own), 0
+        sizes = (size for _, own in collect(self.run_each(groups, count)) for size in own)
+        row = 0
         for group in groups:
             for place, piece in enumerate(group):
                 row = row if piece.span and piece.span.start else 0

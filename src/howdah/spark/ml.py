@@ -76,7 +76,8 @@ class HowdahModel(Model, _Columns):
         threshold = Wanted.of(state_of(model), self.getOrDefault(self.threshold)).threshold
 
         def columns(state: State, answers: Predictions) -> tuple[list[Any], list[Any]]:
-            sizes, winners = state.counts.label_documents, answers.winners(threshold)
+            sizes = state.counts.label_documents
+            winners = answers.winners(threshold)
             if threshold is None:
                 winners = np.where(answers.known, winners, sizes.argmax())
             chances = np.zeros((len(winners), int(state.labels[-1]) + 1))

@@ -34,7 +34,8 @@ def plan(corpus: Files, reader: Reader, partitions: int) -> tuple[list[list[Piec
     if not corpus.rereadable:
         raise HowdahError("The executors cannot read a pipe. With --spark, give files that all of them can reach.")
     size = sum(file.size or 0 for file in corpus.files) // partitions + 1
-    pieces, tally = [], Tally()
+    pieces = []
+    tally = Tally()
     for found in corpus.inputs:
         among = arrange(found, reader.options, reader.request, reader.name) if isinstance(found, Folder) else None
         files = [
@@ -61,7 +62,8 @@ def _spans(file: File, reader: Reader, size: int) -> list[Span]:
     total = file.size or 0
     with file.open() as content, file.open_raw() as raw:
         source = reader.source(file, content)
-        format, compression = reader.format_of(source), compression_of(raw.read(10))
+        format = reader.format_of(source)
+        compression = compression_of(raw.read(10))
         if format == "parquet" and not compression:
             from howdah.corpus.formats.parquet import group_sizes
 

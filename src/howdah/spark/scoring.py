@@ -52,7 +52,8 @@ def evaluate(
     """Like `Model.evaluate`, with the same result."""
     source = as_input(data, text_column, label_column, partitions)
     wanted = Wanted.of(state_of(model), threshold, label=label, precision=precision)
-    shipped, with_examples = ship(model, source.spark), report is not None
+    shipped = ship(model, source.spark)
+    with_examples = report is not None
     old = None if against is None else ship(against, source.spark)
     total = no_evaluation(state_of(model), wanted, with_examples, state_of(against) if against else None)
     if report is not None:
@@ -84,7 +85,8 @@ def predict(
     precision: float | None = None,
 ) -> DataFrame:
     """The DataFrame with two more columns: the label, null for unknown, and its probability."""
-    wanted, one = Wanted.of(state_of(model), threshold, precision=precision), LABEL_TYPES[type(model.labels[0])]
+    wanted = Wanted.of(state_of(model), threshold, precision=precision)
+    one = LABEL_TYPES[type(model.labels[0])]
     kind = types.ArrayType(one) if model.settings.multi_label else one
 
     def columns(_: State, answers: Predictions) -> tuple[list[Any], list[Any]]:
@@ -106,7 +108,8 @@ def with_answers(
     for name in set(schema.names) & set(frame.columns):
         raise HowdahError(f"The DataFrame has a column {quoted(name)} already. Choose another name.")
     fields = state_of(model).features.fields
-    shipped, text = ship(model, frame.sparkSession), documents_in(frame, text_column, fields)
+    shipped = ship(model, frame.sparkSession)
+    text = documents_in(frame, text_column, fields)
 
     def answer(texts: pd.Series) -> pd.DataFrame:
         batches = documents_of(texts, None, fields).batches(Request(labelled=False, fields=fields))
@@ -135,8 +138,10 @@ def predict_to(
     partitions: int | None = None,
 ) -> int:
     """Like `Model.predict_to`, but `path` becomes a folder of parts, which in order of name hold the rows in order."""
-    wanted, source = Wanted.of(state_of(model), threshold, top, scores, label, precision), FileInput(corpus, partitions)
-    suffix, shipped = checked_suffix(os.fspath(path).partition("?")[0], TABLE_SUFFIXES), ship(model, source.spark)
+    wanted = Wanted.of(state_of(model), threshold, top, scores, label, precision)
+    source = FileInput(corpus, partitions)
+    suffix = checked_suffix(os.fspath(path).partition("?")[0], TABLE_SUFFIXES)
+    shipped = ship(model, source.spark)
     request = state_of(model).request(labelled=False, row_ids=True, other_columns=keep_columns)
     with output_folder(os.fspath(path), suffix, corpus) as folder:
 

@@ -41,7 +41,8 @@ def ship_encoder(recorded: EncoderName | None, spark: SparkSession) -> Callable[
     """A small function that opens the encoder on an executor, which then needs neither the hub nor its folder."""
     if recorded is None:
         return lambda: None
-    names, files = _encoders.setdefault(spark, {}), encoder_of(recorded).files
+    names = _encoders.setdefault(spark, {})
+    files = encoder_of(recorded).files
 
     def pack(path: Path) -> None:
         with zipfile.ZipFile(path, "w", strict_timestamps=False) as archive:

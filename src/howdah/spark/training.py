@@ -30,7 +30,9 @@ from howdah.spark.session import cores_of
 from howdah.spark.shipping import ship_encoder
 
 # Each range of hashes ends up as one value, which must stay far below Spark's 2 GiB and the driver's heap.
-RANGE_INPUT_BYTES, FEWEST_RANGES, MOST_RANGES = 8 << 20, 16, 4096
+RANGE_INPUT_BYTES = 8 << 20
+FEWEST_RANGES = 16
+MOST_RANGES = 4096
 RANGES_OF_A_FRAME = 192  # whose size is not known
 RANGES_IN_A_PIECE = 16  # which one reducer adds up, and the driver fetches at once
 PARTITIONS_PER_SAMPLE, MOST_SAMPLES = 256, 16  # how many samples the driver gets to join
@@ -48,7 +50,8 @@ class Summary:
     def add(self, other: "Summary") -> None:
         labels = arithmetic.all_labels([self.labels, other.labels])
         samples = [part.sample.relabelled(arithmetic.positions(part.labels, labels)) for part in (self, other)]
-        self.labels, self.sample = labels, Sample.joined(samples)
+        self.labels = labels
+        self.sample = Sample.joined(samples)
         self.ledger = add_ledgers([self.ledger, other.ledger])
         self.tally += other.tally
 
@@ -65,7 +68,8 @@ def train(
     """Like `howdah.train`, with the same settings and the same result. `threads` are the driver's."""
     if settings.pop("unlabelled", None) is not None:
         refuse_clashes("--spark", "--unlabelled")
-    chosen, source = Settings(**settings), as_input(data, text_column, label_column, partitions)
+    chosen = Settings(**settings)
+    source = as_input(data, text_column, label_column, partitions)
     refuse_clashes("--spark", *chosen.facts)
     features = Features.of(chosen, None, source.corpus.may_have_mail)
     request = Request(

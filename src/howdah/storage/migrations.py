@@ -11,7 +11,8 @@ from howdah.storage.schema import FORMAT_VERSION, Stored
 
 def _from_format_1(old: Stored) -> Stored:
     """Names the kind, sets the features apart from the settings, and sorts the arrays into sections."""
-    description, settings = old.description, {**old.description["settings"], "balance": False, "letters": "auto"}
+    description = old.description
+    settings = {**old.description["settings"], "balance": False, "letters": "auto"}
     features = {"tokenizer": settings.pop("tokenizer"), "ngrams": settings.pop("ngrams"), "tables": 1}
     features |= {"unspaced_ngrams": 0, "encoder": None, "analyzer": None}
     kind = _kind_in_format_1(old)
@@ -55,7 +56,8 @@ def _from_format_1(old: Stored) -> Stored:
 
 
 def _kind_in_format_1(old: Stored) -> str:
-    settings, is_imported = old.description["settings"], not old.arrays["label_documents"].any()
+    settings = old.description["settings"]
+    is_imported = not old.arrays["label_documents"].any()
     if not len(old.arrays["hashes"]):
         return "compact-imported" if is_imported else "compact"
     if is_imported:

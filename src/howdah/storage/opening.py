@@ -65,7 +65,8 @@ class _Watch:
     """Follows the file that was opened, and not its name. A file that takes over the name does no harm."""
 
     def __init__(self, file: IO[bytes], name: str) -> None:
-        self.descriptor, self.name = os.dup(file.fileno()), name
+        self.descriptor = os.dup(file.fileno())
+        self.name = name
         weakref.finalize(self, os.close, self.descriptor)
         self.mapping = _mapped(file)
         self.first_stamp = self._stamp()

@@ -20,7 +20,8 @@ def tuning_of_recipe(recipe: dict[str, Any], old: Stored) -> dict[str, Any]:
     calibration = recipe["calibration"] | {"steps": [0.0] * STEPS, "alone": 1.0, "ceilings_multiply": True}
     calibration["piece_slopes"] = calibration.pop("slopes") or [1.0] * 4
     if settings["algorithm"] == "auto" and settings["weighting"] not in ("mahout", "twcnb"):
-        coefficients, guessed_slope = _blend_coefficients(recipe, old), 1.0
+        coefficients = _blend_coefficients(recipe, old)
+        guessed_slope = 1.0
     else:
         (part,) = recipe["parts"]
         coefficients = {f"words/all/{_formula(part)}": 1.0}

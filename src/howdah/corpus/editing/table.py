@@ -50,7 +50,8 @@ def edited_table(
         raise HowdahError(f"{command} takes one CSV file, or one sheet of a workbook.")
     if corpus.options.skip_bad:
         raise HowdahError(f"{command} gives the whole table back. Leave out --skip-bad.")
-    suffix, fills = checked_suffix(path, SUFFIXES), command == "--fill"
+    suffix = checked_suffix(path, SUFFIXES)
+    fills = command == "--fill"
     if not str(path).lower().endswith(suffix):
         raise HowdahError(f"{command} writes a file for a spreadsheet, which cannot open {path}. Do not compress it.")
     corpus.check_output(path)

@@ -25,8 +25,10 @@ class ValuesEditor(Editor):
     def __init__(self, file: IO[bytes], form: Form, separator: str | None, exact_cells: bool, fills: bool) -> None:
         """Without a `separator`, it writes a workbook. If it `fills`, it adds Howdah's own columns."""
         super().__init__()
-        self._form, self._is_typed = form, separator is None
-        above, names = [list(row) for row in form.above], list(form.names)
+        self._form = form
+        self._is_typed = separator is None
+        above = [list(row) for row in form.above]
+        names = list(form.names)
         if not above and (fills or not form.label_columns):
             names = _names_for(form)
             above = [list(names)]

@@ -73,7 +73,9 @@ def _read_sheet(sheet: Any, merges: list[Block], totals: list[Block], source: So
         rows = _without_rows(rows, number, {own.top for own in totals})
     needs_every_text = request.originals or request.other_columns
     for group in _groups(rows, layout.texts[0]):
-        columns, others, originals = list(zip(*group, strict=True)), None, None
+        columns = list(zip(*group, strict=True))
+        others = None
+        originals = None
         if request.other_columns:
             values = [
                 arrow.array([json_line(_value(cell)) for cell in column], pa.large_string()) for column in columns

@@ -31,11 +31,13 @@ def read(source: Source) -> Stream:
 
 def _read_block(source: Source, block: Lines) -> list[Batch | Tally]:
     text_starts, text_bytes, label_starts, label_bytes, starts = split_tags(block.data, block.count)
-    texts, each = pc.utf8_trim_whitespace(_strings(text_starts, text_bytes)), _strings(label_starts, label_bytes)
+    texts = pc.utf8_trim_whitespace(_strings(text_starts, text_bytes))
+    each = _strings(label_starts, label_bytes)
     has_none = starts[1:] == starts[:-1]
     labels = pa.ListArray.from_arrays(starts, each, mask=arrow.array(has_none))
     kept = ~has_none | (arrow.to_numpy(pc.binary_length(texts)) > 0)
-    tally, gaps = skipped("blank line", len(kept) - int(kept.sum())), None
+    tally = skipped("blank line", len(kept) - int(kept.sum()))
+    gaps = None
     if faults := _faults(set(each.unique().to_pylist()), source):
         places = np.flatnonzero(arrow.to_numpy(pc.is_in(each, arrow.array(list(faults), each.type))))
         broken = np.unique(starts.searchsorted(places, "right") - 1)
@@ -43,7 +45,8 @@ def _read_block(source: Source, block: Lines) -> list[Batch | Tally]:
         kept[broken] = False
         gaps = gaps_before(np.flatnonzero(kept), broken)
     if not kept.all():
-        labels, texts = labels.filter(kept), texts.filter(kept)
+        labels = labels.filter(kept)
+        texts = texts.filter(kept)
     originals = block.whole_lines().filter(kept) if source.request.originals else None
     return [*LAYOUT.batches({0: labels, 1: texts}, source, gaps=gaps, originals=originals), tally]
 

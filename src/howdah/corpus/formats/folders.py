@@ -42,7 +42,8 @@ def read(files: list[File], options: ReadOptions, request: Request) -> Stream:
 def _read_file(file: File, options: ReadOptions, request: Request) -> Iterator[_Document | Tally | int]:
     """Its documents, and then the number of bytes that were read."""
     folder = file.name.partition("/")[0] if "/" in file.name and not options.has_no_labels else ""
-    label, id = spelled(file.label or folder) or None, spelled(file.id)
+    label = spelled(file.label or folder) or None
+    id = spelled(file.id)
     with file.open() as content:
         source = Source(file, content, options, request)
         shows_mail = _shows_mail(source)

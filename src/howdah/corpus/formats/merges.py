@@ -47,7 +47,8 @@ def _merges_in_ods(content: IO[bytes], sheet: str) -> Iterator[Block]:
     row, is_wanted = 1, False
     for event, element in ElementTree.iterparse(content, ("start", "end")):
         if (event, element.tag) == ("start", f"{_TABLE}table"):
-            row, is_wanted = 1, element.get(f"{_TABLE}name") == sheet
+            row = 1
+            is_wanted = element.get(f"{_TABLE}name") == sheet
         elif (event, element.tag) == ("end", f"{_TABLE}table-row"):
             column = 0
             for cell in element if is_wanted else ():

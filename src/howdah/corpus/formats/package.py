@@ -68,7 +68,8 @@ class Package:
     def tables(self, sheet: str) -> list[Table]:
         found = []
         for table in map(self._parsed, self.related(sheet, "table")):
-            block, totals = Block.named(table.get("ref", "A1")), int(table.get("totalsRowCount", 0))
+            block = Block.named(table.get("ref", "A1"))
+            totals = int(table.get("totalsRowCount", 0))
             found.append(Table(block, block._replace(top=block.bottom - totals + 1) if totals else None))
         return found
 

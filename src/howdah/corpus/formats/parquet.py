@@ -49,7 +49,8 @@ def read(source: Source) -> Stream:
                 columns = {index: _at(rows[top], paths[index][len(top) + 1 :]) for index, top in tops.items()}
                 if len(layout.labels) == 1 and (names := class_names[label := layout.labels[0]]):
                     columns[label] = _named(columns[label], names)
-                table, request = pa.Table.from_batches([rows]), source.request
+                table = pa.Table.from_batches([rows])
+                request = source.request
                 others, originals = (
                     table if is_wanted else None for is_wanted in (request.other_columns, request.originals)
                 )
@@ -84,7 +85,8 @@ def _class_names(schema: pa.Schema, path: str, source: Source) -> list[str]:
     with suppress(ValueError, LookupError, TypeError, AttributeError):  # other writers leave no such thing
         feature = pick(json.loads(schema.metadata[b"huggingface"])["info"]["features"], path)
         feature = feature[0] if isinstance(feature, list) else feature.get("feature", feature)
-        names, known = list(map(str, feature["names"])), set(map(as_text, source.request.known_labels))
+        names = list(map(str, feature["names"]))
+        known = set(map(as_text, source.request.known_labels))
         # A model that has learned the numbers goes on getting them.
         if known and known.isdisjoint(names) and known <= set(map(str, range(-1, len(names)))):
             return list(map(str, range(len(names))))

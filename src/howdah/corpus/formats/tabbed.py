@@ -22,7 +22,9 @@ def read(source: Source) -> Stream:
         filled = pc.not_equal(pc.utf8_trim_whitespace(lines), "")
         parts = pc.split_pattern(lines, "\t", max_splits=1)
         broken = pc.and_(filled, pc.less(pc.list_value_length(parts), 2))
-        tally, gaps, is_kept = Tally(), None, pc.and_not(filled, broken)
+        tally = Tally()
+        gaps = None
+        is_kept = pc.and_not(filled, broken)
         if broken.true_count:
             gaps = gaps_before(*(arrow.to_numpy(pc.indices_nonzero(rows)) for rows in (is_kept, broken)))
             cure = "Mend the line, or give --quotes csv if a quoted text goes on here."

@@ -81,7 +81,8 @@ def _is_utf8(content: bytes) -> bool:
 
 def _records(source: Source) -> Iterator[_Record]:
     """Each waits for the next, since the parser only says where a record starts."""
-    tape, last = _Tape(source), None
+    tape = _Tape(source)
+    last = None
     parser = require("fastwarc.warc", "wet").ArchiveIterator(tape, parse_http=False, stream_detect=False)
     for found in chain(parser, [None]):
         if last is not None:
@@ -92,7 +93,8 @@ def _records(source: Source) -> Iterator[_Record]:
         if found is not None:
             if found.content_length > MAX_DOCUMENT_BYTES:
                 raise source.error(f"a record is past the limit of {MAX_DOCUMENT_BYTES:,} bytes a document.")
-            headers, content = found.headers, found.reader.read()
+            headers = found.headers
+            content = found.reader.read()
             if len(content) < found.content_length or "Content-Length" not in headers:
                 raise EOFError("a record is shorter than it says, or does not say how long it is")
             last = _Record(headers.get("WARC-Type"), list(map(headers.get, HEADERS.values())), content)

@@ -114,7 +114,8 @@ def _cut_at_streams(chunks: Iterator[bytes]) -> Iterator[bytes]:
 
 class _Chunks(io.RawIOBase):
     def __init__(self, chunks: Iterator[bytes]) -> None:
-        self.chunks, self.rest = filter(None, chunks), memoryview(b"")
+        self.chunks = filter(None, chunks)
+        self.rest = memoryview(b"")
 
     def readable(self) -> bool:
         return True

@@ -102,7 +102,9 @@ class Content:
     """A file's bytes, decompressed."""
 
     def __init__(self, file: File, raw: Any, threads: int = 1) -> None:
-        self.file, self.size, self._raw = file, 0, _Metered(raw)
+        self.file = file
+        self.size = 0
+        self._raw = _Metered(raw)
         # Each read of a remote file is a request, so those are large.
         self._stream = decompressed(io.BufferedReader(self._raw, 8192 if file.system is None else 8 << 20), threads)
 

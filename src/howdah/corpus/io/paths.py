@@ -24,7 +24,9 @@ class Folder:
     @classmethod
     def of(cls, files: Iterable[File]) -> "Folder":
         """Passes over what is hidden, and counts it. A hidden folder may be a label, so it is named."""
-        kept, reasons, folders = [], Counter[str](), set()
+        kept = []
+        reasons = Counter[str]()
+        folders = set()
         for file in files:
             parts = file.name.split("/")
             if "_delta_log" in parts[:-1]:

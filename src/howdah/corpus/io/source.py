@@ -175,7 +175,8 @@ class Source:
 
     def decoded(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         """The chunks in UTF-8, each of whole characters."""
-        decoder, line = codecs.getincrementaldecoder(self.options.encoding)(), 1
+        decoder = codecs.getincrementaldecoder(self.options.encoding)()
+        line = 1
         for number, chunk in enumerate(chain(chunks, [b""])):
             state = decoder.getstate()
             try:
@@ -189,7 +190,9 @@ class Source:
             line += count_lines(data)
 
     def _cut_into_blocks(self, chunks: Iterable[bytes]) -> Iterator[Lines]:
-        line, size, old_mac = 1, 0, False if self.span else None
+        line = 1
+        size = 0
+        old_mac = False if self.span else None
         pending: list[bytes] = []
         for data in chunks if self.options.encoding == "utf-8" else self.decoded(chunks):
             if old_mac is None:

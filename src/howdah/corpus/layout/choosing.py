@@ -67,7 +67,8 @@ def choose_layout(
     ids = ids or find_named(ID_NAMES, names, [*free(own), *fields])[:1]
 
     own = [index for index in own if names[index] not in constants]
-    rest, beside_the_text = free(own), [names[index] for index in free(range(len(names)))]
+    rest = free(own)
+    beside_the_text = [names[index] for index in free(range(len(names)))]
     if len(rest) == 1 and not texts and (labels or not needs_labels):
         texts = rest
     elif (
@@ -101,7 +102,8 @@ def choose_layout(
     if labelled and labels and not options.label_columns and not source.request.every_row:
         _check_not_predictions(labels[0], names, source)
 
-    unread, labels = [names[index] for index in free(own)], labels if labelled else []
+    unread = [names[index] for index in free(own)]
+    labels = labels if labelled else []
     layout = Layout(tuple(names), tuple(texts), tuple(labels), ids[0] if ids else None, constants, tuple(fields))
     tally = remember(texts, labels, names) if options.text_columns or options.label_columns else Tally()
     if rest and not (options.text_columns and (options.label_columns or not labelled)):
@@ -138,7 +140,8 @@ def _lacks(columns: Sequence[ColumnName], names: Sequence[str]) -> bool:
 
 def _is_plain_among_others(names: Sequence[str], source: Source) -> bool:
     """A table of just `text` and `label` needs no flags, so those that do not fit it are for the other files."""
-    options, own = source.options, set(map(simplified, names))
+    options = source.options
+    own = set(map(simplified, names))
     lacks_any = any(_lacks([column], names) for column in options.columns)
     return source.request.shares_options and "text" in own and is_plain(names) and lacks_any
 

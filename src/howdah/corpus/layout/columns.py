@@ -21,7 +21,8 @@ from howdah.documents.with_fields import joined, without_marks
 from howdah.errors import HowdahError, listed, quoted
 
 JSON_SHAPE = 'JSON must have an object for each document, as pandas writes with orient="records".'
-YES, NO = ("1", "1.0", "true", "yes", "y", "x"), ("0", "0.0", "false", "no", "n")
+YES = ("1", "1.0", "true", "yes", "y", "x")
+NO = ("0", "0.0", "false", "no", "n")
 
 
 @dataclass(frozen=True)

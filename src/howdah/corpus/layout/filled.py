@@ -40,7 +40,8 @@ def own_columns(names: Sequence[str], label: int) -> OwnColumns:
     """Those of one column of labels, even if it has been renamed."""
     if not (answers := _answer_columns(names)):
         return OwnColumns()
-    name, present = _words(names[label]), set(map(_words, names))
+    name = _words(names[label])
+    present = set(map(_words, names))
     named = [place for place, found in answers.items() if found[1] in (name, name.removeprefix(KEPT))]
     orphans = [place for place, found in answers.items() if found[1] not in present]
     return _with_probability((named or orphans)[0], names) if named or orphans else OwnColumns()
@@ -97,5 +98,6 @@ def _probability_of(answer: re.Match[str]) -> str:
 
 
 def _with_probability(answer: int, names: Sequence[str]) -> OwnColumns:
-    wanted, present = _probability_of(_answer_columns(names)[answer]), list(map(_words, names))
+    wanted = _probability_of(_answer_columns(names)[answer])
+    present = list(map(_words, names))
     return OwnColumns(next((present.index(name) for name in (KEPT + wanted, wanted) if name in present), None), answer)

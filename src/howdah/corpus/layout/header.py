@@ -48,7 +48,8 @@ def read_heading(rows: list[Row], source: Source, label_and_text: bool = False) 
     """`rows` are the first that are not blank. With `label_and_text`, two columns need no header and no flags."""
     if is_sheet(rows[0]) or is_filled(rows[0]):  # Howdah wrote this header, whatever flags say of other files
         return Heading(choose_layout(rows[0], source), len(rows[0]), 1)
-    options, header = source.options, find_header(rows, source)
+    options = source.options
+    header = find_header(rows, source)
     by_number = bool(options.columns) and all(str(column).isdecimal() for column in options.columns)
     if options.header is False or (by_number and not options.header):
         return _without_header(rows, source)

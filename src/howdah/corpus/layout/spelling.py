@@ -110,10 +110,12 @@ class Speller:
         codes = np.array([places[name] for name in spelt], np.int64)[arrow.to_numpy(each.indices)]
         keys = np.sort((np.repeat(np.arange(len(lists)), sizes) << 32 | codes)[codes > 0], kind="stable")
         keys = keys[np.diff(keys, prepend=-1) > 0]
-        counts, names = np.bincount(keys >> 32, minlength=len(lists)), arrow.array(list(places), pa.large_string())
+        counts = np.bincount(keys >> 32, minlength=len(lists))
+        names = arrow.array(list(places), pa.large_string())
         # An empty list says that no label applies. One of empty names says nothing.
         is_missing = arrow.to_numpy(lists.is_null()) | (counts == 0) & (sizes > 0)
-        starts, labels = starts_of(counts).astype(np.int32), names.take(keys & 0xFFFFFFFF)
+        starts = starts_of(counts).astype(np.int32)
+        labels = names.take(keys & 0xFFFFFFFF)
         rows = pa.ListArray.from_arrays(starts, labels, mask=arrow.array(is_missing))
         if multi_label:
             return rows

@@ -95,7 +95,8 @@ def json_objects(keys: list[str], values: list[pa.Array], rows: int, end: str = 
 
 
 def _json_strings(texts: pa.Array) -> pa.Array:
-    content, escaped = content_of(texts).to_pybytes(), texts
+    content = content_of(texts).to_pybytes()
+    escaped = texts
     for character, escape in _ESCAPES.items():
         if character.encode() in content:
             escaped = pc.replace_substring(escaped, character, escape)

@@ -50,7 +50,8 @@ def table_writer(path: PathLike, writing: Writing, allowed: tuple[str, ...] = TA
 
 def writer_of(file: IO[bytes], name: str, writing: Writing, columns_may_change: bool = False) -> Writer:
     """The end of `name` sets the format and the compression."""
-    suffix, compression = suffix_of(name), compression_named(name)
+    suffix = suffix_of(name)
+    compression = compression_named(name)
     if suffix == ".jsonl":
         return JsonLinesWriter(file, compression)
     if suffix == ".txt":

@@ -36,10 +36,12 @@ class WorkbookWriter(BinaryWriter):
     ) -> None:
         """`above` are any titles and header. By default, that is the names of the first table's columns."""
         super().__init__(file, compression)
-        xlsxwriter, folder = require("xlsxwriter", "excel"), self.enter_context(tempfile.TemporaryDirectory())
+        xlsxwriter = require("xlsxwriter", "excel")
+        folder = self.enter_context(tempfile.TemporaryDirectory())
         options = {"constant_memory": True, "tmpdir": folder, "remove_timezone": True, "use_zip64": True}
         book = self.enter_context(xlsxwriter.Workbook(self.stream, options))
-        self._sheet, self._row = book.add_worksheet(sheet and _allowed_name(sheet)), 0
+        self._sheet = book.add_worksheet(sheet and _allowed_name(sheet))
+        self._row = 0
         self._formats = {kind: book.add_format({"num_format": code}) for kind, code in TIME_FORMATS.items()}
         self._needs_header = above is None
         self.write_cells(above or ())

@@ -74,16 +74,24 @@ class _Counter:
     """The native tables, with the labels and the sample of what has gone into them."""
 
     def __init__(self, settings: Settings, features: Features, threads: int, idf: Vocabulary | None) -> None:
-        self.settings, self.features, self.threads, self.idf = settings, features.as_counted_here(), threads, idf
+        self.settings = settings
+        self.features = features.as_counted_here()
+        self.threads = threads
+        self.idf = idf
         self.weighting = WEIGHTINGS[settings.weighting]
         self.words = _Tables(self.features, self.weighting.unit, settings.multi_label, threads)
         self.fields = _Tables(FIELD_TOKENS, 1.0, settings.multi_label, threads) if features.fields else None
-        self.labels, self.sampler, self.lister = LabelCodes(), Sampler(), Lister()
+        self.labels = LabelCodes()
+        self.sampler = Sampler()
+        self.lister = Lister()
         self.dense: DenseSums = {}  # its labels are in order of code
 
     def count(self, batches: Iterator[Batch], most_bytes: float) -> tuple[Counts, bool]:
         """The sums of the next batches, until the tables take `most_bytes`; and whether that stopped it."""
-        is_full, documents, bare, by_code = False, 0, 0, np.zeros(len(self.labels.codes), np.int64)
+        is_full = False
+        documents = 0
+        bare = 0
+        by_code = np.zeros(len(self.labels.codes), np.int64)
 
         def encoded() -> Iterator[tuple[Batch, Array, Array]]:
             nonlocal is_full
@@ -95,7 +103,8 @@ class _Counter:
         try:
             for copies, bare_copies, some, listing, dense in map_in_threads(self._add, encoded(), self.threads):
                 self.lister.add(*listing)
-                documents, by_code = documents + copies, np.pad(by_code, (0, len(self.labels.codes) - len(by_code)))
+                documents = documents + copies
+                by_code = np.pad(by_code, (0, len(self.labels.codes) - len(by_code)))
                 by_code[: len(some)] += some
                 bare += bare_copies
                 if dense:
@@ -134,7 +143,8 @@ def count(
     memory: int | None = None,
 ) -> Counted:
     """With a bound on `memory`, the table is also pruned, because it may end up on disk."""
-    counter, most_bytes = _Counter(settings, features, threads, idf), inf if memory is None else memory * TABLE_SHARE
+    counter = _Counter(settings, features, threads, idf)
+    most_bytes = inf if memory is None else memory * TABLE_SHARE
     # The batches that are on their way when the table fills up still go in, so they must be small beside it.
     size = int(min(max(most_bytes / (100 * threads * features.ngrams), 1 << 14), 1 << 30))
     batches = (batch[rows] for batch in batches for rows in cut_runs(starts_of(batch.sizes + 1), size))

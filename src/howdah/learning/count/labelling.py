@@ -23,7 +23,8 @@ class LabelCodes:
         """Where each document's labels start, and their numbers."""
         starts = np.arange(len(labels) + 1)
         if pa.types.is_list(labels.type):
-            starts, labels = starts_of(arrow.to_numpy(labels.value_lengths())), labels.flatten()
+            starts = starts_of(arrow.to_numpy(labels.value_lengths()))
+            labels = labels.flatten()
         if not len(labels):
             return starts, np.empty(0, np.uint32)
         encoded = labels.dictionary_encode()

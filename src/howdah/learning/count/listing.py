@@ -16,7 +16,8 @@ class Lister:
     """Takes one batch at a time, from one thread."""
 
     def __init__(self, bounded: bool = True) -> None:
-        self._bounded, self._ledger = bounded, Ledger()
+        self._bounded = bounded
+        self._ledger = Ledger()
         self._codes: dict[LabelSet, int] = {}
         self._waiting: list[Array] = []
         self._size, self._is_whole = 0, True
@@ -26,7 +27,8 @@ class Lister:
         codes = np.array([self._codes.setdefault(labels, len(self._codes)) for labels in label_sets], np.uint32)
         entries = entries_of(fingerprints, codes[places], 1 if weights is None else weights.astype(np.uint32))
         if weights is not None and (weights % 1).any():  # a fraction of a text could not be taken away again
-            entries, self._is_whole = entries[weights % 1 == 0], False
+            entries = entries[weights % 1 == 0]
+            self._is_whole = False
         self._waiting.append(entries.view(np.uint8))
         self._size += len(entries)
         if self._size > max(FEWEST_TO_ADD_UP, len(self._ledger.entries) // 2):

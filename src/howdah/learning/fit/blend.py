@@ -59,7 +59,8 @@ def fit_blend(trials: Trials, terms: Sequence[Term], past: Evidence, threads: in
         blend_texts=past.blend_texts + trials.new_texts,
         label_offsets=past.label_offsets + whole.offset_quadratics,
     )
-    is_of_fields, alone = _are_of_fields(terms), None
+    is_of_fields = _are_of_fields(terms)
+    alone = None
     if is_of_fields.any():
         alone = _scores(trials.terms, whole._replace(coefficients=whole.coefficients * ~is_of_fields))
     return Blend(coefficients, whole.offsets, scores, Guess(slope=1.0, uncertainty=0.5), evidence, whole, alone)
@@ -71,7 +72,8 @@ def _are_of_fields(terms: Sequence[Term]) -> Array:
 
 def _with_texts_alone(regression: Regression, prior: Prior) -> tuple[Regression, Array]:
     """A field that tells nearly all would leave the words no share. Also gives the trial that each row stands for."""
-    owners, is_of_fields = np.arange(len(regression.weights)), _are_of_fields(prior.terms)
+    owners = np.arange(len(regression.weights))
+    is_of_fields = _are_of_fields(prior.terms)
     if not is_of_fields.any() or not regression.weights.any():
         return regression, owners
     again = np.flatnonzero(regression.weights)[:MOST_ALONE]

@@ -79,7 +79,8 @@ def refit(earlier: Sequence[Earlier], table: WeightedTable, settings: Settings, 
 
 def after_chosen_rows(model: Earlier, tuning: Tuning, counts: Counts) -> Evidence:
     """The evidence of `tuning`, which is that of the revised `counts`, with the earlier model's outcomes."""
-    past, evidence = carried(model, counts), tuning.evidence
+    past = carried(model, counts)
+    evidence = tuning.evidence
     is_alike = tuning.channels == model.tuning.channels and past.new_texts > 0
     fair_share = is_alike * (1 - past.chosen_share) * min(model.counts.documents / counts.documents, 1)
     return replace(
@@ -91,7 +92,8 @@ def after_chosen_rows(model: Earlier, tuning: Tuning, counts: Counts) -> Evidenc
 
 def carried(model: Earlier, counts: Counts) -> Evidence:
     """A model's evidence, as far as it holds for the revised `counts`."""
-    places, labels = positions(model.counts.labels, counts.labels), len(counts.labels)
+    places = positions(model.counts.labels, counts.labels)
+    labels = len(counts.labels)
     evidence = model.tuning.evidence.relabelled(places, labels)
     before = model.counts.documents
     evidence = replace(

@@ -28,7 +28,8 @@ def _side_by_side(channels: Sequence[Channel]) -> list[Term]:
         return terms
     measured = [channel for channel in channels if channel.measured_coefficients]
     names = {term.name for channel in measured for term in channel.terms}
-    coefficients, factor = measured[-1].measured_coefficients, label_factor(len(channels[0].table.counts.labels))
+    coefficients = measured[-1].measured_coefficients
+    factor = label_factor(len(channels[0].table.counts.labels))
     return [
         term._replace(default=max(factor * coefficients.get(term.name, 0), term.lowest)) if term.name in names else term
         for term in terms

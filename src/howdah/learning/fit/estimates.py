@@ -54,7 +54,8 @@ class Estimates:
         """Of the accuracy on new texts: two standard errors either way."""
         if self._why_unfit:
             return None
-        middle, error = self.evidence.new_right / self.evidence.new_texts, self.evidence.error
+        middle = self.evidence.new_right / self.evidence.new_texts
+        error = self.evidence.error
         return max(middle - 2 * error, 0), min(middle + 2 * error, 1)
 
     @property

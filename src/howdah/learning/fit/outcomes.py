@@ -27,7 +27,8 @@ def outcomes(trials: Trials, scores: Array, calibration: Calibration, thresholds
         rows, labels = np.nonzero(probabilities >= EDGES[0])
         chances = probabilities[rows, labels]
     else:
-        rows, labels = np.arange(len(trials)), best
+        rows = np.arange(len(trials))
+        labels = best
         chances = calibration.probabilities(scores, trials.overlap, best[:, None], best).ravel() * trials.is_scored
 
     new = trials.weights * ~trials.is_repeat
@@ -49,7 +50,8 @@ def outcomes(trials: Trials, scores: Array, calibration: Calibration, thresholds
 
 def expected_outcomes(counts: Counts, scores: Array, overlap: Overlap, copies: Array, tuning: Tuning) -> Evidence:
     """The same for texts without labels, each of which is taken to have a label as often as the model says."""
-    weights, never = np.minimum(copies, MOST_WEIGHT).astype(np.float64), np.zeros(len(scores), bool)
+    weights = np.minimum(copies, MOST_WEIGHT).astype(np.float64)
+    never = np.zeros(len(scores), bool)
     unbounded = replace(tuning.calibration, unfamiliar=())  # the ceilings are low on purpose
     trials = replace(
         Trials.none(counts, terms=0),

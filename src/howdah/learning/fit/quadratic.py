@@ -29,7 +29,8 @@ class Quadratic:
 
     def __add__(self, other: "Quadratic") -> "Quadratic":
         names = sorted({*self.names, *other.names})
-        first, second = self.on(names), other.on(names)
+        first = self.on(names)
+        second = other.on(names)
         return Quadratic(first.names, first.curvature + second.curvature, first.pull + second.pull)
 
     def __mul__(self, factor: float) -> "Quadratic":

@@ -50,7 +50,8 @@ class FamilySums:
         def add(some: Members) -> Array:
             columns = self.pairs.searchsorted(some.pairs).astype(np.uint32)
             bag = table.features.bag(weighting.document, idf)
-            texts, by_text = Texts.from_arrow(some.texts), (np.arange(len(columns) + 1), columns, some.weights)
+            texts = Texts.from_arrow(some.texts)
+            by_text = (np.arange(len(columns) + 1), columns, some.weights)
             sums.add(bag, texts, *by_text)
             if field_sums:
                 field_sums.add(FIELD_TOKENS.bag(), tokens_of_fields(texts, table.features), *by_text)

@@ -92,7 +92,8 @@ class Remainder:
 
     def ask(self, query: Array, hashes: Array) -> None:
         """Sets each row's value."""
-        texts, groups = len(self.vocabulary_sizes), self.table.features.groups
+        texts = len(self.vocabulary_sizes)
+        groups = self.table.features.groups
         self.query = query
         self.groups = self.table.features.groups_of(hashes)
         self.masses = group_sums(self.texts * groups + self.groups, query, texts * groups).reshape(texts, groups)
@@ -102,7 +103,8 @@ class Remainder:
         return [sums for some in in_fitting_groups(formulas) for sums in self._sums(some, with_feature_terms)]
 
     def _sums(self, formulas: Sequence[Formula], with_feature_terms: bool) -> list[Array]:
-        table, parts = self.table, sum(len(formula.parts) for formula in formulas)
+        table = self.table
+        parts = sum(len(formula.parts) for formula in formulas)
         labels = len(table.counts.labels)
         shape = len(self.masses), parts, table.features.groups, labels + with_feature_terms
         of_cells, lost = sums_without(self.removal, self.query, self.groups, shape, in_lanes(formulas))
@@ -110,7 +112,8 @@ class Remainder:
         total_lost = self.removal.total_lost
         total = table.total - (lost.sum(axis=1) if total_lost is None else self.by_text(total_lost))  # S: (texts,)
 
-        results, by_part = [], iter(of_cells.swapaxes(0, 1))
+        results = []
+        by_part = iter(of_cells.swapaxes(0, 1))
         for formula in formulas:
             mass = table.weighting.smoothing_mass(formula.alpha, self.vocabulary_sizes[:, None])
             sums = self.masses[:, :, None] * formula.label_terms(label_totals, total[:, None], mass)[:, None, :]

@@ -62,7 +62,8 @@ class Sample:
     ) -> "Sample":
         """A row for each document, with copies not yet brought together."""
         fingerprints, token_hashes, tokens, _ = identities
-        documents, sizes = np.ceil(weights).astype(np.int64), np.diff(starts)
+        documents = np.ceil(weights).astype(np.int64)
+        sizes = np.diff(starts)
         copies, weights = np.repeat(documents, sizes), np.repeat(weights, sizes)
         by_text = as_objects(texts), draws_of(identities), fingerprints, token_hashes, tokens, documents
         return cls(*by_text, starts, labels, copies, weights)
@@ -165,5 +166,6 @@ class Sampler:
         sample = Sample.joined(self._parts)
         if len(sample) and sample.draws[-1] < max(part.draws.max(initial=0) for part in self._parts):
             self._highest = sample.draws[-1]
-        self._parts, self._waiting = [sample], 0
+        self._parts = [sample]
+        self._waiting = 0
         return sample

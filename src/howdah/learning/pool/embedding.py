@@ -36,10 +36,12 @@ def learn_word_vectors(pool: Sample, features: Features, may_spell: bool, thread
     texts = Texts.from_arrow(pool[np.unique(pool.token_hashes, return_index=True)[1]].strings)
     if not (tfidf := tfidf_of(texts, counts_of_texts(texts, features), may_spell)):
         return None
-    matrix, transpose = tfidf.matrix, tfidf.matrix.transpose()
+    matrix = tfidf.matrix
+    transpose = tfidf.matrix.transpose()
     first = at_length_1(_latent(matrix, transpose, threads))
     first -= first.mean(axis=0)
-    links, smooth = _links(matrix, transpose, threads), first
+    links = _links(matrix, transpose, threads)
+    smooth = first
     for _ in range(SMOOTHING_STEPS):
         smooth = (1 - OWN_SHARE) * links.times(smooth, threads) + OWN_SHARE * first
     vectors = transpose.rows_over(np.sqrt(transpose.row_totals())).times(at_length_1(smooth), threads)

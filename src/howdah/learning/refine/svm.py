@@ -62,7 +62,8 @@ def train_svm(
     bag = table.features.bag(table.weighting.query, bayes.vocabulary())
     codes = LabelCodes(table.counts.labels)
     passes = min(max(AMPLE_STEPS // table.counts.documents, FEWEST_PASSES), most_passes)
-    steps, done = passes * table.counts.documents, 0
+    steps = passes * table.counts.documents
+    done = 0
 
     def vectors() -> Iterator[tuple[Array, ...]]:
         for batch in ranges():
@@ -88,7 +89,8 @@ def _rates(table: WeightedTable, bayes: WordWeights, phrase_rate: float) -> Arra
     everything = totals.sum() if table.counts.total is None else table.counts.total.cell_documents.sum()
 
     def ratios(features: slice, block: Block) -> tuple[Array, float, float]:
-        rows, own_totals = block.rows, totals[block.rows.labels]
+        rows = block.rows
+        own_totals = totals[block.rows.labels]
         own = (rows.documents + 1) / (own_totals + table.size)
         others = (rows.spread(rows.frequencies.documents) - rows.documents + 1) / (everything - own_totals + table.size)
         sizes = np.abs(np.log(own / others)) + 0.25

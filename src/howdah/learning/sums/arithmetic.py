@@ -37,7 +37,8 @@ def positions(some: Sequence[Label], among: Sequence[Label]) -> Array:
 def add(tables: Sequence[Counts]) -> Counts:
     if len(tables) == 1:
         return tables[0]
-    result, totals = _signed_sum(tables), [table.total for table in tables if table.total]
+    result = _signed_sum(tables)
+    totals = [table.total for table in tables if table.total]
     fields = [table.fields for table in tables if table.fields]
     return replace(
         result,
@@ -93,7 +94,8 @@ def _check_was_learned(rest: Counts) -> None:
     is_wrong = (documents < 0) | (documents > rest.label_documents[rest.cell_labels])
     is_wrong |= np.sign(documents) != np.sign(rest.cell_sums)  # each document with a feature adds to its sum
     for cell in np.flatnonzero(is_wrong):
-        term, label = rest.term(row_of_cells(rest.row_starts)[cell]), rest.labels[rest.cell_labels[cell]]
+        term = rest.term(row_of_cells(rest.row_starts)[cell])
+        label = rest.labels[rest.cell_labels[cell]]
         raise _never_learned(f"its sum for {quoted(term)} under {quoted(label)} does not fit")
 
 

@@ -86,7 +86,8 @@ class Counts:
 
     def check(self) -> None:
         """The arithmetic trusts the arrays, so those from a file go through this first."""
-        cells, rows = len(self.cell_labels), len(self.hashes) + 1
+        cells = len(self.cell_labels)
+        rows = len(self.hashes) + 1
 
         def are_starts(starts: Array, total: int) -> bool:
             rises = (starts[1:] >= starts[:-1]).all()  # a difference could wrap around
@@ -137,6 +138,7 @@ class Counts:
 
 def counts_of_texts(texts: Texts, features: Features) -> Counts:
     """Plain counts, under one label."""
-    table, size = Table(1.0, 1), texts.size
+    table = Table(1.0, 1)
+    size = texts.size
     table.add(features.bag(), texts, np.arange(size + 1), np.zeros(size, np.uint32), np.ones(size))
     return Counts(features, (ANY_LABEL,), np.array([size]), **table.drain(np.zeros(1, np.uint32), map))

@@ -115,7 +115,8 @@ def add_ledgers(ledgers: Sequence[Ledger], bounded: bool = True) -> Ledger:
     """The same in any order. The parts need not be sorted, and neither need their label sets."""
     label_sets = sorted({labels for ledger in ledgers for labels in ledger.label_sets})
     parts = [ledger.under(label_sets) for ledger in ledgers]
-    entries, highest = summed(parts[0] if len(parts) == 1 else _joined(parts)), min(x.highest for x in ledgers)
+    entries = summed(parts[0] if len(parts) == 1 else _joined(parts))
+    highest = min(x.highest for x in ledgers)
     if bounded and len(entries) > MOST_TEXTS:
         texts = entries["text"]
         firsts = np.flatnonzero(texts[1:] != texts[:-1]) + 1  # of each text but the first

@@ -33,7 +33,8 @@ def hash_range(counts: Counts, number: int, ranges: int) -> Counts:
 def concatenate(parts: Iterable[Counts], on_disk: bool = False) -> Counts:
     """Puts all the ranges together again."""
     parts = iter(parts)
-    first, fields = next(parts), []
+    first = next(parts)
+    fields = []
 
     def columns() -> Iterator[list[Array]]:
         ends: dict[int, int] = {}  # by column, where the last part's starts ended

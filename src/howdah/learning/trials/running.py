@@ -29,7 +29,8 @@ SWEEP_TOKENS = 300_000  # whose rows are fetched at once from a table on disk
 def run_trials(texts: TrialTexts, channels: Sequence[Channel], label_sizes: Array) -> Trials:
     """`label_sizes` are those of the documents that the texts were drawn from."""
     table, settings = channels[0].table, channels[0].settings
-    labels, term_count = len(table.counts.labels), sum(len(channel.terms) for channel in channels)
+    labels = len(table.counts.labels)
+    term_count = sum(len(channel.terms) for channel in channels)
     # Each of several labels needs its own examples, for its threshold. One formula leaves only the sharpness to fit.
     effort = (3 if settings.multi_label else 1) / (4 if term_count == 1 else 1)
     picks = texts.picks(by_label=settings.balance).take(slice(most_trials(labels, settings.multi_label)))
@@ -45,7 +46,9 @@ def run_trials(texts: TrialTexts, channels: Sequence[Channel], label_sizes: Arra
         terms[trials] = scored.terms
         return scored.overlap, left_out.is_lonely, left_out.seems_copied, scored.cost
 
-    results, tried, cost = [(Overlap.none(), np.empty(0, bool), np.empty(0, bool))], 0, 0
+    results = [(Overlap.none(), np.empty(0, bool), np.empty(0, bool))]
+    tried = 0
+    cost = 0
     chunks = in_chunks(texts.labelled, picks.texts, table, channels)
     for overlap, is_lonely, seems_copied, own_cost in map_in_threads(try_chunk, chunks, table.threads):
         results.append((overlap, is_lonely, seems_copied))

@@ -66,7 +66,8 @@ class Judge:
         is_judged = self.is_judged[texts] & (identities.tokens > 0)
         if not is_judged.any():
             return Verdicts(batch, texts, {})
-        judged, rows = batch.filter(arrow.array(is_judged)), np.flatnonzero(is_judged)
+        judged = batch.filter(arrow.array(is_judged))
+        rows = np.flatnonzero(is_judged)
         starts, labels = self.codes.encode(judged.labels)
         given = Sample.of_documents(judged.texts, identities.take(rows), starts, labels, np.ones(len(rows)))
         has_label = np.zeros((len(rows), len(self.state.labels)), bool)

@@ -33,14 +33,16 @@ def chosen_rows(batches: Batches, chosen: Array) -> Iterator[Batch]:
 
 def candidates(state: State, census: Census, top: int, threads: int, memory: int) -> Array:
     """The documents that are most doubtful to a model of the other half of the families."""
-    counts, documents = state.counts, len(census.text_of)
+    counts = state.counts
+    documents = len(census.text_of)
     # Leaving a text out reads the whole row of each of its features. Each further channel costs about four times that.
     cells = (np.diff(counts.row_starts) * row_sums(counts.row_starts, counts.cell_documents.astype(np.float64))).sum()
     cells *= 4 * len(state.scorer.channels) - 3
     wanted = max(int(documents * AMPLE_CELLS / cells), CANDIDATES_FOR_A_SUSPECT * top)
     if 2 * wanted >= documents:
         return np.arange(documents)
-    chances, priors = np.zeros(documents), np.ones(documents)
+    chances = np.zeros(documents)
+    priors = np.ones(documents)
     is_odd = census.families[census.text_of] % 2 == 1
     for half in (is_odd, ~is_odd):
         if half.any() and (judge := trained_like(state, partial(chosen_rows, census.batches, ~half), threads, memory)):
@@ -56,7 +58,9 @@ def _own_chances(judge: State, whole: State, batches: Iterator[Batch], threads: 
 
     Both are 1 where the judge cannot tell.
     """
-    columns, codes, priors = positions(whole.labels, judge.labels), LabelCodes(whole.labels), label_priors(judge)
+    columns = positions(whole.labels, judge.labels)
+    codes = LabelCodes(whole.labels)
+    priors = label_priors(judge)
 
     def chances(batch: Batch, answers: Predictions) -> Array:
         starts, labels = codes.encode(batch.labels)

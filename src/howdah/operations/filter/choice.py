@@ -113,7 +113,8 @@ def random_keys(shard: int, first_row: int, rows: int) -> Array:
 
 def drawn_from(parts: Iterable[Array]) -> Array:
     """Those with the highest keys, in bounded memory."""
-    held, size = [np.empty(0, DRAWN)], 0
+    held = [np.empty(0, DRAWN)]
+    size = 0
 
     def highest() -> Array:
         joined = np.concatenate(held)
@@ -122,5 +123,6 @@ def drawn_from(parts: Iterable[Array]) -> Array:
     for part in parts:
         held.append(part)
         if (size := size + len(part)) > 2 * MOST_DRAWN:
-            held, size = [highest()], MOST_DRAWN
+            held = [highest()]
+            size = MOST_DRAWN
     return highest()

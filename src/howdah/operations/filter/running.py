@@ -98,7 +98,8 @@ def _files(corpus: Files, state: State) -> list[File]:
         among = arrange(found, corpus.options, state.request(labelled=False, row_ids=False), corpus.name)
         if among.are_documents:
             raise _not_rows(among.files, corpus)
-        files, corpus.tally = files + among.files, corpus.tally + among.tally
+        files = files + among.files
+        corpus.tally = corpus.tally + among.tally
     if not files:
         raise HowdahError(f"There are no files in {corpus.name}.")
     return [replace(file, base=os.getcwd()) for file in files]
@@ -143,7 +144,8 @@ def _cut(choice: Choice, shards: list[Shard], run: Runner) -> Choice:
 
 
 def _write_and_note(choice: Choice, recorder: Recorder, state: State, shard: Shard, threads: int) -> tuple[Tally, str]:
-    name, stamp = recorder.name_of(shard), stamp_of(shard.file)
+    name = recorder.name_of(shard)
+    stamp = stamp_of(shard.file)
     waiting = Shard(shard.number, shard.file, shard.options, *recorder.outputs_of(name))
     tally, kept = write_kept(choice, state, waiting, threads, is_alone=False)
     recorder.note(name, stamp, tally.documents, kept)

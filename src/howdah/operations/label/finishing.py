@@ -31,7 +31,8 @@ def write_filled(session: Session, model: State, folder: Path) -> Path:
         return arrow.array([None if own is None else style.cell(own) or "[]" for own in labels], pa.large_string())
 
     corpus: Files = copy(session.corpus)  # so that it has a tally of its own
-    first, multi_label = corpus.files[0], session.settings.multi_label
+    first = corpus.files[0]
+    multi_label = session.settings.multi_label
     stem = Path(first.name).name.partition(".")[0] if corpus.is_one_table else "texts"
     is_sheet = first.suffix in SHEETS and corpus.is_one_table and not corpus.options.skip_bad
     if is_sheet and len(corpus.options.label_columns) < 2:

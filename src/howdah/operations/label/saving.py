@@ -72,7 +72,8 @@ class Sheet:
         if self._stamp_now() != self._stamp:
             raise HowdahError(f"Another program has changed {self.path}. Stop `howdah label`, and start it again.")
         kept = {key: record for key, record in changes.items() if record}
-        records, lines = self.records | kept, self._lines | dict(zip(kept, self._encoded(kept.values()), strict=True))
+        records = self.records | kept
+        lines = self._lines | dict(zip(kept, self._encoded(kept.values()), strict=True))
         for key in changes.keys() - kept.keys():
             records.pop(key, None)
             lines.pop(key, None)

@@ -201,7 +201,8 @@ class Session:
                     self._lock.wait_for(lambda: self.stage != "ready" or self.is_learning or to_draw)
         except BaseException as error:
             with self._lock:
-                self.stage, self.problem = "failed", f"Howdah cannot go on learning: {error or type(error).__name__}"
+                self.stage = "failed"
+                self.problem = f"Howdah cannot go on learning: {error or type(error).__name__}"
                 self._lock.notify_all()
             raise
 
@@ -210,7 +211,9 @@ class Session:
 
     def _learn(self) -> None:
         with self._lock:
-            changes, records, labelled = self.changes, self.records, self._labelled()
+            changes = self.changes
+            records = self.records
+            labelled = self._labelled()
         model = self.learner.model(labelled)
         round = self.learner.round(model, [record.text for record in records.values()])
         with self._lock:

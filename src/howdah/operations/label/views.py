@@ -47,7 +47,9 @@ def status(session: Session) -> View:
 
 def card(session: Session, key: Key) -> View:
     """One text, with the model's best guesses."""
-    record, model, guesses = session.record(key), session.learned.model, []
+    record = session.record(key)
+    model = session.learned.model
+    guesses = []
     # The model has learned a text that has a label, and may not yet have forgotten one that had.
     is_new = model and not model.ledger.holds(model.ledger_keys(texts := Texts.from_strings([record.text])))[0]
     if model and is_new and (answers := answer(model, texts)).known[0]:
@@ -75,7 +77,8 @@ def unlabelled(session: Session, query: str, start: int) -> View:
 
 def labelled(session: Session, query: str, label: str | None, start: int) -> View:
     """The likely mistakes come first, and then the newest."""
-    records, words = session.records, query.casefold().split()
+    records = session.records
+    words = query.casefold().split()
     suspects = _suspects(session, records)
 
     def fits(record: Record) -> bool:
@@ -106,7 +109,8 @@ def _listed(labels: object) -> Sequence[object] | None:
 
 def _row(session: Session, key: Key, record: Record, most: int, query: str = "") -> View:
     """A long text is shown from just before the first word that was searched for."""
-    text, cells = text_of(record.text), named_cells(record.text, session.sheet.fields)
+    text = text_of(record.text)
+    cells = named_cells(record.text, session.sheet.fields)
     found = text.lower().find(query.lower().split()[0]) if query.split() and len(text) > most else 0
     start = found - most // 4 if found > most // 2 else 0
     return {

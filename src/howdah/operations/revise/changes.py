@@ -53,7 +53,9 @@ class Change:
 
     def compared(self) -> "Comparison":
         """One pass, which lists every text."""
-        ledger, lister, older = self.state.ledger, Lister(bounded=False), []
+        ledger = self.state.ledger
+        lister = Lister(bounded=False)
+        older = []
 
         bare = [np.empty(0, np.uint64)]
 
@@ -100,14 +102,16 @@ class Change:
             [list(own) if self.state.given.multi_label else own[0] for own in plan.label_sets], self._label_type
         )
         texts, starts = np.unique(plan.texts, return_index=True)
-        starts, is_done = np.append(starts, len(plan.texts)), np.zeros(len(texts), bool)
+        starts = np.append(starts, len(plan.texts))
+        is_done = np.zeros(len(texts), bool)
         for batch, fingerprints in map_in_threads(self._identified, self._batches(), self.threads):
             distinct, rows = np.unique(fingerprints, return_index=True)
             places, is_planned = find_sorted(texts, distinct)
             is_wanted = is_planned & ~is_done[places]
             is_done[places[is_wanted]] = True
             new_starts, chosen = take_runs(starts, places[is_wanted])
-            entries, rows = plan.entries[chosen], np.repeat(rows[is_wanted], np.diff(new_starts))
+            entries = plan.entries[chosen]
+            rows = np.repeat(rows[is_wanted], np.diff(new_starts))
             if len(rows):
                 copies = arrow.array(entries["copies"].astype(np.float64))
                 yield Batch(

@@ -54,10 +54,12 @@ def _without_lost_vectors(counts: Counts, before: Counts) -> Counts:
 
 def _check_was_learned(comparison: Comparison, change: Change, unchecked: bool) -> None:
     ledger, label_sets, entries, given, held, _ = comparison
-    missing, can_tell = np.maximum(given - held, 0), ledger.can_tell(entries["text"])
+    missing = np.maximum(given - held, 0)
+    can_tell = ledger.can_tell(entries["text"])
     if (missing * can_tell).any():
         first = np.flatnonzero(missing * can_tell)[0]
-        text, labels = entries["text"][first], label_sets[entries["labels"][first]]
+        text = entries["text"][first]
+        labels = label_sets[entries["labels"][first]]
         others = [label_sets[own] for own in entries["labels"][(entries["text"] == text) & (held > 0)]]
         has = (
             f" It has that text only {'less often' if labels in others else f'under {listed(others[0])}'}."

@@ -37,7 +37,8 @@ def merge(states: Sequence[State], threads: int) -> tuple[State, Revision]:
             raise HowdahError(
                 f"The models spell a label in two ways, {listed(sorted(pair, key=str))}. Use `howdah relabel`."
             )
-    given, table = _most_common_settings(states), WeightedTable(counts, states[0].weighting, threads)
+    given = _most_common_settings(states)
+    table = WeightedTable(counts, states[0].weighting, threads)
     tuned = refit([Earlier(state.tuning, state.counts) for state in states if state.given == given], table, given)
     ledger = add_ledgers([state.ledger for state in states])
     _, holders = np.unique(np.concatenate([np.unique(state.ledger.texts) for state in states]), return_counts=True)

@@ -26,7 +26,8 @@ def relabel(state: State, renames: Mapping[Label, Label], threads: int) -> State
     joins = len(labels) < len(names)
     check_has_sums(state, JOIN if joins else "relabel")
     ledger = _relabelled(state, dict(zip(state.labels, names, strict=True)), joins)
-    counts, places = renamed(state.counts, names), positions(names, labels)
+    counts = renamed(state.counts, names)
+    places = positions(names, labels)
     tuning = state.tuning.relabelled(places, len(labels))
     if not joins:
         unrefined = state.unrefined and state.unrefined.relabelled(places, len(labels))

@@ -27,7 +27,8 @@ class Drawn(NamedTuple):
 
 def draw(corpus: Corpus, features: Features, multi_label: bool, threads: int) -> Drawn:
     labelled, passed, unlabelled = Sampler(), Sampler(), Sampler()
-    codes, with_label = LabelCodes(), 0
+    codes = LabelCodes()
+    with_label = 0
     ids: dict[int, Any] = {}
 
     def identified(batch: Batch) -> tuple[Batch, Identities]:
@@ -41,7 +42,8 @@ def draw(corpus: Corpus, features: Features, multi_label: bool, threads: int) ->
         if size := int(has_label.sum()):
             own = batch.filter(arrow.array(has_label))
             labelled.offer(own.texts, identities.take(has_label), *codes.encode(own.labels), np.ones(size))
-            batch, identities = batch.filter(arrow.array(~has_label)), identities.take(~has_label)
+            batch = batch.filter(arrow.array(~has_label))
+            identities = identities.take(~has_label)
             with_label += size
         if batch.suggested is not None:
             passed.offer_unlabelled(batch.texts, identities)

@@ -24,7 +24,8 @@ def suggest(corpus: Corpus, count: int, settings: Settings, threads: int) -> Sug
     check_fit_the_sheet(settings.fields)
     features = Features.of(settings)
     drawn = draw(corpus, features, settings.multi_label, threads)
-    taken, unlabelled = Sample.joined([drawn.labelled.without_copies(), drawn.passed]), drawn.unlabelled
+    taken = Sample.joined([drawn.labelled.without_copies(), drawn.passed])
+    unlabelled = drawn.unlabelled
     is_done = are_among(unlabelled.token_hashes, taken.token_hashes).all()
     if is_done and not drawn.with_label:
         raise HowdahError(f"There is no text in {corpus.name} that has a word, and was not suggested before.")

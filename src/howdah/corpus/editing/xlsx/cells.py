@@ -41,7 +41,9 @@ class Sheet:
 
     def rows(self) -> Iterator[Rows]:
         with self._package.archive.open(self._part) as stream:
-            xml, last_row, has_ended = stream.read(CHUNK_BYTES), 0, False
+            xml = stream.read(CHUNK_BYTES)
+            last_row = 0
+            has_ended = False
 
             def more() -> bytes:
                 if not (chunk := stream.read(max(CHUNK_BYTES, len(xml)))):
@@ -50,7 +52,9 @@ class Sheet:
 
             while not (start := _START.search(xml)):
                 xml += more()
-            self.head, self.prefix, xml = xml[: start.start()], start[1], xml[start.end() :]
+            self.head = xml[: start.start()]
+            self.prefix = start[1]
+            xml = xml[start.end() :]
             while not has_ended:
                 cells, size, has_ended = cells_in(xml, last_row)
                 if (np.diff(cells["row"] * (END_OF_ROW + 1) + cells["column"], prepend=last_row) <= 0).any():

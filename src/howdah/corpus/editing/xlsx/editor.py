@@ -36,7 +36,8 @@ class WorkbookEditor(Editor):
                 "as text and label."
             )
         self._package, self._file, self._threads = package, file, threads
-        self._header_row, self._text = form.header_row, form.text_columns[0]
+        self._header_row = form.header_row
+        self._text = form.text_columns[0]
         self._place, self._part = package.sheet(form.sheet or "")
         self._sheet = Sheet(package, self._part)
         self._tables = {part: package.read(part) for part in package.related(self._part, "table")}
@@ -66,7 +67,8 @@ class WorkbookEditor(Editor):
         if self._new_names:
             last_used = self._survey.last_used_before(min(self._new_names))
             widening = Widening(self._new_names, self._header_row, self._text, last_used)
-            head, tail = widening.head(head, sheet.prefix), widening.tail(tail)
+            head = widening.head(head, sheet.prefix)
+            tail = widening.tail(tail)
             changed[package.workbook] = [widening.workbook(package.read(package.workbook), self._place)]
             changed |= {part: [widening.table(xml)] for part, xml in self._tables.items()}
             if widening.leaves_them_outside:

@@ -23,7 +23,8 @@ class Element(NamedTuple):
     def with_values(self, **values: object) -> "Element":
         attributes = self.attributes
         for name, value in values.items():
-            attribute, found = f' {name}="{escape(str(value))}"'.encode(), re.search(_attribute(name), attributes)
+            attribute = f' {name}="{escape(str(value))}"'.encode()
+            found = re.search(_attribute(name), attributes)
             start, end = found.span() if found else (len(attributes), len(attributes))
             attributes = attributes[:start] + attribute + attributes[end:]
         return self._replace(attributes=attributes)

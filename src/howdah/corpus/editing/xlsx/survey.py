@@ -15,7 +15,8 @@ class Survey:
         """`label` is the column of the labels, if there is one yet."""
         self._is_used = np.zeros(END_OF_ROW + 1, bool)  # by column, from the header down
         self._is_locked = np.zeros(MOST_ROWS + 2, bool)  # by row
-        styles, blocks = {0}, []
+        styles = {0}
+        blocks = []
         for xml, cells in sheet.rows():
             self._is_used[cells["column"][(cells["content"] != EMPTY) & (cells["row"] >= header_row)]] = True
             labels = cells[cells["column"] == label]

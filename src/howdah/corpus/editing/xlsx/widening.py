@@ -77,7 +77,8 @@ class Widening:
 
     def _with_widths(self, listing: Element) -> Element:
         """An entry is for a run of columns, counted from 1, and no two may overlap."""
-        low, high = min(self._names) + 1, max(self._names) + 1
+        low = min(self._names) + 1
+        high = max(self._names) + 1
         new = partial(listing.child, "col", customWidth=1)
         columns = [new(min=own + 1, max=own + 1, width=len(name) + MARGIN) for own, name in self._names.items()]
         for old in elements(listing.inside, "col"):

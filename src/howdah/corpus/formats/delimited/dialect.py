@@ -54,7 +54,8 @@ def _read(data: bytes, at: int, grammar: Grammar, source: Source) -> Dialect:
     while len(records) < HEAD_ROWS and (line := LINE.match(data, at)):
         found = grammar.record.match(data, at)
         record = grammar.unpadded(found[0]) if found else grammar.as_plain(line[1])
-        start, at = at, (found or line).end()
+        start = at
+        at = (found or line).end()
         if record.strip(b' \t\r\n"' + grammar.separator.encode()):
             records.append(record.removesuffix(b"\n").removesuffix(b"\r"))
             spans.append((start, at))

@@ -78,7 +78,8 @@ def _sound_records(start: int, grammar: Grammar, source: Source) -> Iterator[Lin
     for block in chain(source.blocks(), [None]):
         if block is not None:
             line = line or 1 + count_lines(block.data[:start])
-            data, start = data + (block.original or block.data)[start:], 0
+            data = data + (block.original or block.data)[start:]
+            start = 0
         parts, at = [], 0
         while at < len(data):
             sound = grammar.sound_records.match(data, at)
@@ -96,11 +97,15 @@ def _sound_records(start: int, grammar: Grammar, source: Source) -> Iterator[Lin
                     at = odd.end()
                     continue
                 yield (before := Lines(b"".join(parts), line))
-                line, parts, lines = line + _line_count(before.data), [], _broken_record(data, at)
+                line = line + _line_count(before.data)
+                parts = []
+                lines = _broken_record(data, at)
                 yield source.broken(fault, line) + skipped("further line of a broken row", len(lines) - 1)
-                line, at = line + len(lines), lines[-1].end()
+                line = line + len(lines)
+                at = lines[-1].end()
         yield (whole := Lines(b"".join(parts), line))
-        data, line = data[at:], line + _line_count(whole.data)
+        data = data[at:]
+        line = line + _line_count(whole.data)
 
 
 def _broken_record(data: bytes, at: int) -> list[re.Match[bytes]]:

@@ -31,7 +31,8 @@ def _blocks(source: Source) -> Iterator[Lines]:
             line += count_lines(before)
         if last_mark in (b"[", b",") and (lines := items_as_lines(rest)):
             block = Items(lines, line, rest[: len(lines)])
-            last_mark, rest = rest[len(lines) - 1 : len(lines)], rest[len(lines) :]
+            last_mark = rest[len(lines) - 1 : len(lines)]
+            rest = rest[len(lines) :]
             line += count_lines(block.original or b"")
             yield block
         if len(rest) > MAX_DOCUMENT_BYTES:

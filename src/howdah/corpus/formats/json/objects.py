@@ -70,7 +70,8 @@ def _examples(block: Lines, source: Source, texts_too: bool) -> list[Record]:
 
 
 def _layout_of(records: list[Record], source: Source) -> Layout:
-    keys, paths = values.keys_in(records), paths_in(records[:FIRST_ROWS])
+    keys = values.keys_in(records)
+    paths = paths_in(records[:FIRST_ROWS])
     return choose_layout(keys, source, paths, lambda: cells_at([*keys, *paths], records[:ROWS_LOOKED_AT]))
 
 
@@ -97,7 +98,10 @@ class _Table:
     def read(self, block: Lines) -> list[Batch | Tally]:
         layout = self.layout
         late_ids = [key for key in ID_KEYS if key not in layout.names] if layout.id is None else []
-        columns, tally, data, gaps = self._parse_quickly(block, late_ids), Tally(), block.data, None
+        columns = self._parse_quickly(block, late_ids)
+        tally = Tally()
+        data = block.data
+        gaps = None
         if columns is None:
             records, lines, tally, gaps = _parse_slowly(block, self.source, self.texts_too, self._fault)
             columns = {path: values.column([pick(row, path) for row in records]) for path in [*self.types, *late_ids]}
@@ -175,7 +179,8 @@ def _parse_slowly(
             fault: str | None = f"{what} ({getattr(error, 'msg', error)}). Mend or remove it."
         else:
             if texts_too and isinstance(record, str | None):
-                record, line = {"text": record}, b'{"text": %b}' % line
+                record = {"text": record}
+                line = b'{"text": %b}' % line
             is_object = isinstance(record, dict)
             fault = (
                 fault_of(record) if is_object else f'expected {{"label": ..., "text": ...}}, found {quoted(record)}.'

@@ -68,7 +68,8 @@ def texts_in(source: Source) -> Iterator[str | Tally]:
     if _stays_raw(source.options, source.request):
         yield from map(source.document, _messages(source))
         return
-    garbled, has_fields = 0, source.request.fields == MAIL_FIELDS
+    garbled = 0
+    has_fields = source.request.fields == MAIL_FIELDS
     for number, content in enumerate(_messages(source), 1):
         try:
             mail = Mail(
@@ -92,10 +93,12 @@ def _messages(source: Source) -> Iterator[bytes]:
     if len(source.first_bytes) < HEAD_BYTES and b"\nFrom " not in start:  # a short file of one message, as most are
         yield start
         return
-    held, searched = bytearray(), 0
+    held = bytearray()
+    searched = 0
     for chunk in chain([start], islice(source.chunks(), 1, None), [b""]):
         held += chunk
-        first, sure = 0, len(held) - LONGEST_ENVELOPE * bool(chunk)
+        first = 0
+        sure = len(held) - LONGEST_ENVELOPE * bool(chunk)
         while 0 < (end := held.find(b"\nFrom ", searched) + 1) < sure:
             if _NEXT_MESSAGE.match(held, end, end + LONGEST_ENVELOPE):
                 yield bytes(held[first:end])

@@ -46,7 +46,8 @@ def declared_charset(markup: bytes) -> str | None:
 
 def visible_text(markup: str) -> str:
     """A line ends only at a block's edges. The line ends are put inside the block, so that they go if it is hidden."""
-    tags, cuts = markup.count("<"), []
+    tags = markup.count("<")
+    cuts = []
     markup = with_blocks_on_lines(markup, _BLOCKS, _FORMATTING if tags > FEW_TAGS else _NO_TAGS, "inline-")
     if tags > TAGS_AT_ONCE:
         cuts = [tag.start() for tag in islice(re.finditer("<", markup), TAGS_AT_ONCE, None, TAGS_AT_ONCE)]

@@ -27,7 +27,8 @@ class Mail:
     def cells(self) -> list[str]:
         """In the order of `MAIL_FIELDS`."""
         sender = sender_in(self._message)
-        hosts, types = link_hosts(self._sources), dict.fromkeys(attachment_types(self._message))
+        hosts = link_hosts(self._sources)
+        types = dict.fromkeys(attachment_types(self._message))
         name, _, domain = sender.rpartition("@")
         leads_to = "" if not hosts else "the sender" if domain_of(domain) in hosts else "others"
         return [self._subject_line, sender, domain, pattern_of(name), ", ".join(hosts), leads_to, ", ".join(types)]

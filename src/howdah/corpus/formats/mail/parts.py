@@ -70,7 +70,9 @@ _AFTER_BOUNDARY = re.compile(rb"(--)?[ \t]*\r?(?=\n|\Z)")
 
 def _between_boundaries(body: bytes, boundary: bytes) -> list[bytes]:
     """As RFC 2046 has it: what comes before the first, and after the closing one, is not shown."""
-    mark, start, at = b"\n--" + boundary, None, 0
+    mark = b"\n--" + boundary
+    start = None
+    at = 0
     pieces: list[bytes] = []
     while (at := body.find(mark, at) + 1) > 0:
         if rest := _AFTER_BOUNDARY.match(body, at - 1 + len(mark)):

@@ -37,7 +37,10 @@ def read(source: Source) -> Stream:
     def articles(pages: list[Page]) -> tuple[Batch, Tally]:
         category_names = _spellings([*CATEGORY_ALIASES, reader.namespaces.get(CATEGORY_NAMESPACE, "Category")])
         file_names = _spellings([*FILE_ALIASES, reader.namespaces.get(FILE_NAMESPACE, "File")])
-        titles, texts, labels, reasons = [], [], [], Counter[str]()
+        titles = []
+        texts = []
+        labels = []
+        reasons = Counter[str]()
         for page in pages:
             if reason := reader.why_no_article(page):
                 reasons[reason] += 1

@@ -78,7 +78,8 @@ class PageReader:
         if len(self._path) > MAX_NESTING:
             raise self._error(f"elements are nested more than {MAX_NESTING} deep", "This is no MediaWiki export.")
         if self._path and (self._path[-1], name) in FIELDS:
-            self._parts, self._key = [], attributes.get("key", "")
+            self._parts = []
+            self._key = attributes.get("key", "")
             self._parser.CharacterDataHandler = self._parts.append
         elif name == "redirect":
             self._page.redirect = True
@@ -90,7 +91,8 @@ class PageReader:
         self._parser.CharacterDataHandler = None
         if name == "page":
             self._finished.append(self._page)
-            self._last_title, self._page = self._page.title, Page()
+            self._last_title = self._page.title
+            self._page = Page()
         elif name == "namespace" and self._key.isdecimal():
             self.namespaces[int(self._key)] = "".join(self._parts)
         elif self._path and (self._path[-1], name) in FIELDS:

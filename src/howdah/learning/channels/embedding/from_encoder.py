@@ -70,7 +70,8 @@ def encoded(features: Features, texts: Texts, remember: bool) -> Array:
     assert features.encoder
     if features.fields:
         texts = Texts.from_strings(map(text_of, texts.strings()))
-    encoder, bag = encoder_of(features.encoder), features.bag()
+    encoder = encoder_of(features.encoder)
+    bag = features.bag()
     if features.encoder.is_of_format_2:
         read = [re.sub(_ADDED_SPACE, "", " ".join(words[: encoder.most_characters])) for words in bag.words(texts)]
     else:

@@ -52,7 +52,8 @@ class WordVectorWeights(VectorWeights):
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
-        codes, scales = arrays["codes"].reshape(-1, DIMENSIONS), arrays["scales"]
+        codes = arrays["codes"].reshape(-1, DIMENSIONS)
+        scales = arrays["scales"]
         return cls(*cls.linear_in(arrays), WordVectors(arrays["feature_hashes"], codes, scales, np.zeros_like(scales)))
 
 
@@ -119,7 +120,8 @@ def hashes_with_vectors(counts: Counts) -> Array:
 
 def _of_phrases(word_vectors: WordVectors, phrases: list[str]) -> Array:
     """(phrases, DIMENSIONS) what the kernel adds for each."""
-    bag, texts = Bag(None, 1), Texts.from_strings(phrases)
+    bag = Bag(None, 1)
+    texts = Texts.from_strings(phrases)
     hashes = bag.feature_hashes(texts)
     is_spelt = (word_vectors.vocabulary.places(hashes) < 0) & (token_counts(hashes) == 1)
     ngrams, ends, phrase_of_word, _, _ = spell(bag, texts)

@@ -27,7 +27,8 @@ LEAST_SPREAD = 1e-3
 def moments_of(vectors: Array, label_starts: Array, labels: Array, copies: Array) -> dict[str, Array]:
     """The sums of some documents. One without a word has a vector of zeros, and does not count."""
     exact = vectors.astype(np.float64)  # doubles hold one batch's sums exactly, so BLAS may add them in any order
-    vectors, is_many = vectors.astype(np.int64), copies != 1
+    vectors = vectors.astype(np.int64)
+    is_many = copies != 1
     products = (exact.T @ exact).astype(np.int64)
     products += np.einsum("ta,tb->ab", vectors[is_many] * (copies[is_many, None] - 1), vectors[is_many])
     weighted = vectors * copies[:, None]
@@ -48,7 +49,8 @@ class Gaussian:
         self.multi_label = multi_label
         self.labels = len(moments["label_documents"])
         self.total = max(int(moments["documents"][0]), 1)
-        all_sums, products = moments["sums"] / UNIT, moments["products"] / UNIT**2
+        all_sums = moments["sums"] / UNIT
+        products = moments["products"] / UNIT**2
         self.sizes = self._by_class(moments["label_documents"], self.total)
         sums = self._by_class(moments["label_sums"].T / UNIT, all_sums[:, None]).T
         means = sums / np.maximum(self.sizes, 1)[:, None]

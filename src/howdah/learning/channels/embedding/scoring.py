@@ -67,14 +67,16 @@ class VectorScoring(Scoring):
         (scores,), _ = self._scores_and_cosines(self.weights.vectors(self.reading.features, text))
         by_label = np.zeros(len(scores))
         by_label[list(signs)] = list(signs.values())
-        direction, total = self.weights.weights @ by_label, float(scores @ by_label)
+        direction = self.weights.weights @ by_label
+        total = float(scores @ by_label)
         added = self.earlier.explain(text, signs)
         for part, weight in self.weights.parts(self.reading.features, text, direction, total).items():
             added[part] = added.get(part, 0) + weight
         return added
 
     def _scores_and_cosines(self, vectors: Array) -> tuple[Array, Array]:
-        products, labels = dense_product(vectors, self._tiles), len(self.weights.biases)
+        products = dense_product(vectors, self._tiles)
+        labels = len(self.weights.biases)
         scores = products[:, :labels] + self.weights.biases
         scores[~vectors.any(axis=1)] = 0
         return scores, products[:, labels : 2 * labels]

@@ -39,7 +39,8 @@ class Fields(Channel):
 
     def __init__(self, table: WeightedTable, settings: Settings, counts: Counts) -> None:
         super().__init__(table, settings)
-        self.counts, self.layout = counts, Layout.of(counts)
+        self.counts = counts
+        self.layout = Layout.of(counts)
         self.shares = counts.label_documents / counts.documents
         self.groups = np.full(len(counts.hashes), NOT_USED)  # (features,)
         self.names: dict[int, tuple[str, int]] = {}  # by group: its name, and how many views its field has
@@ -66,13 +67,15 @@ class Fields(Channel):
         ]
 
     def leave_out(self, left_out: LeftOut, overlap: Overlap) -> Scored:
-        counts, labels = self.counts, len(self.shares)
+        counts = self.counts
+        labels = len(self.shares)
         query = Query.of(self.table.features, left_out.texts, self._vocabulary)
         taken, taken_in_all = left_out.of_fields(query.texts, counts.hashes[query.rows])
         in_all = self.layout.documents[query.rows] - taken_in_all  # (tokens,)
         known = np.flatnonzero((in_all > 0) & (self.groups[query.rows] != NOT_USED))
         starts, cells = take_runs(counts.row_starts, query.rows[known])
-        owners, cell_labels = row_of_cells(starts), counts.cell_labels[cells]
+        owners = row_of_cells(starts)
+        cell_labels = counts.cell_labels[cells]
         documents = counts.cell_documents[cells].astype(np.float64)
         places, is_there = find_sorted(known[owners] * labels + cell_labels, taken.rows * labels + taken.labels)
         np.subtract.at(documents, places[is_there], taken.documents[is_there])
@@ -92,8 +95,10 @@ class Fields(Channel):
         return Scored(terms, with_fields(overlap, left_out.texts, query.texts), len(cells))
 
     def weights(self, coefficients: Coefficients) -> FieldWeights:
-        counts, owners = self.counts, row_of_cells(self.counts.row_starts)
-        cell_terms, feature_terms = np.zeros(len(owners)), np.zeros(len(self.groups))
+        counts = self.counts
+        owners = row_of_cells(self.counts.row_starts)
+        cell_terms = np.zeros(len(owners))
+        feature_terms = np.zeros(len(self.groups))
         for m in SMOOTHINGS:
             by_group = np.zeros(max(self.names) + 2)  # the last is for those that are not used
             by_group[list(self.names)] = [coefficients[f"{name}/m {m}"] for name, _ in self.names.values()]

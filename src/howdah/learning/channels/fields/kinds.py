@@ -52,7 +52,8 @@ def kinds_of(fields: Fields, counts: Counts, layout: Layout) -> Iterator[str | N
 
 def _kind_by_cells(field: Field, number: int, cells: dict[str, int], counts: Counts, layout: Layout) -> str:
     """`cells` counts those of each sort, and all under the empty name."""
-    filled, values = cells[""], layout.rows(number, "c")
+    filled = cells[""]
+    values = layout.rows(number, "c")
     if cells.get("d", 0) >= MOST * filled:
         return "date"
     if cells.get("n", 0) >= MOST * filled:

@@ -19,7 +19,8 @@ def leaks(counts: Counts, fields: int) -> Iterator[tuple[int, float]]:
     """Each such field's number, and the share of the labels that it tells. `counts` is a table of fields."""
     if counts.total or counts.documents < FEWEST_DOCUMENTS or not len(counts.hashes):
         return
-    layout, owners = Layout.of(counts), row_of_cells(counts.row_starts)
+    layout = Layout.of(counts)
+    owners = row_of_cells(counts.row_starts)
     commonest = np.maximum.reduceat(counts.cell_documents, counts.row_starts[:-1]).astype(np.int64)
     right = commonest * (2 * commonest - 1 > layout.documents)  # if each document is left out in turn
     sizes = np.diff(counts.term_starts)

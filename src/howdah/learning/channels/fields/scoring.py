@@ -72,7 +72,8 @@ class FieldWeights(Weights):
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
-        own, starts = cls(**arrays), arrays["row_starts"]
+        own = cls(**arrays)
+        starts = arrays["row_starts"]
         if not (
             len(own.feature_hashes) == len(own.groups) == len(own.feature_terms) == len(starts) - 1
             and starts[0] == 0
@@ -99,14 +100,16 @@ class FieldScoring(Scoring):
 
     def explain(self, text: Texts, signs: Signs) -> dict[str, float]:
         """A field is named by the mark and its number."""
-        query, fields = Query.of(self.features, text, self._vocabulary), len(self.features.fields)
+        query = Query.of(self.features, text, self._vocabulary)
+        fields = len(self.features.fields)
         scores = np.zeros((fields, max(self._labels, max(signs) + 1)))
         self._add(scores, np.minimum(self.weights.groups[query.rows] // VIEWS_A_FIELD, fields - 1), query)
         added = (scores[:, list(signs)] @ list(signs.values())).tolist()
         return self.earlier.explain(text, signs) | {f"{MARK}{field}": weight for field, weight in enumerate(added)}
 
     def _add(self, scores: Array, owners: Array, query: Query) -> None:
-        own, owners = self.weights, owners.astype(np.int64)
+        own = self.weights
+        owners = owners.astype(np.int64)
         values = query.values(own.groups[query.rows].astype(np.int64))
         add_rows(scores, owners, query.rows, values, own.row_starts, own.cell_labels, own.cell_terms)
         scores += np.bincount(owners, values * own.feature_terms[query.rows], len(scores))[:, None]

@@ -93,7 +93,8 @@ class SparseWeights(Weights):
 
     def check_rows(self, features: Array) -> None:
         """The scoring kernel trusts no index from a file. NumPy's code calls this first."""
-        firsts, ends = self.row_starts[features], self.row_starts[features + 1]
+        firsts = self.row_starts[features]
+        ends = self.row_starts[features + 1]
         are_inside = (firsts >= 0) & (firsts <= ends) & (ends <= len(self.cell_terms))
         if not (are_inside & (ends - firsts <= len(self.biases))).all():
             raise HowdahError("The model is damaged: its weights do not fit together. Restore it, or train again.")

@@ -25,7 +25,8 @@ class Mahout(Weighting):
 
     def theta(self, algorithm: str, alpha: float, table: Totals) -> Array:
         totals, features = table.label_totals, table.size
-        total, labels = totals.sum(), len(totals)
+        total = totals.sum()
+        labels = len(totals)
 
         def bayes(block: Block) -> Array:
             return block.rows.by_label(np.log((block.weights + alpha) / (totals[block.rows.labels] + features)))
