@@ -1,4 +1,4 @@
-"""Howdah beside every peer on 20 Newsgroups: the table, and docs/comparison.svg."""
+"""Howdah beside every peer on 20 Newsgroups: the table, and docs/pictures/comparison.svg."""
 
 import json
 import time
@@ -30,7 +30,7 @@ def draw(results):
         axes.tick_params(left=False)
         axes.spines[:].set_visible(False)
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "howdah"}):
-        figure.savefig(ROOT / "docs/comparison.svg", metadata={"Date": None, "Creator": None})
+        figure.savefig(ROOT / "docs/pictures/comparison.svg", metadata={"Date": None, "Creator": None})
 
 
 def main():

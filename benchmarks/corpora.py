@@ -18,7 +18,7 @@ LONG_WORD = re.compile(r"\b[^\W\d_]{4,}\b")
 
 def data_folder():
     if "HOWDAH_DATA" not in os.environ:
-        sys.exit("Set HOWDAH_DATA to the folder of corpora; docs/benchmarks.md says what it holds.")
+        sys.exit("Set HOWDAH_DATA to the folder of corpora; docs/reference/benchmarks.md says what it holds.")
     return Path(os.environ["HOWDAH_DATA"])
 
 

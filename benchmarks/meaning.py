@@ -78,7 +78,7 @@ def main():
     charts[0].set_ylabel("accuracy, %")
     charts[0].legend(frameon=False)
     pyplot.rcParams.update({"svg.hashsalt": "howdah", "svg.fonttype": "none"})
-    figure.savefig(Path(__file__).parent.parent / "docs/curve.svg", metadata={"Date": None, "Creator": None})
+    figure.savefig(Path(__file__).parent.parent / "docs/pictures/curve.svg", metadata={"Date": None, "Creator": None})
     print(markdown(["examples a label", *NAMES, "encoding alone, s"], table))
 
 

@@ -79,7 +79,7 @@ def draw(means):
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(frameon=False, loc="outside right center")
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "howdah"}):
-        figure.savefig(ROOT / "docs/labels.svg", metadata={"Date": None, "Creator": None})
+        figure.savefig(ROOT / "docs/pictures/labels.svg", metadata={"Date": None, "Creator": None})
 
 
 def curves():

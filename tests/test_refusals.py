@@ -1,24 +1,44 @@
 import re
+from itertools import product
 
 import numpy as np
 import pytest
 from pytest import approx
 
 import howdah
-from howdah import HowdahError
+from howdah import HowdahError, refusals
 from howdah.mahout import import_model
 from howdah.model.file import from_bytes
 from howdah.refusals import REFUSALS
 from tests.operations.test_refine import echoing_corpus
 from tests.samples import GOLDEN, LABELS, ROOT, TEXTS, write_jsonl
 
+# The manual's table names a model by the option that makes it, and has one word for the revisions.
+MEANINGS = {
+    "changes": ["update", "forget", "merge", refusals.JOIN],
+    "--algorithm": [refusals.NAMED_ALGORITHM],
+    "--weighting": [refusals.NAMED_WEIGHTING],
+}
+MADE_BY = {
+    refusals.PRUNED: "--min-df",
+    refusals.TWO_PASS: "--weighting twcnb",
+    refusals.REFINED: "--refine",
+    refusals.COMPACT: "compact",
+    refusals.IMPORTED: "mahout import",
+    refusals.UNCALIBRATED: "mahout import",
+}
 
-def test_the_manual_has_the_same_table():
-    section = (ROOT / "docs/limits.md").read_text().split("## What does not go together")[1].split("\n## ")[0]
-    rows = [
-        [cell.strip() for cell in row.split("|")] for row in re.findall(r"(?m)^\| (.*) \|$", section.replace("`", ""))
-    ]
-    assert rows[2:] == [[", ".join(these), ", ".join(those), why] for these, those, why, _ in REFUSALS]
+
+def test_the_manual_has_the_same_pairs():
+    def named(cell):
+        names = [quoted or word for quoted, word in re.findall(r"`(.+?)`|(changes)", cell) if quoted != "--min-count"]
+        return [meant for name in names for meant in MEANINGS.get(name, [name])]
+
+    section = (ROOT / "docs/guides/options.md").read_text().split("## Which option")[1].split("\n## ")[0]
+    rows = [row.split("|") for row in re.findall(r"(?m)^\|(.*)\|$", section)]
+    listed = {frozenset(pair) for _, option, _, others in rows for pair in product(named(option), named(others))}
+    refused = (pair for refusal in REFUSALS for pair in product(refusal.these, refusal.those))
+    assert listed == {frozenset(MADE_BY.get(name, name) for name in pair) for pair in refused}
 
 
 def test_no_other_code_words_such_a_refusal():

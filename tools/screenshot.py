@@ -1,4 +1,4 @@
-"""Takes the manual's picture of the page for labelling, after 120 answers to the example tickets."""
+"""Takes the manual's pictures of the page for labelling and of the report, both from the example tickets."""
 
 import json
 import shutil
@@ -13,30 +13,39 @@ from howdah.serve.labelling.running import serving
 from howdah.settings import Settings
 
 ROOT = Path(__file__).parent.parent
+TICKETS = ROOT / "examples/tickets"
+PICTURES = ROOT / "docs/pictures"
 ANSWERS = 120
 
 
-def main():
-    rows = list(map(json.loads, (ROOT / "examples/tickets/train.jsonl").read_text().splitlines()))
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        corpus = howdah.read(
-            shutil.copy(ROOT / "examples/tickets/train.jsonl", f"{folder}/tickets.jsonl"), label_column="none"
-        )
-        truths = {row["text"]: row["label"] for row in rows}
-        with serving(corpus, f"{folder}/labels.csv", [], Settings(), 0, False, 2) as (session, address):
-            for _ in range(ANSWERS):
-                key = session.next_key()
-                session.answer(key, (truths[card(session, key)["text"]],), None)
-                session.latest_model()
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1100, "height": 620})
-            page.goto(address)
-            page.wait_for_selector("#choices button")
-            page.keyboard.press("?")
-            page.wait_for_selector("#text mark")
-            page.evaluate("document.activeElement.blur()")
-            page.screenshot(path=ROOT / "docs/labelling.png")
+def of_labelling(browser, folder):
+    rows = map(json.loads, (TICKETS / "train.jsonl").read_text().splitlines())
+    truths = {row["text"]: row["label"] for row in rows}
+    corpus = howdah.read(shutil.copy(TICKETS / "unlabelled.csv", f"{folder}/tickets.csv"))
+    with serving(corpus, f"{folder}/labels.csv", [], Settings(), 0, False, 2) as (session, address):
+        for _ in range(ANSWERS):
+            key = session.next_key()
+            session.answer(key, (truths[card(session, key)["text"]],), None)
+            session.latest_model()
+        page = browser.new_page(viewport={"width": 1100, "height": 620})
+        page.goto(address)
+        page.wait_for_selector("#choices button")
+        page.keyboard.press("?")
+        page.wait_for_selector("#text mark")
+        page.evaluate("document.activeElement.blur()")
+        page.screenshot(path=PICTURES / "labelling.png")
+
+
+def of_the_report(browser, folder):
+    report = Path(folder, "report.html")
+    howdah.train(howdah.read(TICKETS / "train.jsonl")).evaluate(howdah.read(TICKETS / "test.jsonl"), report=report)
+    page = browser.new_page(viewport={"width": 1100, "height": 800})
+    page.goto(report.as_uri())
+    page.screenshot(path=PICTURES / "report.png")
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        of_labelling(browser, folder)
+        of_the_report(browser, folder)

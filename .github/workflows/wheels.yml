@@ -1,4 +1,4 @@
-# Builds the sdist, and wheels that need no compiler. docs/platforms.md says what has been tested.
+# Builds the sdist, and wheels that need no compiler. docs/reference/platforms.md says what has been tested.
 name: wheels
 
 on:

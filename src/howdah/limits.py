@@ -1,4 +1,4 @@
-"""Input past these sizes is refused. docs/limits.md states them."""
+"""Input past these sizes is refused. docs/reference/limits.md states them."""
 
 MAX_DOCUMENT_BYTES = 64 << 20
 MAX_LABELS = 1_000_000

@@ -1,4 +1,4 @@
-"""What does not go with what. The table in docs/limits.md has the same rows, and a test compares them."""
+"""What does not go with what. The table in docs/guides/options.md has the same pairs, and a test compares them."""
 
 from typing import NamedTuple
 

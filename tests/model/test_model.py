@@ -183,6 +183,6 @@ def test_notebooks_get_escaped_summaries():
 
 
 def test_the_public_names_are_those_in_the_docs(base_model):
-    section = (ROOT / "docs/python.md").read_text().split("## Model")[1].split("\n## ")[0]
+    section = (ROOT / "docs/reference/python.md").read_text().split("## Model")[1].split("\n## ")[0]
     first_cells = " ".join(re.findall(r"(?m)^\| (`.*?) \|", section))
     assert {name for name in dir(base_model) if not name.startswith("_")} == set(re.findall(r"`(\w+)", first_cells))

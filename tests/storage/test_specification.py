@@ -1,4 +1,4 @@
-"""Scores a saved model from docs/model-file.md alone, without any of Howdah's code."""
+"""Scores a saved model from docs/internals/model-file.md alone, without any of Howdah's code."""
 
 import json
 import re
@@ -79,7 +79,9 @@ def test_a_file_is_scored_from_its_specification(tmp_path):
 
 
 def test_the_vectors_in_the_specification():
-    rows = re.findall(r"\| `(.+)` \| `(.+)` \| `([0-9a-f]{16})` \|", (ROOT / "docs/model-file.md").read_text())
+    rows = re.findall(
+        r"\| `(.+)` \| `(.+)` \| `([0-9a-f]{16})` \|", (ROOT / "docs/internals/model-file.md").read_text()
+    )
     assert len(rows) > 3
     for text, feature, digits in rows:
         assert (" ".join(reference.tokens(text)), feature_hash(feature)) == (feature, int(digits, 16))

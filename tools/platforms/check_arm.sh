@@ -11,10 +11,15 @@ foreign_python() {
 }
 
 fetch_python linux-aarch64
+# QEMU looks for each file in this folder first. ONNX Runtime crashes if it reads of x86 processors in /proc.
+mkdir -p "$work/python/root/proc"
+ln -sfn /usr/aarch64-linux-gnu/lib "$work/python/root/lib"
+printf 'processor\t: %s\nCPU implementer\t: 0x41\nCPU architecture: 8\nCPU variant\t: 0x4\nCPU part\t: 0xd0c\nCPU revision\t: 1\n\n' \
+  $(seq 0 $(($(nproc --all) - 1))) >"$work/python/root/proc/cpuinfo"
 # Python takes this script for itself, so that the processes that it starts are emulated too.
 cat >"$work/python/bin/emulated" <<'END'
 #!/bin/sh
-exec qemu-aarch64-static -cpu neoverse-n1 -L /usr/aarch64-linux-gnu -0 "$0" "${0%/*}/python3.11" "$@"
+exec qemu-aarch64-static -cpu neoverse-n1 -L "${0%/*}/../root" -0 "$0" "${0%/*}/python3.11" "$@"
 END
 chmod +x "$work/python/bin/emulated"
 build_wheel linux-aarch64 .cpython-311-aarch64-linux-gnu.so aarch64-linux-gnu-gcc <<END

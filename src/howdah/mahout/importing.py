@@ -55,7 +55,9 @@ def import_model(
     if analyzer not in (None, *ANALYZERS):
         raise HowdahError(f"--analyzer must be one of {', '.join(ANALYZERS)}, not {quoted(analyzer)}.")
     if (folder / "naiveBayesModel.bin").exists():
-        raise HowdahError(f"{folder} is a model of Mahout's newer trainnb, which is not read. See docs/mahout.md.")
+        raise HowdahError(
+            f"{folder} is a model of Mahout's newer trainnb, which is not read. See docs/guides/mahout.md."
+        )
     totals, thetas = ({label: value for (label,), value in _values(folder, kind, 1)} for kind in ("sigma_k", "theta"))
     counts = _counts(list(_values(folder, "weight", 2)), sorted(totals), folder)
     table = WeightedTable(counts, MAHOUT)

@@ -44,7 +44,7 @@ def train(
         texts: A column of strings, or `howdah.read(path)`, which brings its own labels.
         labels: A label for each text, all of one type. A text whose label is None is skipped.
         algorithm: "bayes", "cbayes", or "auto" for a tuned blend of both.
-        weighting: How words are weighed: see docs/mathematics.md.
+        weighting: How words are weighed: see docs/internals/mathematics.md.
         alpha: Smoothing. It is tuned unless given.
         ngrams: The longest run of tokens that is a feature.
         tokenizer: "unicode", or "whitespace" for text that is cut already.

@@ -135,7 +135,7 @@ def _cause(trace: str) -> str:
         return bytes.fromhex(found[1]).decode()
     for pattern, cause in _CAUSES.items():
         if found := re.search(pattern, trace):
-            return f"{cause.format(found[1])} Install Howdah there, and set PYSPARK_PYTHON; see docs/spark.md."
+            return f"{cause.format(found[1])} Install Howdah there, and set PYSPARK_PYTHON; see docs/guides/spark.md."
     if re.search(r"OutOfMemoryError|TaskResultLost|Connection (refused|reset)|Answer from Java side is empty", trace):
         return (
             "Spark's JVM ran out of memory, or has stopped. Raise spark.driver.memory or spark.executor.memory with "

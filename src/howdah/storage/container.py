@@ -1,4 +1,4 @@
-"""Arrays and JSON in one safetensors file, with a checksum. docs/model-file.md gives the layout.
+"""Arrays and JSON in one safetensors file, with a checksum. docs/internals/model-file.md gives the layout.
 
 The safetensors package copies arrays as it reads and writes them. Here they are views of the content.
 """

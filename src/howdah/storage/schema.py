@@ -1,4 +1,4 @@
-"""All that a model file may hold, in the newest format. docs/model-file.md says what each thing means.
+"""All that a model file may hold, in the newest format. docs/internals/model-file.md says what each thing means.
 
 A change here needs a new `FORMAT_VERSION` and a step in migrations.py.
 """

@@ -1,4 +1,4 @@
-"""The sums under a weighting: W[k,j] and its totals. docs/mathematics.md has the notation."""
+"""The sums under a weighting: W[k,j] and its totals. docs/internals/mathematics.md has the notation."""
 
 import math
 from collections.abc import Callable, Iterator
