@@ -39,8 +39,9 @@ def of_labelling(browser, folder):
 def of_the_report(browser, folder):
     report = Path(folder, "report.html")
     howdah.train(howdah.read(TICKETS / "train.jsonl")).evaluate(howdah.read(TICKETS / "test.jsonl"), report=report)
-    page = browser.new_page(viewport={"width": 1100, "height": 800})
+    page = browser.new_page(viewport={"width": 1100, "height": 660})
     page.goto(report.as_uri())
+    page.click("[data-confusion]")
     page.screenshot(path=PICTURES / "report.png")
 
 
