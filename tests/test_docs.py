@@ -1,6 +1,6 @@
 """Runs each page's `sh` and `python` blocks, in order, in a folder that holds the examples.
 
-An `output` block after one of those must be among what it prints.
+An `output` block after one of those must be among what it prints. In it, … stands for anything.
 """
 
 import csv
@@ -76,7 +76,8 @@ def test_the_code_on_a_page_runs(page, tmp_path, request):
             finally:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
-        assert " ".join(output.split()) in " ".join(printed.read_text().split())
+        pattern = ".*".join(re.escape(" ".join(piece.split())) for piece in output.split("…"))
+        assert re.search(pattern, " ".join(printed.read_text().split())), output
         fill_in_the_sheets(tmp_path)
 
 

@@ -2,6 +2,7 @@ import lzma
 import os
 import random
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -20,6 +21,7 @@ from howdah.operations.predict_lines import predict_lines
 from tests.samples import ROOT, rows_of
 
 
+@pytest.mark.posix
 def test_the_20_newsgroups_example(data, tmp_path):
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     command = [ROOT / "examples/20newsgroups.sh", data / "20news-bydate.tar.gz"]
@@ -31,7 +33,7 @@ def test_the_20_newsgroups_example(data, tmp_path):
 @pytest.mark.parametrize(("algorithm", "sign", "correct"), [("bayes", -1, 6022), ("cbayes", 1, 6355)])
 def test_mahouts_20_newsgroups(data, tmp_path, algorithm, sign, correct):
     folder = data.parent / "mahout/20news"
-    subprocess.run(["tar", "xf", folder / "prepared.tar.xz"], cwd=tmp_path, check=True)
+    shutil.unpack_archive(folder / "prepared.tar.xz", tmp_path, filter="data")
     settings = {"weighting": "mahout", "tokenizer": "whitespace", "ngrams": 1, "alpha": 1}
     model = howdah.train(howdah.read(tmp_path / "train"), algorithm=algorithm, **settings)
     test = howdah.read(tmp_path / "test")

@@ -15,7 +15,7 @@ from tests.samples import GOLDEN, LABELS, ROOT, TEXTS, write_jsonl
 
 # The manual's table names a model by the option that makes it, and has one word for the revisions.
 MEANINGS = {
-    "changes": ["update", "forget", "merge", refusals.JOIN],
+    "changed": ["update", "forget", "merge", refusals.JOIN],
     "--algorithm": [refusals.NAMED_ALGORITHM],
     "--weighting": [refusals.NAMED_WEIGHTING],
 }
@@ -31,12 +31,12 @@ MADE_BY = {
 
 def test_the_manual_has_the_same_pairs():
     def named(cell):
-        names = [quoted or word for quoted, word in re.findall(r"`(.+?)`|(changes)", cell) if quoted != "--min-count"]
+        names = [quoted or word for quoted, word in re.findall(r"`(.+?)`|(changed)", cell) if quoted != "--min-count"]
         return [meant for name in names for meant in MEANINGS.get(name, [name])]
 
     section = (ROOT / "docs/guides/options.md").read_text().split("## Which option")[1].split("\n## ")[0]
     rows = [row.split("|") for row in re.findall(r"(?m)^\|(.*)\|$", section)]
-    listed = {frozenset(pair) for _, option, _, others in rows for pair in product(named(option), named(others))}
+    listed = {frozenset(pair) for row in rows for pair in product(named(row[1]), named(row[3] + row[4]))}
     refused = (pair for refusal in REFUSALS for pair in product(refusal.these, refusal.those))
     assert listed == {frozenset(MADE_BY.get(name, name) for name in pair) for pair in refused}
 

@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import closing
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -35,6 +36,38 @@ def stop_if_unwanted() -> None:
         raise CancelledError
 
 
+class _Pool:
+    """Threads that a generator keeps. It may be dropped half way, and is then closed wherever garbage is collected."""
+
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+        self._has_ended = threading.Event()
+        marking = _worker, "is_unwanted", self._has_ended.is_set
+        self._executor = ThreadPoolExecutor(threads, initializer=setattr, initargs=marking)
+        self.pending: deque[Future[Any]] = deque()
+
+    def start(self, work: Callable[..., object], *arguments: object) -> None:
+        try:
+            self.pending.append(self._executor.submit(work, *arguments))
+        except RuntimeError as error:
+            raise HowdahError(
+                f"Cannot run on {self._threads} threads: {error}. Give fewer with --threads; or if the command lacks "
+                "that, fewer cores with taskset."
+            ) from error
+
+    def next_result(self) -> Any:
+        while not self.pending[0].done():
+            wait([self.pending[0]], 0.2)  # on Windows, Ctrl-C ends no wait
+        return self.pending.popleft().result()
+
+    def close(self) -> None:
+        """Waits for the work, and not for the threads: joining one inside a thread that is starting would hang."""
+        self._has_ended.set()
+        self._executor.shutdown(wait=False, cancel_futures=True)
+        if getattr(_worker, "is_unwanted", None) != self._has_ended.is_set:  # or a thread would wait for itself
+            wait([future for future in self.pending if not future.cancelled()])
+
+
 def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
     """Like `map`, in order, and only a few items ahead of the consumer, so that memory stays bounded."""
     items = iter(items)
@@ -44,31 +77,13 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item], thread
             stop_if_unwanted()
             yield work(item)
         return
-    has_ended = threading.Event()
-    pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "is_unwanted", has_ended.is_set))
-    try:
-        pending: deque[Future[Result]] = deque()
+    with closing(_Pool(threads)) as pool:
         for item in chain(first, items):
-            try:
-                pending.append(pool.submit(work, item))
-            except RuntimeError as error:
-                raise HowdahError(
-                    f"Cannot run on {threads} threads: {error}. Give fewer with --threads; or if the command lacks "
-                    "that, fewer cores with taskset."
-                ) from error
-            while pending and (len(pending) > 2 * threads or pending[0].done()):
-                yield _result_of(pending.popleft())
-        while pending:
-            yield _result_of(pending.popleft())
-    finally:
-        has_ended.set()
-        pool.shutdown(cancel_futures=True)
-
-
-def _result_of(future: Future[Result]) -> Result:
-    while not future.done():
-        wait([future], 0.2)  # on Windows, Ctrl-C ends no wait
-    return future.result()
+            pool.start(work, item)
+            while pool.pending and (len(pool.pending) > 2 * threads or pool.pending[0].done()):
+                yield pool.next_result()
+        while pool.pending:
+            yield pool.next_result()
 
 
 def in_groups(items: Iterable[Item], size_of: Callable[[Item], int], size: int) -> Iterator[list[Item]]:
@@ -88,13 +103,16 @@ def interleaved(streams: Iterable[Iterator[Item]], threads: int) -> Iterator[Ite
     """The items of all streams, of which `threads` run at once and take turns."""
     streams = iter(streams)
     end = object()
-    with ThreadPoolExecutor(threads) as pool:
-        running: deque[tuple[Iterator[Item], Future[Any]]] = deque()
+    running: deque[Iterator[Item]] = deque()
+    with closing(_Pool(threads)) as pool:
         while True:
-            running += ((new, pool.submit(next, new, end)) for new in islice(streams, threads - len(running)))
+            for stream in islice(streams, threads - len(running)):
+                running.append(stream)
+                pool.start(next, stream, end)
             if not running:
                 return
-            stream, future = running.popleft()
-            if (item := _result_of(future)) is not end:
-                running.append((stream, pool.submit(next, stream, end)))
+            stream = running.popleft()
+            if (item := pool.next_result()) is not end:
+                running.append(stream)
+                pool.start(next, stream, end)
                 yield item

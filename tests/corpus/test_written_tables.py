@@ -156,3 +156,8 @@ def test_true_beside_a_number_does_not_become_one(base_model, saved, tmp_path):
     source = saved('{"text": "a", "odd": 2.5}\n{"text": "b", "odd": true}\n', "a.jsonl")
     base_model.predict_to(howdah.read(source), tmp_path / "b.parquet", keep_columns=True)
     assert pq.read_table(tmp_path / "b.parquet")["odd"].to_pylist() == ["2.5", "true"]
+
+
+def test_the_first_block_may_end_inside_a_quoted_cell(saved):
+    text = "one,\n" + "x" * 100_000
+    assert rows_of(saved(f'label,note,text\na,b,"{text}"\n')) == [("a", text)]

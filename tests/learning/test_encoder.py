@@ -188,6 +188,7 @@ def hub(tmp_path, monkeypatch):
     return state
 
 
+@pytest.mark.posix  # it deletes files that are open
 def test_a_model_names_its_files_and_gets_just_those(hub):
     model = howdah.train(TEXTS, LABELS, encoder="owner/tiny")
     names = ("onnx/model.onnx", "onnx/model.onnx_data", "tokenizer.json", "1_Pooling/config.json")

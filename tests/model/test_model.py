@@ -186,3 +186,10 @@ def test_the_public_names_are_those_in_the_docs(base_model):
     section = (ROOT / "docs/reference/python.md").read_text().split("## Model")[1].split("\n## ")[0]
     first_cells = " ".join(re.findall(r"(?m)^\| (`.*?) \|", section))
     assert {name for name in dir(base_model) if not name.startswith("_")} == set(re.findall(r"`(\w+)", first_cells))
+
+
+def test_a_label_of_one_document_among_common_ones_is_named():
+    texts, labels = random_corpus(100)
+    assert not any("slip" in line for line in howdah.train(texts, labels).describe())
+    labels[0] = "lable0"
+    assert "Only one document has 'lable0', which may be a typing slip." in howdah.train(texts, labels).describe()

@@ -97,7 +97,8 @@ def predict(
             documents = model.predict_to(corpus, output, **wanted, fill=fill, threads=threads)
     _say_if_unfamiliar(state, corpus)
     if fill:
-        print_result({"filled": documents} if as_json else [f"Wrote {output}. Cells filled: {documents:,}."])
+        marks = ["Each answer has a copy beside it, which marks it as not yet checked."] * bool(documents)
+        print_result({"filled": documents} if as_json else [f"Wrote {output}. Cells filled: {documents:,}.", *marks])
     else:
         print_result({"documents": documents} if as_json else [f"Wrote {documents:,} rows to {output}."])
 

@@ -14,6 +14,7 @@ from howdah.learning.channels.fields.leaks import leaks
 from howdah.learning.channels.sparse.formulas import by_formula
 
 USUAL_PRECISION = 0.95
+MOST_SLIPS = 3  # more labels with a single document are a long tail
 FEWEST_TO_MISS = 5  # texts of a label, below which a low recall may be chance
 
 
@@ -23,6 +24,7 @@ def describe(state: State) -> Iterator[str]:
     if state.kind.is_imported:
         origin = "Mahout: without counts, it cannot be updated"
     yield f"{len(state.labels):,} labels and {len(state.scorer.words.hashes):,} features, from {origin}."
+    yield from _on_lone_labels(state)
     if columns := state.remembered.columns:
         label = f", and the label from {listed(columns.labels)}" if columns.labels else ""
         yield f"In a table, it takes the text from {listed(columns.texts)}{label}."
@@ -47,6 +49,14 @@ def describe(state: State) -> Iterator[str]:
         yield "It cannot tell how much accuracy it has lost. `howdah tune` measures that on rows that are new to it."
     else:
         yield from _expectations(state)
+
+
+def _on_lone_labels(state: State) -> Iterator[str]:
+    """Among labels that mostly have many documents, one with a single document may be mistyped."""
+    sizes = state.counts.label_documents.tolist()
+    lone = [label for label, size in zip(state.labels, sizes, strict=True) if size == 1]
+    if 0 < len(lone) <= MOST_SLIPS and sorted(sizes)[len(sizes) // 2] >= FEWEST_TO_MISS:
+        yield f"Only one document has {'each of ' * (len(lone) > 1)}{listed(lone)}, which may be a typing slip."
 
 
 def _kinds(state: State) -> dict[str, str | None]:

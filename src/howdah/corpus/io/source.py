@@ -102,6 +102,10 @@ class Source:
     def first_bytes(self) -> bytes:
         return self.stream.read(HEAD_BYTES)
 
+    @property
+    def has_more_than_a_head(self) -> bool:
+        return len(self.first_bytes) == HEAD_BYTES
+
     def chunks(self) -> Iterator[bytes]:
         return chain([self.first_bytes], iter(lambda: self.stream.read(BATCH_BYTES), b""))
 
@@ -122,7 +126,7 @@ class Source:
     def whole(self) -> bytes:
         """The content as one document."""
         data = self.first_bytes
-        if len(data) == HEAD_BYTES:  # asking for the limit at once would allocate it
+        if self.has_more_than_a_head:  # asking for the limit at once would allocate it
             data += self.stream.read(MAX_DOCUMENT_BYTES)
         if len(data) > MAX_DOCUMENT_BYTES:
             raise HowdahError(f"{self.file} is past the limit of {MAX_DOCUMENT_BYTES:,} bytes a document. Cut it up.")

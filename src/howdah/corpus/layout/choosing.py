@@ -109,7 +109,10 @@ def choose_layout(
     if rest and not (options.text_columns and (options.label_columns or not labelled)):
         tally += chosen(" ".join(_describe_choice(layout, unread, source)))
     if labelled and unread and not labels:
-        tally += chosen(f"If {listed(unread, 8)} in {source.file} has labels, name it with --label-column.")
+        tally += chosen(
+            f"No labels were read from {source.file}. If a column among {listed(unread, 8)} has labels, name it with "
+            "--label-column."
+        )
     if needs_labels and not source.request.every_row and "probability" in unread:
         tally += chosen(
             f"{source.file} has a column 'probability', but none with Howdah's answers. If --fill wrote it, empty each "

@@ -59,6 +59,8 @@ class WorkbookWriter(BinaryWriter):
                 raise HowdahError(f"A sheet holds {MOST_ROWS:,} rows of {MOST_COLUMNS:,} cells. Write CSV instead.")
             if not self._row:
                 self._sheet.set_column(0, max(len(row), 30), 18)  # a date in a narrow column shows as ####
+                if "text" in row:
+                    self._sheet.set_column(place := row.index("text"), place, 80)
             for column, value in enumerate(row):
                 if value is not None and value != "":
                     self._write(column, value)

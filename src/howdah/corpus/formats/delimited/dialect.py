@@ -53,6 +53,8 @@ def _read(data: bytes, at: int, grammar: Grammar, source: Source) -> Dialect:
     spans = []
     while len(records) < HEAD_ROWS and (line := LINE.match(data, at)):
         found = grammar.record.match(data, at)
+        if not found and records and source.has_more_than_a_head and grammar.unfinished.match(data, at):
+            break  # the block ends inside a quoted cell
         record = grammar.unpadded(found[0]) if found else grammar.as_plain(line[1])
         start = at
         at = (found or line).end()

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from howdah.corpus.io.source import HEAD_BYTES, Source
+from howdah.corpus.io.source import Source
 from howdah.corpus.options import ReadOptions
 from howdah.documents.batch import BATCH_BYTES, Batch, text_table
 from howdah.documents.corpus import Request, Stream
@@ -90,7 +90,7 @@ def _messages(source: Source) -> Iterator[bytes]:
         if start:
             yield source.whole().removeprefix(codecs.BOM_UTF8).lstrip()
         return
-    if len(source.first_bytes) < HEAD_BYTES and b"\nFrom " not in start:  # a short file of one message, as most are
+    if not source.has_more_than_a_head and b"\nFrom " not in start:  # a short file of one message, as most are
         yield start
         return
     held = bytearray()
