@@ -7,6 +7,7 @@ source tools/platforms/cross.sh
 
 # NumPy needs more of the C runtime than Wine 8 has, so Microsoft's own is used, which comes with this Python.
 export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES=ucrtbase=n,b
+export HF_HUB_DISABLE_SYMLINKS=1  # Wine 8 says that it has made a link, but makes none
 
 [ -z "${HOWDAH_DATA:-}" ] || windows_data=Z:$HOWDAH_DATA
 
