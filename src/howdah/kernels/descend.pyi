@@ -12,17 +12,9 @@ class Descent:
         biases: Array,
         bias_rate: float,
     ) -> None: ...
-    def rows_of(self, features: Array) -> Array: ...
+    def unload(self) -> None: ...
+    def load(self, features: Array, values: Array) -> None: ...
     def cells(self) -> Array: ...
     def run(
-        self,
-        starts: Array,
-        features: Array,
-        rows: Array,
-        values: Array,
-        label_starts: Array,
-        labels: Array,
-        order: Array,
-        first_rate: float,
-        last_rate: float,
+        self, starts: Array, label_starts: Array, labels: Array, order: Array, first_rate: float, last_rate: float
     ) -> None: ...

@@ -8,7 +8,7 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t
 from libc.stdlib cimport free
 
 from howdah.kernels.lanes cimport LANES, Lanes, every_lane, lanes_at, set_lanes
-from howdah.kernels.machine cimport Buffer, prefetch, reserve
+from howdah.kernels.machine cimport Buffer, Pages, free_pages, prefetch, reserve, reserve_pages
 
 cdef extern from * nogil:
     "WIDENED(run_step)"
@@ -16,6 +16,7 @@ cdef extern from * nogil:
 
 cdef enum:
     RUN = 4  # cells of a sparse row that are listed at once
+    LOOK_AHEAD = 32
     # A row's *code* is where it starts, in bytes, and in these low bits its number of cells. With all of them set, it is
     # dense: a weight for each label, and then a rate for each, which is 0 where there is no cell.
     SIZE_BITS = 20
@@ -48,6 +49,9 @@ cdef class Descent:
     cdef int64_t[::1] rows  # their codes
     cdef uint8_t[::1] memory
     cdef Buffer dense_buffer, sparse_buffer
+    # For each entry of the loaded vectors: its row's code, its value, and its feature if that has a weight.
+    cdef Pages entry_rows, entry_values, entry_features
+    cdef int64_t entries
     # The document of this step.
     cdef Use* dense
     cdef Use* sparse
@@ -94,10 +98,30 @@ cdef class Descent:
     def __dealloc__(self):
         free(self.dense_buffer.data)
         free(self.sparse_buffer.data)
+        free_pages(&self.entry_rows)
+        free_pages(&self.entry_values)
+        free_pages(&self.entry_features)
 
-    def rows_of(self, features):
-        """Their codes, to be looked up once for all passes."""
-        return self.rows.base.take(features)
+    def unload(self):
+        self.entries = 0
+
+    def load(self, const int64_t[::1] features, const double[::1] values):
+        """Keeps the entries of some vectors, after those loaded before. Their rows are looked up once for all passes."""
+        cdef int64_t size = features.shape[0], end = self.entries + size, i
+        if not size:
+            return
+        cdef int64_t* rows = <int64_t*>reserve_pages(&self.entry_rows, end * sizeof(int64_t)) + self.entries
+        cdef float* kept_values = <float*>reserve_pages(&self.entry_values, end * sizeof(float)) + self.entries
+        cdef uint32_t* kept_features
+        with nogil:
+            for i in range(size):
+                prefetch(&self.rows[features[min(i + LOOK_AHEAD, size - 1)]])
+                rows[i], kept_values[i] = self.rows[features[i]], values[i]
+            if self.features.shape[0]:
+                kept_features = <uint32_t*>reserve_pages(&self.entry_features, end * sizeof(uint32_t)) + self.entries
+                for i in range(size):
+                    kept_features[i] = features[i]
+        self.entries = end
 
     def cells(self):
         """As they are now."""
@@ -116,11 +140,15 @@ cdef class Descent:
         return result
 
     def run(
-        self, const int64_t[::1] starts, const int64_t[::1] features, const int64_t[::1] rows, const double[::1] values,
-        const int64_t[::1] label_starts, const uint32_t[::1] labels, const int64_t[::1] order,
-        double first_rate, double last_rate,
+        self, const int64_t[::1] starts, const int64_t[::1] label_starts, const uint32_t[::1] labels,
+        const int64_t[::1] order, double first_rate, double last_rate,
     ):
-        """One step for each document in `order`, at a rate that falls evenly. `rows` are from `rows_of`."""
+        """One step for each document in `order`, at a rate that falls evenly. `starts` are among the loaded entries."""
+        if starts[starts.shape[0] - 1] != self.entries:
+            raise ValueError("These are not the documents that are loaded.")
+        cdef const int64_t* rows = <int64_t*>self.entry_rows.data
+        cdef const float* values = <float*>self.entry_values.data
+        cdef const uint32_t* features = <uint32_t*>self.entry_features.data
         cdef int64_t done, document, start, size, i
         with nogil:
             for done in range(order.shape[0]):
@@ -132,7 +160,7 @@ cdef class Descent:
                 self.list_uses(&rows[start], &values[start], size)
                 self.shared = 0
                 for i in range(start, start + size if self.features.shape[0] else 0):
-                    self.shared += values[i] * self.features[features[i]]
+                    self.shared += <double>values[i] * self.features[features[i]]
                 self.own_labels = &labels[label_starts[document]]
                 self.own_count = label_starts[document + 1] - label_starts[document]
                 self.rate = first_rate + (last_rate - first_rate) * done / order.shape[0]
@@ -140,7 +168,7 @@ cdef class Descent:
                 for i in range(start, start + size if self.features.shape[0] else 0):
                     self.features[features[i]] += values[i] * self.total * self.feature_rate
 
-    cdef int list_uses(self, const int64_t* rows, const double* values, int64_t size) except -1 nogil:
+    cdef int list_uses(self, const int64_t* rows, const float* values, int64_t size) except -1 nogil:
         """No branch could predict a row's kind or size, so each is written to both lists, and mostly in vain."""
         cdef Use* dense = <Use*>reserve(&self.dense_buffer, (size + 1) * sizeof(Use))
         cdef Use* sparse = <Use*>reserve(&self.sparse_buffer, (size * (self.width // 6) + RUN) * sizeof(Use))
@@ -165,7 +193,7 @@ cdef class Descent:
                 if cell >= cells:
                     break
             sparse_size += cells
-            squares += values[i] * values[i]
+            squares += <double>values[i] * values[i]
         self.dense, self.dense_size, self.sparse, self.sparse_size = dense, dense_size, sparse, sparse_size
         self.scale = 1 / sqrt(squares)
         return 0

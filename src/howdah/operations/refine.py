@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from howdah import arrow
 from howdah.arrays import Array
 from howdah.core.kinds import Kind
 from howdah.core.state import State
@@ -41,6 +40,7 @@ FOLDS = 5
 FOLD_CELLS = 60_000_000  # more than one fold is tried only while a pass over all of them reads fewer cells
 MOST_SCORES = 4_000_000  # held-back texts times labels: enough to fit a few numbers
 FEWEST_HELD_BACK = 50  # with fewer, a gain could be chance
+NONE_HELD_BACK = np.empty(0, np.uint64)
 
 # The coefficient of Bayes stays positive, to divide by. The last term shifts all labels alike.
 PRIOR = Prior([Term("bayes", 0.5, 1, 0.01), Term("svm", 1, 3, 0), Term("shift", 0, 3, -np.inf)], offset_deviation=0.3)
@@ -62,16 +62,11 @@ def refine(state: State, texts: TrialTexts, batches: Iterable[Batch], threads: i
     """`batches` are the documents that `state` was trained on, and `texts` those that it was tuned on."""
     with shuffled(batches, state.features, state.labels[0], threads) as corpus:
 
-        def documents(held_back: Array) -> Iterator[Batch]:
-            for batch, token_hashes in corpus.ranges():
-                if len(kept := batch.filter(arrow.array(~np.isin(token_hashes, held_back)))):
-                    yield kept
-
         def on_all() -> WordWeights:
-            return _svm(state, lambda: (batch for batch, _ in corpus.ranges() if len(batch)))
+            return _svm(state, partial(corpus.ranges, NONE_HELD_BACK))
 
         def bayes_without(fold: Fold) -> State | None:
-            return trained_like(state, partial(documents, fold.held_back), max(threads // len(folds), 1), memory)
+            return trained_like(state, partial(corpus.ranges, fold.held_back), max(threads // len(folds), 1), memory)
 
         # An SVM runs on one thread, so the Bayes models come first, and have them all.
         folds = [fold for fold in _folds(state, texts) if len(fold.picks.texts)]
@@ -79,7 +74,7 @@ def refine(state: State, texts: TrialTexts, batches: Iterable[Batch], threads: i
         for fold, bayes in zip(folds, map_in_threads(bayes_without, folds, threads), strict=True):
             if bayes:
                 tasks.append(
-                    partial(_try, state, bayes, partial(documents, fold.held_back), texts.labelled, fold.picks)
+                    partial(_try, state, bayes, partial(corpus.ranges, fold.held_back), texts.labelled, fold.picks)
                 )
         svm, *tried = map_in_threads(lambda task: task(), tasks, threads)
     if not tried:
@@ -105,8 +100,8 @@ def _folds(state: State, texts: TrialTexts) -> Iterator[Fold]:
     counts, sample, families = state.counts, texts.labelled, texts.families
     piles = max(math.ceil(FOLDS * min(sample.documents.sum() / counts.documents, 1)), 2)
     # Each document that holds a feature makes a pass read that feature's whole row.
-    row_sizes = np.diff(counts.row_starts)
-    cells_in_a_pass = (np.repeat(row_sizes, row_sizes) * counts.cell_documents).sum()
+    row_documents = np.add.reduceat(counts.cell_documents, counts.row_starts[:-1], dtype=np.int64)
+    cells_in_a_pass = np.diff(counts.row_starts) @ row_documents
     folds = int(np.clip(FOLD_CELLS // cells_in_a_pass, 1, piles))
     is_used = families < (MOST_SCORES // len(counts.labels) + 1) * piles // folds
     pile_of = np.where(is_used, (sample.token_hashes[families] % np.uint64(piles)).astype(np.int64), -1)
@@ -130,8 +125,9 @@ def _try(state: State, bayes: State, rest: Batches, sample: Sample, picks: Picks
     """Scores the picked texts by a Bayes model of the rest, and by an SVM of the rest."""
     given = sample[picks.texts]
     texts = Texts.from_arrow(given.strings)
-    bayes_scores, overlap = bayes.scoring.score(texts)
-    svm_scores, _ = _svm(bayes, rest).scoring(bayes.reading, None).score(texts)
+    reading = bayes.reading._replace(is_for_one_batch=True)
+    bayes_scores, overlap = bayes.scorer.scoring(reading).score(texts)
+    svm_scores, _ = _svm(bayes, rest).scoring(reading, None).score(texts)
 
     columns = positions(bayes.labels, state.labels)
     terms = np.ones((texts.size, len(PRIOR.terms), len(state.labels)), np.float32)

@@ -61,6 +61,7 @@ class Reading(NamedTuple):
     weighting: Weighting
     documents: int  # how many it has learned
     is_shared: bool = False  # whether other processes may map the same file
+    is_for_one_batch: bool = False  # then nothing is worth preparing for later ones
 
 
 class Scoring(ABC):

@@ -29,23 +29,29 @@ class Shuffled:
         self.tokens, writer = 0, None
         for run in in_groups(keyed, lambda table: table.nbytes + 32 * len(table), RUN_BYTES):
             table = pa.concat_tables(run).sort_by("token_hash")
-            self.tokens += int(arrow.to_numpy(table["tokens"].combine_chunks()).sum())
+            self.tokens += int(_numbers(table, "tokens").sum())
             writer = writer or pa.ipc.new_stream(file, table.schema)
             writer.write_table(table.combine_chunks())
         # Arrow takes the zeros that end a mapped file for the end of the stream.
         self._runs = list(pa.ipc.open_stream(pa.py_buffer(disk.mapped(file))))
 
-    def ranges(self) -> Iterator[tuple[Batch, Array]]:
-        """Each range's documents, with the hashes of their tokens."""
+    def ranges(self, without: Array) -> Iterator[Batch]:
+        """The documents of each range that has any, but for those with these token hashes."""
         count = 6 * self.tokens // RUN_BYTES + 1  # so the edges do not depend on how the documents came in batches
         edges = np.array([part * 2**64 // count for part in range(count)], np.uint64)
         cuts = [pairwise([*np.searchsorted(arrow.to_numpy(run["token_hash"]), edges), len(run)]) for run in self._runs]
         for spans in zip(*cuts, strict=True):
             table = pa.Table.from_batches(run[start:end] for run, (start, end) in zip(self._runs, spans, strict=True))
-            table = table.sort_by([("token_hash", "ascending"), ("tiebreak", "ascending")])
-            texts, labels, token_hashes = (table[name].combine_chunks() for name in ("text", "label", "token_hash"))
+            token_hashes = _numbers(table, "token_hash")
+            order = np.lexsort([_numbers(table, "tiebreak"), token_hashes])
+            kept = table.take(arrow.array(order[~np.isin(token_hashes[order], without)]))
             disk.release_pages()
-            yield Batch(texts, labels), arrow.to_numpy(token_hashes)
+            # A column's own `combine_chunks` would copy all the text once more.
+            yield from (Batch(rows["text"], rows["label"]) for rows in kept.combine_chunks().to_batches())
+
+
+def _numbers(table: pa.Table, column: str) -> Array:
+    return arrow.to_numpy(table[column].combine_chunks())
 
 
 def _keyed(features: Features, example: Label, batch: Batch) -> pa.Table:

@@ -3,7 +3,7 @@
 As in Wang and Manning's NBSVM, a cell learns as fast as its Bayes log-count ratio is large.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -29,12 +29,21 @@ class Schedule(NamedTuple):
     phrase_rate: float  # beside that of words
 
 
+class Loaded(NamedTuple):
+    """The documents whose vectors the descent holds."""
+
+    starts: Array
+    label_starts: Array
+    labels: Array
+
+
 ONE_LABEL = Schedule(passes=5, rate=0.5, phrase_rate=1.0)
 MULTI_LABEL = Schedule(passes=8, rate=0.2, phrase_rate=0.2)  # phrases would learn a rare label's few examples by heart
 BIAS_RATE, FEATURE_RATE = 0.02, 30
 HEAD_START = 0.1  # the share of the calibrated Bayes weights that the SVM starts from
 FEWEST_PASSES, AMPLE_STEPS = 2, 1_000_000  # a large corpus needs fewer passes
 FEATURES_AT_ONCE = 1 << 19  # so that Ctrl-C need not wait long
+BYTES_AT_ONCE = 1 << 18  # of text, whose vectors then stay in cache
 
 
 def train_svm(
@@ -65,21 +74,26 @@ def train_svm(
     steps = passes * table.counts.documents
     done = 0
 
-    def vectors() -> Iterator[tuple[Array, ...]]:
-        for batch in ranges():
-            starts, features, values, _, _ = bag.vectors(Texts.from_arrow(batch.texts))
-            yield starts, features, descent.rows_of(features), values, *codes.encode(batch.labels)
+    def load(batch: Batch) -> Loaded:
+        descent.unload()
+        sizes = []
+        for some in cut_runs(starts_of(batch.sizes + 1), BYTES_AT_ONCE):
+            stop_if_unwanted()
+            starts, features, values, _, _ = bag.vectors(Texts.from_arrow(batch.texts[some]))
+            descent.load(features, values)
+            sizes.append(np.diff(starts))
+        return Loaded(starts_of(np.concatenate(sizes)), *codes.encode(batch.labels))
 
-    first = next(vectors())
-    is_whole = len(first[0]) - 1 == table.counts.documents  # then it need not be read again
+    whole: list[Loaded] = []  # a corpus of one range need not be read again
     for _ in range(passes):
-        for starts, features, rows, values, label_starts, own_labels in [first] if is_whole else vectors():
-            size = len(starts) - 1
+        for loaded in whole or map(load, ranges()):
+            size = len(loaded.starts) - 1
+            whole = [loaded] if size == table.counts.documents else []
             order = np.argsort(np.random.PCG64(done).random_raw(size))
-            for some in cut_runs(starts_of(np.diff(starts)[order] + labels), FEATURES_AT_ONCE):
+            for some in cut_runs(starts_of(np.diff(loaded.starts)[order] + labels), FEATURES_AT_ONCE):
                 stop_if_unwanted()
                 rates = (rate * (1 - (done + edge) / steps) for edge in (some.start, some.stop))
-                descent.run(starts, features, rows, values, label_starts, own_labels, order[some], *rates)
+                descent.run(*loaded, order[some], *rates)
             done += size
     return replace(svm, cell_terms=descent.cells())
 

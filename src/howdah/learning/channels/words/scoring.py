@@ -42,7 +42,7 @@ class WordScoring(Scoring):
         unscaled = weighting.query._replace(length="none")  # the kernel applies the idf and the length itself
         letters = Linear(inner, self.slots[1], False, *unknown) if inner else None
         self.kernel = Kernel(partial(reading.features.bag, unscaled), words, letters)
-        self._bytes_left: float = BYTES_BEFORE_INDEX * len(weights.hashes)
+        self._bytes_left = inf if reading.is_for_one_batch else BYTES_BEFORE_INDEX * len(weights.hashes)
         self._indexing = Lock()
 
     def score(self, texts: Texts) -> tuple[Array, Overlap]:
