@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from howdah.kernels.sparse import chosen_rows
+
 Array = NDArray[Any]
 
 _ONE_SOLVER = threading.Lock()
@@ -27,9 +29,7 @@ def starts_of(sizes: Array) -> Array:
 
 def take_runs(starts: Array, chosen: Array) -> tuple[Array, Array]:
     """Lays the chosen runs end to end. Returns their new starts, and the old position of each element."""
-    sizes = starts[chosen + 1] - starts[chosen]
-    new_starts = starts_of(sizes)
-    return new_starts, np.repeat(starts[chosen] - new_starts[:-1], sizes) + np.arange(new_starts[-1])
+    return chosen_rows(np.ascontiguousarray(starts, np.int64), np.ascontiguousarray(chosen, np.int64))
 
 
 def cut_runs(starts: Array, size: int) -> list[slice]:

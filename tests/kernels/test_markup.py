@@ -11,11 +11,13 @@ BLOCKS, END = "(?:p|h1|figcaption)", r"(?=[\s/>])"
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 @example("<P class='a\nb'>one</p><b>two</b><figcaptions>")
+@example("<b>" * 99)  # grows the most
 def test_blocks_get_line_ends_as_regular_expressions_would_put_them(markup):
     expected = re.sub(f"(?ai)(</?)(?=b{END})", r"\1inline-", re.sub("[\r\n]", " ", markup))
     expected = re.sub(f"(?ai)<{BLOCKS}{END}[^<>]*>", "\\g<0>\n", expected)
     expected = re.sub(f"(?ai)(?=</{BLOCKS}{END})", "\n", expected)
-    assert with_blocks_on_lines(markup, TagNames(["p", "h1", "figcaption"]), TagNames(["b"]), "inline-") == expected
+    found = with_blocks_on_lines(markup.encode(), TagNames(["p", "h1", "figcaption"]), TagNames(["b"]), b"inline-")
+    assert found.decode() == expected
 
 
 @given(st.text("ab股😡 \n\t\xa0\u2028\x1c"))

@@ -1,36 +1,15 @@
 """The passes over HTML that come before and after its parser. Regular expressions took longer than the parser itself."""
 
 cimport cython
-from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.string cimport memchr, memcpy
 
 cdef enum:
     LONGEST_NAME = 10  # at six bits a letter, it fits a number
     PLACES = 1021
 
-
-@cython.final
-cdef class Letters:
-    """A string that is written letter by letter, up to a known size."""
-
-    cdef Py_UCS4* letters
-    cdef int64_t size
-
-    def __cinit__(self, int64_t most):
-        self.letters = <Py_UCS4*>PyMem_Malloc((most + 1) * sizeof(Py_UCS4))
-        if not self.letters:
-            raise MemoryError
-
-    def __dealloc__(self):
-        PyMem_Free(self.letters)
-
-    cdef inline void add(self, Py_UCS4 letter) noexcept:
-        self.letters[self.size] = letter
-        self.size += 1
-
-    cdef str string(self):
-        return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, self.letters, self.size)
+cdef bytes LINE_ENDS_AS_SPACES = bytes.maketrans(b"\r\n", b"  ")
 
 
 @cython.final
@@ -42,7 +21,8 @@ cdef class TagNames:
         if len(names) > PLACES // 2:
             raise ValueError("There are too many names.")
         for name in names:
-            code = code_of(f"{name}>", 0)
+            tag = f"{name}>".encode()
+            code = code_of(tag)
             self.codes[self.place_of(code)] = code
 
     cdef inline uint64_t place_of(self, uint64_t code) noexcept:
@@ -55,61 +35,80 @@ cdef class TagNames:
         return self.codes[self.place_of(code)] != 0
 
 
-cdef uint64_t code_of(str markup, int64_t start) noexcept:
-    """A number for the tag's name that starts there, in either case. It is 0 for what is no short name."""
+cdef uint64_t code_of(const uint8_t* name) noexcept:
+    """A number for a tag's name, in either case. It is 0 for what is no short name. A zero byte must end the text."""
     cdef uint64_t code = 0
-    cdef Py_UCS4 letter
-    cdef int64_t at
-    for at in range(start, min(start + LONGEST_NAME + 1, len(markup))):
-        letter = markup[at]
-        if letter in " \t\n\r\f\v/>":
+    cdef uint8_t letter
+    for letter in name[:LONGEST_NAME + 1]:
+        if letter in b" \t\n\r\f\v/>":
             return code
-        if "a" <= letter <= "z" or "A" <= letter <= "Z":
-            code = code << 6 | <uint64_t>letter % 32
-        elif "0" <= letter <= "9":
-            code = code << 6 | <uint64_t>letter
+        if c"a" <= letter <= c"z" or c"A" <= letter <= c"Z":
+            code = code << 6 | letter % 32
+        elif c"0" <= letter <= c"9":
+            code = code << 6 | letter
         else:
             break
     return 0
 
 
-def with_blocks_on_lines(str markup not None, TagNames blocks not None, TagNames renamed not None, str prefix not None):
+def with_blocks_on_lines(bytes markup not None, TagNames blocks not None, TagNames renamed not None, bytes prefix not None):
     """Line ends stand just inside the tags of `blocks`, and nowhere else. The tags of `renamed` get the prefix."""
-    cdef Letters result = Letters(len(markup) + markup.count("<") * (1 + len(prefix)))
-    cdef bint opens_block = False, is_end
-    cdef Py_UCS4 letter
+    cdef bytes flat = markup.translate(LINE_ENDS_AS_SPACES)
+    cdef bytearray result = bytearray(len(flat) + (len(flat) // 3 + 1) * (1 + len(prefix)))  # <p> is the shortest tag
+    cdef const uint8_t* copied = flat  # what stands before it is in the result
+    cdef const uint8_t* end = copied + len(flat)
+    cdef const uint8_t* tag = find(copied, end, c"<")
+    cdef const uint8_t* next_tag
+    cdef const uint8_t* name
+    cdef const uint8_t* close
+    cdef uint8_t* written = result
     cdef uint64_t code
-    cdef int64_t at, name_start = -1
-    for at in range(len(markup)):
-        if at == name_start:
-            for letter in prefix:
-                result.add(letter)
-        letter = markup[at]
-        if letter == "<":
-            is_end = at + 1 < len(markup) and markup[at + 1] == "/"
-            code = code_of(markup, at + 1 + is_end)
-            opens_block = blocks.has(code) and not is_end
-            if blocks.has(code) and is_end:
-                result.add("\n")
-            if renamed.has(code):
-                name_start = at + 1 + is_end
-        result.add(" " if letter in "\r\n" else letter)
-        if letter == ">" and opens_block:
-            result.add("\n")
-            opens_block = False
-    return result.string()
+    cdef bint is_end
+    while tag < end:
+        next_tag = find(tag + 1, end, c"<")
+        is_end = tag[1] == c"/"
+        name = tag + 1 + is_end
+        code = code_of(name)
+        if is_end and blocks.has(code):
+            written, copied = copy_and_add(written, copied, tag, b"\n"), tag
+        if renamed.has(code):
+            written, copied = copy_and_add(written, copied, name, prefix), name
+        if not is_end and blocks.has(code):
+            close = find(name, next_tag, c">")
+            if close < next_tag:
+                written, copied = copy_and_add(written, copied, close + 1, b"\n"), close + 1
+        tag = next_tag
+    written = copy_and_add(written, copied, end, b"")
+    return (<char*>result)[:written - <uint8_t*>result]
+
+
+cdef inline const uint8_t* find(const uint8_t* start, const uint8_t* end, uint8_t letter) noexcept:
+    """Its first place, or `end`."""
+    cdef const uint8_t* found = <const uint8_t*>memchr(start, letter, end - start)
+    return found if found else end
+
+
+cdef inline uint8_t* copy_and_add(uint8_t* target, const uint8_t* start, const uint8_t* end, bytes more) noexcept:
+    """Returns where what it wrote ends."""
+    memcpy(target, start, end - start)
+    memcpy(target + (end - start), <char*>more, len(more))
+    return target + (end - start) + len(more)
 
 
 def tidied(str text not None):
     """Without empty lines, and with single spaces between the words of each."""
-    cdef Letters result = Letters(len(text))
+    cdef bytearray result = bytearray(len(text) * sizeof(Py_UCS4))
+    cdef Py_UCS4* letters = <Py_UCS4*><char*>result
     cdef Py_UCS4 letter, gap = 0
+    cdef int64_t size = 0
     for letter in text:
         if letter.isspace():
             gap = "\n" if letter == "\n" or gap == "\n" else " "
             continue
-        if gap != 0 and result.size:
-            result.add(gap)
-        result.add(letter)
+        if gap != 0 and size:
+            letters[size] = gap
+            size += 1
+        letters[size] = letter
+        size += 1
         gap = 0
-    return result.string()
+    return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, letters, size)

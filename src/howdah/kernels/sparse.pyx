@@ -5,7 +5,7 @@ Row r holds the cells from `starts[r]` up to `starts[r + 1]`. Callers check indi
 
 import numpy as np
 
-from libc.stdint cimport int64_t, uint32_t
+from libc.stdint cimport INT64_MAX, int64_t, uint32_t
 
 from howdah.kernels.machine cimport prefetch
 
@@ -24,6 +24,30 @@ def row_of_cells(const int64_t[::1] starts):
         for i in range(1, cells):
             rows[i] += rows[i - 1]
     return result[:cells]
+
+
+def chosen_rows(const int64_t[::1] starts, const int64_t[::1] chosen):
+    """Lays some rows end to end. Returns their new starts, and the old place of each cell. This one checks them."""
+    cdef int64_t[::1] new_starts = np.zeros(chosen.shape[0] + 1, np.int64)
+    cdef int64_t row, cell, i, shift
+    with nogil:
+        for row in range(chosen.shape[0]):
+            if not (0 <= chosen[row] < starts.shape[0] - 1 and 0 <= starts[chosen[row]] <= starts[chosen[row] + 1]):
+                raise ValueError("There is no such row.")
+            if starts[chosen[row] + 1] - starts[chosen[row]] > INT64_MAX - RUN - new_starts[row]:
+                raise ValueError("The rows are too long.")
+            new_starts[row + 1] = new_starts[row] + starts[chosen[row] + 1] - starts[chosen[row]]
+    cdef int64_t size = new_starts[chosen.shape[0]]
+    cdef int64_t[::1] places = np.empty(size + RUN, np.int64)
+    with nogil:
+        for row in range(chosen.shape[0]):
+            cell = new_starts[row]
+            shift = starts[chosen[row]] - cell
+            while cell < new_starts[row + 1]:
+                for i in range(RUN):  # the next row overwrites what is too much
+                    places[cell + i] = cell + i + shift
+                cell += RUN
+    return new_starts.base, places.base[:size]
 
 
 ctypedef fused Index:

@@ -8,6 +8,8 @@ weight Sj in all, has for each part
 `parts` is (3, LANES): the alphas, and whether each uses the complement, and is cubed.
 """
 
+from collections import namedtuple
+
 import numpy as np
 
 cimport cython
@@ -77,24 +79,25 @@ cdef void run_blend_anywhere "run_blend_anywhere"(void* job) noexcept nogil:
     (<Blend>job).run()
 
 
-def changed_cells(counts, const int64_t[::1] features, taken):
-    """Finds the cells that `taken` names by row and label, and adds up what goes from each. Others are passed over.
+# `starts` are where each row's changed cells start, and `places` where those are in the table.
+# The last two are of the whole rows: the documents in each, and the cells in all.
+Changes = namedtuple(
+    "Changes", "starts places labels lost_sums lost_documents sums_before documents_before row_documents row_cells"
+)
 
-    Returns where each row's changed cells start; their places in the table, and the sums and the documents that go; and
-    the documents of each whole row.
-    """
-    cdef const int64_t[::1] row_starts = counts.row_starts, rows = taken.rows
+
+def changed_cells(counts, const int64_t[::1] features, taken):
+    """Finds the cells that `taken` names by row and label, and adds up what goes from each. Others are passed over."""
+    cdef const int64_t[::1] row_starts = counts.row_starts, cell_sums = counts.cell_sums, rows = taken.rows
     cdef const uint32_t[::1] cell_labels = counts.cell_labels, cell_documents = counts.cell_documents
     cdef const int64_t[::1] labels = taken.labels.astype(np.int64, copy=False)
     cdef const int64_t[::1] documents = taken.documents.astype(np.int64, copy=False)
     cdef const double[::1] sums = taken.sums
-    cdef int64_t count = rows.shape[0], size = 0, row, i, first, cell, span, place, total
-    results = (
-        np.zeros(features.shape[0] + 1, np.int64), np.empty(count, np.int64), np.empty(count), np.empty(count, np.int64),
-        np.empty(features.shape[0]),
-    )
-    cdef int64_t[::1] starts = results[0], cells = results[1], lost_documents = results[3]
-    cdef double[::1] lost_sums = results[2], row_documents = results[4]
+    cdef int64_t count = rows.shape[0], size = 0, row_cells = 0, row, i, first, cell, span, place, total
+    cdef int64_t[::1] starts = np.zeros(features.shape[0] + 1, np.int64), cells = np.empty(count, np.int64)
+    cdef int64_t[::1] own_labels = np.empty(count, np.int64), lost_documents = np.empty(count, np.int64)
+    cdef int64_t[::1] sums_before = np.empty(count, np.int64), documents_before = np.empty(count, np.int64)
+    cdef double[::1] lost_sums = np.empty(count), row_documents = np.empty(features.shape[0])
     # Each row's list of what is taken from it, as links.
     cdef int64_t[::1] firsts = np.full(features.shape[0], -1), nexts = np.empty(count, np.int64)
     with nogil:
@@ -106,11 +109,13 @@ def changed_cells(counts, const int64_t[::1] features, taken):
             first = row_starts[features[min(row + LOOK_AHEAD, features.shape[0] - 1)]]
             prefetch(&cell_labels[first])
             prefetch(&cell_documents[first])
+            prefetch(&cell_sums[first])
             first = row_starts[features[row]]
             total = 0
             for cell in range(first, row_starts[features[row] + 1]):
                 total += cell_documents[cell]
             row_documents[row] = total
+            row_cells += row_starts[features[row] + 1] - first
             i = firsts[row]
             while i >= 0:
                 cell = first
@@ -124,13 +129,16 @@ def changed_cells(counts, const int64_t[::1] features, taken):
                         place -= 1
                     if place == starts[row]:
                         cells[size], lost_sums[size], lost_documents[size] = cell, 0, 0
+                        own_labels[size] = labels[i]
+                        sums_before[size], documents_before[size] = cell_sums[cell], cell_documents[cell]
                         size += 1
                         place = size
                     lost_sums[place - 1] += sums[i]
                     lost_documents[place - 1] += documents[i]
                 i = nexts[i]
             starts[row + 1] = size
-    return results[0], results[1][:size], results[2][:size], results[3][:size], results[4]
+    by_cell = cells.base, own_labels.base, lost_sums.base, lost_documents.base, sums_before.base, documents_before.base
+    return Changes(starts.base, *[values[:size] for values in by_cell], row_documents.base, row_cells)
 
 
 def sums_without(removal, query, groups, shape, parts):

@@ -42,11 +42,12 @@ class Removal:
         self.counts = counts
         self.texts = texts
         self.features = features
-        self.change_starts, self.changed, sums, documents, row_documents = changed_cells(counts, features, taken)
-        self.taken = Cells(row_of_cells(self.change_starts), counts.cell_labels[self.changed], sums, documents)
+        changes = changed_cells(counts, features, taken)
+        self.change_starts, self.changed, self.cells = changes.starts, changes.places, changes.row_cells
+        self.taken = Cells(row_of_cells(changes.starts), changes.labels, changes.lost_sums, changes.lost_documents)
 
-        self.documents_left = counts.cell_documents[self.changed] - documents  # (changed cells,)
-        sums_left = np.maximum(counts.cell_sums[self.changed] - sums, 0) * (self.documents_left > 0)
+        self.documents_left = changes.documents_before - changes.lost_documents  # (changed cells,)
+        sums_left = np.maximum(changes.sums_before - changes.lost_sums, 0) * (self.documents_left > 0)
         self.label_factors = weighting.label_factors(counts.label_documents) / weighting.unit
         self.cell_factors = table.cell_factors
         self.changed_weights = sums_left * self.label_factors[self.taken.labels]
@@ -55,8 +56,8 @@ class Removal:
                 counts.label_documents, self.taken.labels, self.documents_left
             )
 
-        self.before: Frequencies = total.before if total else Frequencies(row_documents, counts.documents)
-        rest = row_documents - row_sums(self.change_starts, documents.astype(np.float64))
+        self.before: Frequencies = total.before if total else Frequencies(changes.row_documents, counts.documents)
+        rest = changes.row_documents - row_sums(changes.starts, changes.lost_documents.astype(np.float64))
         self.after: Frequencies = total.after if total else Frequencies(rest, counts.documents)
         self.factors_before = weighting.feature_factors(self.before)
         self.factors_after = weighting.feature_factors(self.after)
@@ -77,15 +78,10 @@ class Remainder:
         self.table = table
         self.removal = removal
         self.texts = removal.texts  # (rows,) whose each row is
+        self.cells = removal.cells  # how many the rows have
         self._text_starts = self.texts.searchsorted(np.arange(texts + 1))
         self.is_known = removal.after.documents > 0  # (rows,)
         self.vocabulary_sizes = np.maximum(table.size - self.by_text(1.0 - self.is_known), 1)  # V: (texts,)
-
-    @property
-    def cells(self) -> int:
-        """How many its rows have."""
-        starts, features = self.removal.counts.row_starts, self.removal.features
-        return int((starts[features + 1] - starts[features]).sum())
 
     def by_text(self, rows: Array) -> Array:
         return row_sums(self._text_starts, rows)

@@ -46,15 +46,16 @@ def declared_charset(markup: bytes) -> str | None:
 
 def visible_text(markup: str) -> str:
     """A line ends only at a block's edges. The line ends are put inside the block, so that they go if it is hidden."""
-    tags = markup.count("<")
+    data = markup.encode(errors="ignore")  # as the parser would
+    tags = data.count(b"<")
     cuts = []
-    markup = with_blocks_on_lines(markup, _BLOCKS, _FORMATTING if tags > FEW_TAGS else _NO_TAGS, "inline-")
+    data = with_blocks_on_lines(data, _BLOCKS, _FORMATTING if tags > FEW_TAGS else _NO_TAGS, b"inline-")
     if tags > TAGS_AT_ONCE:
-        cuts = [tag.start() for tag in islice(re.finditer("<", markup), TAGS_AT_ONCE, None, TAGS_AT_ONCE)]
-    return tidied("".join(_text_of(markup[start:end]) for start, end in pairwise([0, *cuts, len(markup)])))
+        cuts = [tag.start() for tag in islice(re.finditer(b"<", data), TAGS_AT_ONCE, None, TAGS_AT_ONCE)]
+    return tidied("".join(_text_of(data[start:end]) for start, end in pairwise([0, *cuts, len(data)])))
 
 
-def _text_of(markup: str) -> str:
+def _text_of(markup: bytes) -> str:
     page = LexborHTMLParser(markup)
     page.strip_tags(UNSEEN_TAGS)
     if page.body is None:
