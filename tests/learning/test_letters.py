@@ -11,7 +11,7 @@ from howdah.core.state import State
 from howdah.kernels.texts import Texts
 from howdah.learning.channels.letters.leaving_out import LettersLeftOut
 from howdah.learning.features import Features
-from howdah.learning.fit.fitting import Tuned
+from howdah.learning.fit.tuning import Tuned
 from howdah.learning.weigh.algorithms import Formula
 from howdah.model.file import from_bytes
 from howdah.model.model import Model, state_of

@@ -18,8 +18,7 @@ from howdah.learning.channels.channel import Channel, Reading, Scoring
 from howdah.learning.features import Features
 from howdah.learning.fit.estimates import Estimates
 from howdah.learning.fit.evidence import Evidence
-from howdah.learning.fit.fitting import Tuned
-from howdah.learning.fit.tuning import Tuning
+from howdah.learning.fit.tuning import Tuned, Tuning
 from howdah.learning.identity import Identities
 from howdah.learning.scorer import Scorer
 from howdah.learning.sums.counts import Counts

@@ -18,7 +18,8 @@ from howdah.kernels.texts import Texts
 from howdah.learning.analyzers import ANALYZERS
 from howdah.learning.channels import channels_of
 from howdah.learning.features import Features
-from howdah.learning.fit.fitting import Tuned, defaults
+from howdah.learning.fit.fitting import defaults
+from howdah.learning.fit.tuning import Tuned
 from howdah.learning.sums.arithmetic import term_arrays
 from howdah.learning.sums.counts import Counts
 from howdah.learning.sums.ledger import Ledger

@@ -7,7 +7,7 @@ from howdah.documents.batch import Batch
 from howdah.kernels.vocabulary import Vocabulary
 from howdah.learning.channels import channels_of
 from howdah.learning.count.counting import Counted, count, finish_counting
-from howdah.learning.fit.fitting import Tuned
+from howdah.learning.fit.tuning import Tuned
 from howdah.learning.sums.arithmetic import positions
 from howdah.learning.weigh.weighted import WeightedTable
 

@@ -23,8 +23,9 @@ from howdah.learning.channels.words.scoring import WordWeights
 from howdah.learning.fit.blend import Blend, regression_of
 from howdah.learning.fit.calibration import Guess
 from howdah.learning.fit.evidence import Evidence
-from howdah.learning.fit.fitting import Tuned, calibrated
+from howdah.learning.fit.fitting import calibrated
 from howdah.learning.fit.newton import Prior, fit_regression
+from howdah.learning.fit.tuning import Tuned
 from howdah.learning.holdout.sample import Sample
 from howdah.learning.overlap import Overlap
 from howdah.learning.refine.shuffling import shuffled

@@ -19,9 +19,9 @@ import numpy as np
 from howdah.arrays import Array
 from howdah.learning.channels import CHANNELS, channels_of
 from howdah.learning.fit.evidence import FEWEST_TEXTS, Evidence
-from howdah.learning.fit.fitting import Tuned, fit, no_trials
+from howdah.learning.fit.fitting import fit, no_trials
 from howdah.learning.fit.label_mix import is_one_sided
-from howdah.learning.fit.tuning import Tuning
+from howdah.learning.fit.tuning import Tuned, Tuning
 from howdah.learning.sums.arithmetic import positions
 from howdah.learning.sums.counts import Counts
 from howdah.learning.trials.picking import TrialTexts

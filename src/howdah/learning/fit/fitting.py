@@ -11,7 +11,6 @@ becomes of it when the sums change.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -23,15 +22,10 @@ from howdah.learning.fit.defaults import terms_of
 from howdah.learning.fit.evidence import FEWEST_TEXTS, Evidence
 from howdah.learning.fit.outcomes import outcomes
 from howdah.learning.fit.thresholds import fit_thresholds
-from howdah.learning.fit.tuning import Tuning
+from howdah.learning.fit.tuning import Tuned, Tuning
 from howdah.learning.trials.trials import Trials
 
 LEAST_GAIN = 0.01  # of an optional channel, as a share of the loss
-
-
-class Tuned(NamedTuple):
-    tuning: Tuning
-    channels: Sequence[Channel]  # those that it uses
 
 
 def fit_afresh(run_trials: Callable[[Sequence[Channel]], Trials], channels: Sequence[Channel]) -> Tuned:

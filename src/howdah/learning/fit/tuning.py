@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from howdah.arrays import Array, regrouped
 from howdah.learning.channels.channel import Channel
@@ -42,3 +42,8 @@ class Tuning:
         thresholds = regrouped(self.thresholds, places, labels) if len(self.thresholds) else self.thresholds
         offsets = regrouped(self.offsets, places, labels)
         return replace(self, offsets=offsets, thresholds=thresholds, evidence=self.evidence.relabelled(places, labels))
+
+
+class Tuned(NamedTuple):
+    tuning: Tuning
+    channels: Sequence[Channel]  # those that it uses
