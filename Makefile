@@ -15,7 +15,7 @@ demo: install
 	$(BIN)/howdah predict tickets.howdah --text "I was charged twice" --text "Where is my parcel?"
 
 test: $(VENV)/.extra-test
-	$(BIN)/python -m pytest $(PYTEST_FLAGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(PYTEST_FLAGS)
 
 lint: $(VENV)/.extra-test $(VENV)/.extra-lint
 	$(BIN)/ruff check .

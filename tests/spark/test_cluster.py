@@ -42,7 +42,7 @@ def corpus(tmp_path_factory):
     return howdah.read(write_jsonl(tmp_path_factory.mktemp("data") / "a.jsonl", *list(zip(*rows, strict=True))[::-1]))
 
 
-@pytest.mark.parametrize(("weighting", "partitions"), zip(WEIGHTINGS, [17, 1, 2, 3, 2], strict=True))
+@pytest.mark.parametrize(("weighting", "partitions"), list(zip(WEIGHTINGS, [17, 1, 2, 3, 2], strict=True)))
 def test_the_model_is_the_local_one_to_the_byte(spark, corpus, weighting, partitions):
     model = howdah.spark.train(corpus, weighting=weighting, partitions=partitions)
     assert corpus.tally.skipped == {"no label": 1}
