@@ -143,6 +143,17 @@ def test_one_sheet_is_chosen_or_all(run):
     assert (read(run, "a.xlsx --inside one"), read(run, "a.xlsx --inside '*'")) == (TWO[:1], TWO)
 
 
+def test_a_sheet_is_found_by_its_column(run):
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        book.add_worksheet("Notes").write(0, 0, "Exported on Monday")
+        sheet = book.add_worksheet("Rows")
+        for number, row in enumerate([("Box", "Said"), *TWO]):
+            sheet.write_row(number, 0, row)
+    with says("several sheets hold data", "Or name its column of texts"):
+        read(run, "a.xlsx")
+    assert read(run, "a.xlsx --text-column Said --label-column Box") == TWO
+
+
 def test_a_model_is_given_other_columns(run):
     plant(Path(), {"a.csv": "x,y,label\nmy,refund,a\nmy,parcel,b\n", "b.csv": "id,text,words\n0,Hi,my parcel\n"})
     run("train a.csv --text-column x --text-column y -o m")

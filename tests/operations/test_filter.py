@@ -238,3 +238,10 @@ def test_executors_under_another_account_write_only_to_open_folders(model, tmp_p
 def test_a_kill_before_the_journal_was_saved_leaves_a_folder_that_can_be_used(model, crawl, tmp_path):
     folder = plant(tmp_path / "out", {".howdah-0123456789ab.tmp": "{"})
     assert model.filter(crawl, folder, keep="label1", resume=True) == model.filter(crawl, tmp_path / "b", keep="label1")
+
+
+def test_texts_with_no_known_word_are_counted(model, tmp_path):
+    plant(tmp_path / "in", {"a.txt": f"{TEXTS[0]}\nпривет\n", "b.txt": "你好\n"})
+    corpus = howdah.read(tmp_path / "in", format="lines")
+    done = model.filter(corpus, tmp_path / "out", keep=model.labels)
+    assert (done.read, done.kept, corpus.tally.notes) == (3, 1, {"texts with no word that the model knows": 2})

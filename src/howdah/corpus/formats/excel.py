@@ -125,11 +125,15 @@ def _choose_sheets(book: Any, visible: list[str], source: Source) -> tuple[list[
         return visible, hidden
     heads = {name: _head(_sheet(book, name)) for name in visible}
     filled = [name for name, head in heads.items() if head]
-    likely = [name for name in filled if find_header(heads[name], source)] or filled
+    with_header = [name for name in filled if find_header(heads[name], source)]
+    likely = with_header or filled
     # A sheet with a header may be only the legend of a longer one.
     if len(likely) > 1 or any(len(heads[name]) > len(heads[likely[0]]) for name in filled):
         every = "" if source.request.every_row else ", or all with --inside '*'"
-        raise source.error(f"several sheets hold data: {listed(filled)}. Choose one with --inside NAME{every}.")
+        by_column = "" if with_header else " Or name its column of texts with --text-column NAME."
+        raise source.error(
+            f"several sheets hold data: {listed(filled)}. Choose one with --inside NAME{every}.{by_column}"
+        )
     return likely, sum(
         (skipped(f"the sheet {quoted(name)}, with no header") for name in filled if name not in likely), hidden
     )

@@ -18,11 +18,12 @@ from howdah.corpus.originals import Originals, originals_of
 from howdah.corpus.rewriting import with_scores, writer_like
 from howdah.corpus.writers.writer import Encoded
 from howdah.documents.batch import Batch
-from howdah.documents.tally import Tally
+from howdah.documents.tally import Tally, noted
 from howdah.operations.filter.choice import DRAWN, Choice, drawn_from, random_keys
 from howdah.output import replacing
 
 STANDARD_OUTPUT = "-"
+UNKNOWN = "texts with no word that the model knows"
 FORMATS: tuple[FormatName, ...] = ("jsonl", "parquet", "csv", "tsv", "lines", "fasttext", "wet")
 REFUSAL = (
     f"filter can write back only {', '.join(FORMATS)}. Run `howdah predict` with --keep-columns -o FILE.jsonl, and "
@@ -74,7 +75,7 @@ def write_kept(choice: Choice, state: State, shard: Shard, threads: int, is_alon
             file = stack.enter_context(nullcontext(sys.stdout.buffer) if path == STANDARD_OUTPUT else replacing(path))
             writers.append(stack.enter_context(writer_like(opened, file, path, choice.score_column)))
 
-        def choose(batch: Batch, answers: Predictions) -> list[Encoded]:
+        def choose(batch: Batch, answers: Predictions) -> tuple[list[Encoded], int]:
             probabilities = choice.probabilities(answers)
             keeps = choice.keeps(answers, probabilities, arrow.to_numpy(batch.ids))
             pieces = []
@@ -85,13 +86,15 @@ def write_kept(choice: Choice, state: State, shard: Shard, threads: int, is_alon
                         with_scores(opened, batch.originals.filter(arrow.array(rows)), choice.score_column, scores)
                     )
                 )
-            return pieces
+            return pieces, int((~answers.known & (batch.sizes > 0)).sum())
 
-        for pieces in map_answers(state, choose, shard.numbered(opened), threads):
+        unknown = 0
+        for pieces, own_unknown in map_answers(state, choose, shard.numbered(opened), threads):
+            unknown += own_unknown
             for writer, piece in zip(writers, pieces, strict=True):
                 writer.write(piece)
         for writer in writers:
             writer.finish()
         if is_alone:
             opened.tally.check_not_all_broken()
-    return opened.tally, writers[0].rows
+    return opened.tally + noted(UNKNOWN, unknown), writers[0].rows
