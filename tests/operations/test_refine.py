@@ -44,6 +44,25 @@ def test_the_file_is_the_same_in_any_order_and_from_disk(monkeypatch):
     assert model.to_bytes() == howdah.train(texts[::-1], labels[::-1], refine=True, threads=3).to_bytes()
 
 
+def test_the_file_is_the_same_however_many_vectors_are_made_at_once(monkeypatch, refined):
+    monkeypatch.setattr("howdah.learning.refine.svm.BYTES_AT_ONCE", 500)
+    assert howdah.train(*echoing_corpus(1000), refine=True).to_bytes() == refined.to_bytes()
+
+
+def test_most_ranges_may_be_empty(monkeypatch):
+    monkeypatch.setattr("howdah.learning.refine.shuffling.RUN_BYTES", 2000)
+    texts, labels = echoing_corpus(6)
+    assert howdah.train(texts * 20, labels * 20, refine=True).predict(texts) == labels
+
+
+def test_most_words_may_be_in_documents_without_a_label():
+    texts, labels = echoing_corpus(300)
+    bare = [" ".join(f"other{row}x{word}" for word in range(300)) for row in range(100)]
+    label_sets = [[label, 3] for label in labels] + [[]] * len(bare)
+    model = howdah.train(texts + bare, label_sets, multi_label=True, refine=True)
+    assert [3 in found for found in model.predict([texts[0], bare[0]])] == [True, False]
+
+
 def test_it_is_left_out_where_it_shows_no_gain(base_model):
     assert howdah.train(TEXTS, LABELS, refine=True).to_bytes() == base_model.to_bytes()
     easy = [f"word{i % 2} n{i}" for i in range(500)], [0, 1] * 250

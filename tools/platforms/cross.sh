@@ -27,7 +27,7 @@ install_wheel() {
   local wheel=("$work"/dist/*.whl) extras=encoder,excel for_tests=(hypothesis openpyxl pytest safetensors)
   if [ "${arguments[*]}" != short ]; then
     extras+=,serve,sklearn,wet
-    for_tests+=(datasets mwparserfromhell onnx pandas polars warcio)
+    for_tests+=(datasets mwparserfromhell onnx pandas polars pytest-xdist warcio)
   fi
   "$native_python" -m pip install --quiet --upgrade --only-binary :all: --no-warn-conflicts --constraint constraints.txt \
     --target "$@" "${wheel[0]}[$extras]" "${for_tests[@]}"

@@ -17,6 +17,7 @@ from howdah.arrays import Array
 from howdah.core.kinds import Kind
 from howdah.core.state import State
 from howdah.documents.batch import Batch
+from howdah.kernels.sparse import row_sums
 from howdah.kernels.texts import Texts
 from howdah.learning.channels.channel import Scored, Term
 from howdah.learning.channels.words.scoring import WordWeights
@@ -101,8 +102,8 @@ def _folds(state: State, texts: TrialTexts) -> Iterator[Fold]:
     counts, sample, families = state.counts, texts.labelled, texts.families
     piles = max(math.ceil(FOLDS * min(sample.documents.sum() / counts.documents, 1)), 2)
     # Each document that holds a feature makes a pass read that feature's whole row.
-    row_documents = np.add.reduceat(counts.cell_documents, counts.row_starts[:-1], dtype=np.int64)
-    cells_in_a_pass = np.diff(counts.row_starts) @ row_documents
+    row_documents = row_sums(counts.row_starts, counts.cell_documents.astype(np.float64))
+    cells_in_a_pass = (np.diff(counts.row_starts) * row_documents).sum()
     folds = int(np.clip(FOLD_CELLS // cells_in_a_pass, 1, piles))
     is_used = families < (MOST_SCORES // len(counts.labels) + 1) * piles // folds
     pile_of = np.where(is_used, (sample.token_hashes[families] % np.uint64(piles)).astype(np.int64), -1)
