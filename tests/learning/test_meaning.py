@@ -148,8 +148,12 @@ def test_a_compact_model_keeps_the_meaning(model):
 
 
 def test_it_can_be_refined(encoder):
-    model = howdah.train(*echoing_corpus(600), encoder=NAME, refine=True, ngrams=1)
-    assert model.kind == "refined"
-    assert (
-        model.without_refinement().to_bytes() == howdah.train(*echoing_corpus(600), encoder=NAME, ngrams=1).to_bytes()
-    )
+    """Only the SVM finds the strong clue, in a script that the encoder lacks. Only the encoder reads the new words."""
+    texts, labels = echoing_corpus(300)
+    texts = [text.replace("key0", "ሀ").replace("key1", "ለ").replace("key2", "ሐ") for text in texts]
+    texts[::4] = [f"{('cat', 'money', 'rain')[label]}{number}" for number, label in enumerate(labels[::4])]
+    options = {"encoder": NAME, "ngrams": 1, "letters": "off"}
+    model, plain = howdah.train(texts, labels, refine=True, **options), howdah.train(texts, labels, **options)
+    assert (model.kind, list(state_of(model).scorer.channels)) == ("refined", ["words", "embedding"])
+    assert model.estimated_accuracy > plain.estimated_accuracy + 0.05
+    assert model.without_refinement().to_bytes() == plain.to_bytes()
