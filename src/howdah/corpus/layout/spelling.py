@@ -18,6 +18,9 @@ from howdah.documents.labels import as_text, several_labels
 from howdah.errors import HowdahError, listed, quoted
 from howdah.limits import MAX_LABEL_CHARACTERS
 
+_BETWEEN_WORDS = re.compile(r"(?<=\w)[\s_-]+(?=\w)")
+_WHOLE_NUMBER = re.compile(r"-?\d+\.0")
+
 
 class Speller:
     """Trims and normalises labels, and watches for those that are probably one label typed in two ways."""
@@ -139,8 +142,9 @@ def similar_pair(labels: Iterable[Label], others: Iterable[Label]) -> tuple[Labe
 
 
 def _key(label: str) -> str:
-    spaced = re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", unicodedata.normalize("NFKC", label).casefold())
-    return re.sub(r"^(-?\d+)\.0$", r"\1", " ".join(spaced.split()).rstrip(".") or spaced)
+    spaced = _BETWEEN_WORDS.sub(" ", unicodedata.normalize("NFKC", label).casefold())
+    tidy = " ".join(spaced.split()).rstrip(".") or spaced
+    return tidy.removesuffix(".0") if _WHOLE_NUMBER.fullmatch(tidy) else tidy
 
 
 def check_not_swapped(texts: pa.Array, labels: pa.Array, place: str) -> None:
