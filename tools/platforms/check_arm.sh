@@ -26,4 +26,6 @@ build_wheel linux-aarch64 .cpython-311-aarch64-linux-gnu.so aarch64-linux-gnu-gc
 include_dirs = $work/python/include/python3.11
 END
 install_wheel "$work/python/lib/python3.11/site-packages" --platform={linux,manylinux2014,manylinux_2_{26,27,28}}_aarch64
+# Emulation takes it past its cap on processor time.
+export PYTEST_ADDOPTS='--deselect "tests/test_limits.py::test_past_a_limit_comes_a_refusal[a label for each row]"'
 check
