@@ -17,7 +17,6 @@ from howdah.arrays import Array
 from howdah.core.kinds import Kind
 from howdah.core.state import State
 from howdah.documents.batch import Batch
-from howdah.kernels.sparse import row_sums
 from howdah.kernels.texts import Texts
 from howdah.learning.channels.channel import Scored, Term
 from howdah.learning.channels.words.scoring import WordWeights
@@ -71,7 +70,7 @@ def refine(state: State, texts: TrialTexts, batches: Iterable[Batch], threads: i
             return trained_like(state, partial(corpus.ranges, fold.held_back), max(threads // len(folds), 1), memory)
 
         # An SVM runs on one thread, so the Bayes models come first, and have them all.
-        folds = [fold for fold in _folds(state, texts) if len(fold.picks.texts)]
+        folds = [fold for fold in _folds(state, texts, threads) if len(fold.picks.texts)]
         tasks: list[Callable[[], Any]] = [on_all]
         for fold, bayes in zip(folds, map_in_threads(bayes_without, folds, threads), strict=True):
             if bayes:
@@ -97,14 +96,11 @@ def without_refinement(state: State, threads: int) -> State:
     return State.of(Tuned(state.unrefined, bayes.channels(threads)), state.ledger, state.remembered)
 
 
-def _folds(state: State, texts: TrialTexts) -> Iterator[Fold]:
+def _folds(state: State, texts: TrialTexts, threads: int) -> Iterator[Fold]:
     """No pile has more than a fifth of the documents."""
     counts, sample, families = state.counts, texts.labelled, texts.families
     piles = max(math.ceil(FOLDS * min(sample.documents.sum() / counts.documents, 1)), 2)
-    # Each document that holds a feature makes a pass read that feature's whole row.
-    row_documents = row_sums(counts.row_starts, counts.cell_documents.astype(np.float64))
-    cells_in_a_pass = (np.diff(counts.row_starts) * row_documents).sum()
-    folds = int(np.clip(FOLD_CELLS // cells_in_a_pass, 1, piles))
+    folds = int(np.clip(FOLD_CELLS // state.table(threads).cells_in_a_pass, 1, piles))
     is_used = families < (MOST_SCORES // len(counts.labels) + 1) * piles // folds
     pile_of = np.where(is_used, (sample.token_hashes[families] % np.uint64(piles)).astype(np.int64), -1)
 

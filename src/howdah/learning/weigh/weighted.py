@@ -67,6 +67,16 @@ class WeightedTable:
             return math.fsum(self.label_totals)  # the same in any order of the labels
         return self.of_total.total
 
+    @property
+    def cells_in_a_pass(self) -> float:
+        """How many a pass over the training documents reads, if each reads the whole row of each of its features."""
+
+        def of_block(_: slice, block: Block) -> float:
+            rows = block.rows
+            return float((np.diff(rows.starts) * rows.by_feature(rows.documents)).sum())
+
+        return sum(self.map_blocks(of_block))
+
     @cached_property
     def of_total(self) -> "WeightedTable":
         """That of a multi-label model's total."""

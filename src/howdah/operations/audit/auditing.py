@@ -81,7 +81,7 @@ def _gather(verdicts: Iterable[Verdicts], in_conflict: Array, top: int, fields: 
     position = 0
     for batch, texts, doubts in verdicts:
         rows = np.union1d(np.fromiter(doubts, np.int64), np.flatnonzero(in_conflict[texts]))
-        excerpts = pc.utf8_slice_codeunits(texts_of(batch.texts.take(rows)), 0, EXCERPT)
+        excerpts = texts_of(pc.utf8_slice_codeunits(batch.texts.take(rows), 0, EXCERPT))
         columns = (column.to_pylist() for column in (batch.ids.take(rows), batch.labels.take(rows), excerpts))
         numbers = [None] * len(rows) if batch.rows is None else batch.rows.take(rows).to_pylist()
         for row, id, label, excerpt, number in zip(rows.tolist(), *columns, numbers, strict=True):

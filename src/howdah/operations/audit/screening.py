@@ -11,7 +11,7 @@ from howdah.core.predictions import Predictions
 from howdah.core.scoring import map_answers
 from howdah.core.state import State
 from howdah.documents.batch import Batch
-from howdah.kernels.sparse import row_of_cells, row_sums
+from howdah.kernels.sparse import row_of_cells
 from howdah.learning.count.labelling import LabelCodes
 from howdah.learning.sums.arithmetic import positions
 from howdah.operations.audit.census import Census
@@ -33,11 +33,9 @@ def chosen_rows(batches: Batches, chosen: Array) -> Iterator[Batch]:
 
 def candidates(state: State, census: Census, top: int, threads: int, memory: int) -> Array:
     """The documents that are most doubtful to a model of the other half of the families."""
-    counts = state.counts
     documents = len(census.text_of)
-    # Leaving a text out reads the whole row of each of its features. Each further channel costs about four times that.
-    cells = (np.diff(counts.row_starts) * row_sums(counts.row_starts, counts.cell_documents.astype(np.float64))).sum()
-    cells *= 4 * len(state.scorer.channels) - 3
+    # Each further channel costs about four times what the words do.
+    cells = state.table(threads).cells_in_a_pass * (4 * len(state.scorer.channels) - 3)
     wanted = max(int(documents * AMPLE_CELLS / cells), CANDIDATES_FOR_A_SUSPECT * top)
     if 2 * wanted >= documents:
         return np.arange(documents)
