@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 import howdah
 from tests.labelling.conftest import save_csv, saved_rows
 from tests.samples import TICKETS, payments, tickets
+from tests.servers import wait_until
 
 TRUTHS = dict(zip(*tickets(), strict=True))
 
@@ -52,6 +53,13 @@ def give(page, label):
     press(page, "Enter")
 
 
+def give_truths(page, address, count):
+    """No faster than the model learns, or the machine's load would decide which texts are asked about."""
+    for _ in range(count):
+        give(page, TRUTHS[text_of(page)])
+        wait_until(lambda: not page.request.get(f"{address}api/status").json()["is_learning"])
+
+
 def download(page, name, folder):
     page.get_by_role("link", name="Finish").click()
     with page.expect_download() as coming:
@@ -64,8 +72,7 @@ def test_from_nothing_to_a_model_by_keyboard_with_a_kill_on_the_way(cli, started
     before = unlabelled.read_bytes()
     process, address = started(unlabelled, "-o", "labels.csv")
     page = opened(address)
-    for _ in range(40):
-        give(page, TRUTHS[text_of(page)])
+    give_truths(page, address, 40)
     process.kill()
     page.keyboard.press("1")
     expect(page.get_by_role("alert")).to_contain_text("Not saved. Howdah is not running")
@@ -74,8 +81,7 @@ def test_from_nothing_to_a_model_by_keyboard_with_a_kill_on_the_way(cli, started
     process, address = started(unlabelled, "-o", "labels.csv")
     page = opened(address)
     expect(page.locator("#labelled")).to_contain_text("40 of")
-    for _ in range(60):
-        give(page, TRUTHS[text_of(page)])
+    give_truths(page, address, 60)
     expect(page.locator("#accuracy")).to_contain_text("%")
     assert page.get_attribute("#curve polyline", "points").count(",") > 5
     model = download(page, "Download the model", cli.folder)
@@ -186,6 +192,14 @@ def test_a_full_disk_is_shown_and_nothing_moves(served, opened, unlabelled, tmp_
     expect(page.locator("#labelled")).to_contain_text("1 of")
     press(page, "2")
     expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_it_shows_that_learning_has_failed(served, opened, unlabelled):
+    page = opened(served(unlabelled, ["a", "b"]).address)
+    failed = {"stage": "failed", "problem": "Howdah cannot go on learning", "rows": 420}
+    page.route("**/api/status", lambda route: route.fulfill(json=failed))
+    expect(page.get_by_role("alert")).to_contain_text(failed["problem"])
+    expect(page.locator("#choices button")).to_have_count(2)
 
 
 def test_texts_and_labels_stay_text_and_fit_a_narrow_window(served, opened, tmp_path):

@@ -50,7 +50,8 @@ export async function attempt(action, prefix = "") {
   }
 }
 
-function setStatus(latest) {
+function setStatus(news) {
+  const latest = { ...status, ...news }; // a server that has failed, or is stopping, no longer lists the labels
   // An answer may have overtaken a look at the status.
   if (latest.changes < status.changes || JSON.stringify(latest) === JSON.stringify(status)) return;
   status = latest;
